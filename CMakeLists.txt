@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.18)
+
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_BINARY_DIR)
+  message(FATAL_ERROR "An in-source build would overwrite CTestTestfile.cmake. "
+                      "Remove CMakeCache.txt and CMakeFiles, then use: cmake -B build")
+endif()
+
+project(memslope VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Finds memory that grows with every iteration of a loop")
+
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  message(FATAL_ERROR "memslope needs Linux with glibc")
+endif()
+
+set(top_level OFF)
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+  set(top_level ON)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  enable_testing()
+endif()
+
+option(MEMSLOPE_TESTS "Build memslope's own tests" ${top_level})
+option(MEMSLOPE_REPRODUCERS "Build the reproducer suite" ${top_level})
+option(MEMSLOPE_WERROR "Treat warnings as errors" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+add_compile_options(-Wall -Wextra $<$<BOOL:${MEMSLOPE_WERROR}>:-Werror>)
+
+find_package(PkgConfig REQUIRED)
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/harness/cmake")
+
+add_subdirectory(harness)
+if(MEMSLOPE_REPRODUCERS)
+  add_subdirectory(reproducers)
+endif()

@@ -1,0 +1,32 @@
+# memslope_add_test(NAME name COMMAND program [arg...] [RANKS n] [BASELINE file] [OPTIONS option...])
+#
+# Adds a CTest test that runs the program under `memslope run`. The program may be a target.
+# A relative BASELINE is taken from the current source folder. Status 77 counts as skipped.
+function(memslope_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;RANKS;BASELINE" "COMMAND;OPTIONS")
+  if(arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "memslope_add_test: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
+  endif()
+  if(NOT DEFINED arg_NAME OR NOT DEFINED arg_COMMAND)
+    message(FATAL_ERROR "memslope_add_test: NAME and COMMAND are required")
+  endif()
+
+  list(POP_FRONT arg_COMMAND program)
+  if(TARGET "${program}")
+    set(program "$<TARGET_FILE:${program}>")
+  endif()
+  if(arg_RANKS)
+    list(APPEND arg_OPTIONS -n ${arg_RANKS})
+  endif()
+  if(arg_BASELINE)
+    get_filename_component(baseline "${arg_BASELINE}" ABSOLUTE)
+    list(APPEND arg_OPTIONS --baseline "${baseline}")
+  endif()
+
+  add_test(NAME "${arg_NAME}"
+           COMMAND memslope::command run ${arg_OPTIONS} -- "${program}" ${arg_COMMAND})
+  set_tests_properties("${arg_NAME}" PROPERTIES SKIP_RETURN_CODE 77)
+  if(arg_RANKS)
+    set_tests_properties("${arg_NAME}" PROPERTIES PROCESSORS ${arg_RANKS})
+  endif()
+endfunction()

@@ -1,0 +1,34 @@
+/* Lists of strings, and text that comes from outside. */
+#ifndef MEMSLOPE_TEXT_H
+#define MEMSLOPE_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Owns its strings. Zeroed is empty; once it has an item, `items` ends in NULL, as execvp() needs.
+ */
+struct string_list {
+    char **items;
+    size_t count;
+};
+
+void string_list_add(struct string_list *list, const char *text);
+void string_list_take(struct string_list *list, char *text); /* the list frees it */
+void string_list_add_all(struct string_list *list, const struct string_list *more);
+bool string_list_contains(const struct string_list *list, const char *text);
+char *string_list_join(const struct string_list *list, const char *separator); /* caller frees */
+void string_list_free(struct string_list *list);
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
+
+/* The caller frees the results of these two. */
+char *text_replace_all(const char *text, const char *pattern, const char *replacement);
+
+/* Valid UTF-8 with no control character, safe for JSON and a terminal: other bytes become \xNN. */
+char *text_printable(const char *text);
+
+/* The candidate that a misspelt word most resembles, or NULL if none is close. */
+const char *text_nearest(const char *word, const char *const *candidates, size_t count);
+
+#endif

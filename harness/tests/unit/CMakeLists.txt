@@ -1,0 +1,23 @@
+pkg_check_modules(CHECK IMPORTED_TARGET check)
+
+# Every test_NAME.c here is one Check program, linked to the command's code, and the test unit.NAME.
+file(GLOB sources CONFIGURE_DEPENDS test_*.c)
+
+if(NOT CHECK_FOUND)
+  add_test(NAME unit COMMAND sh -c "echo 'skipped: Check is not installed (apt: check)'; exit 77")
+  set_tests_properties(unit PROPERTIES LABELS unit SKIP_RETURN_CODE 77)
+  return()
+endif()
+
+add_library(unit_main STATIC unit.c)
+target_link_libraries(unit_main PUBLIC memslope_internal PkgConfig::CHECK)
+target_include_directories(unit_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+
+foreach(source ${sources})
+  get_filename_component(target ${source} NAME_WE)
+  string(REGEX REPLACE "^test_" "unit." name ${target})
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE unit_main memslope_core)
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES LABELS unit)
+endforeach()

@@ -1,0 +1,122 @@
+#include "tracker/own_memory.h"
+
+#include "tracker/tracker.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { CACHE_LINE = 64, SLAB_BYTES = 1 << 20, MAX_REGIONS = 1 << 16 };
+
+struct region {
+    char *start;
+    size_t size;
+};
+
+struct slab {
+    size_t used;
+};
+
+/* Each region is a mapping, and the kernel's default limit on those is just under MAX_REGIONS. */
+static struct region regions[MAX_REGIONS];
+static size_t region_count;
+static int64_t private_bytes, shared_bytes;
+static struct slab *current_slab;
+
+static size_t round_up(size_t size, size_t multiple)
+{
+    return (size + multiple - 1) / multiple * multiple;
+}
+
+static void *map_region(size_t size, int flags, int fd, int64_t *total)
+{
+    int saved_errno = errno;
+
+    size = round_up(size, (size_t)getpagesize());
+    char *start = (char *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+    if (start == MAP_FAILED) {
+        errno = saved_errno;
+        return NULL;
+    }
+    /* The tables are sparse: a huge page for each would multiply their cost. */
+    syscall(SYS_madvise, start, size, MADV_NOHUGEPAGE);
+    errno = saved_errno;
+
+    __atomic_add_fetch(total, (int64_t)size, __ATOMIC_RELEASE);
+    size_t index = __atomic_fetch_add(&region_count, 1, __ATOMIC_RELAXED);
+    if (index < MAX_REGIONS) {
+        regions[index].start = start;
+        STORE(regions[index].size, size);
+    }
+    return start;
+}
+
+void *own_memory_map(size_t size)
+{
+    return map_region(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, &private_bytes);
+}
+
+void *own_memory_map_file(int fd, size_t size)
+{
+    return map_region(size, MAP_SHARED, fd, &shared_bytes);
+}
+
+void *own_memory_allocate(size_t size)
+{
+    size = round_up(size, CACHE_LINE);
+    if (size > SLAB_BYTES / 4)
+        return own_memory_map(size);
+
+    struct slab *slab = LOAD(current_slab);
+    if (slab) {
+        size_t offset = __atomic_fetch_add(&slab->used, size, __ATOMIC_RELAXED);
+        if (offset + size <= SLAB_BYTES)
+            return (char *)slab + offset;
+    }
+
+    /* Two threads may both get here. Each uses its own slab, and one is then left mostly empty. */
+    slab = own_memory_map(SLAB_BYTES);
+    if (!slab)
+        return NULL;
+    slab->used = CACHE_LINE + size;
+    STORE(current_slab, slab);
+    return (char *)slab + CACHE_LINE;
+}
+
+int64_t own_memory_private_bytes(void)
+{
+    return LOAD(private_bytes);
+}
+
+int64_t own_memory_shared_bytes(void)
+{
+    return LOAD(shared_bytes);
+}
+
+static size_t resident_pages(char *start, size_t pages, size_t page_size)
+{
+    unsigned char flags[2048];
+    size_t resident = 0;
+
+    while (pages > 0) {
+        size_t batch = pages < sizeof flags ? pages : sizeof flags;
+        if (mincore(start, batch * page_size, flags) == 0)
+            for (size_t i = 0; i < batch; i++)
+                resident += flags[i] & 1;
+        start += batch * page_size;
+        pages -= batch;
+    }
+    return resident;
+}
+
+int64_t own_memory_resident_bytes(void)
+{
+    size_t page_size = (size_t)getpagesize(), count = LOAD(region_count), pages = 0;
+
+    for (size_t i = 0; i < count && i < MAX_REGIONS; i++) {
+        size_t size = LOAD(regions[i].size);
+        pages += resident_pages(regions[i].start, size / page_size, page_size);
+    }
+    return (int64_t)(pages * page_size);
+}

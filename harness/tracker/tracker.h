@@ -1,0 +1,40 @@
+/*
+ * What every file of the tracker shares. The tracker runs inside other people's malloc() calls, so
+ * it takes memory only from own_memory.h, keeps no descriptor open, and leaves errno as it was.
+ */
+#ifndef MEMSLOPE_TRACKER_H
+#define MEMSLOPE_TRACKER_H
+
+#include <sched.h>
+#include <stdbool.h>
+
+#define EXPORTED      __attribute__((visibility("default")))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define SLOW_PATH     __attribute__((noinline, cold))
+#define LIKELY(x)     __builtin_expect(!!(x), 1)
+#define UNLIKELY(x)   __builtin_expect(!!(x), 0)
+
+/* The other TLS models call malloc() on a thread's first access. */
+#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+
+/* For counters with one writer and occasional readers: plain moves, with no bus lock. */
+#define LOAD(place)         __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
+
+/* For slow paths only. Zeroed is unlocked, and a forked child may simply unlock it. */
+struct lock {
+    bool held;
+};
+
+static inline void lock_acquire(struct lock *lock)
+{
+    while (__atomic_test_and_set(&lock->held, __ATOMIC_ACQUIRE))
+        sched_yield();
+}
+
+static inline void lock_release(struct lock *lock)
+{
+    __atomic_clear(&lock->held, __ATOMIC_RELEASE);
+}
+
+#endif
