@@ -9,13 +9,11 @@
 #define MEMSLOPE_STACK_READER_H
 
 #include "record/sketch.h"
+#include "record/stack_format.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-
-/* The stack record's path is that of the process's record, with this appended. */
-#define STACK_RECORD_SUFFIX ".stacks"
 
 /* An object file that was loaded at some time. One that was loaded twice is listed once. */
 struct stack_module {
@@ -61,8 +59,6 @@ struct stack {
     struct stack_change *changes; /* in order; none if the level stayed at `before` */
     size_t change_count;
 };
-
-enum allocation_kind { ALLOCATION_HEAP, ALLOCATION_MAPPING, ALLOCATION_SHARED };
 
 /* An entry for --log-allocs. */
 struct logged_allocation {
