@@ -2,8 +2,8 @@
  * The stack record: a journal that the tracker only appends to, so that whatever stops the process
  * leaves a sound prefix.
  *
- * After the magic come entries, each a tag and its fields. A number is unsigned LEB128; a signed one
- * is zigzag-coded first; text is a length and that many bytes. Modules, metrics and stacks are
+ * After the magic come entries, each a tag and its fields. A number is unsigned LEB128; a signed
+ * one is zigzag-coded first; text is a length and that many bytes. Modules, metrics and stacks are
  * numbered from 1 in the order of their entries, which come before any use. 0 stands for none.
  */
 #ifndef MEMSLOPE_STACK_FORMAT_H

@@ -37,12 +37,12 @@ static bool require(struct reader *reader, bool condition)
     return reader->state == READING;
 }
 
-static unsigned read_byte(struct reader *reader)
+static uint8_t read_byte(struct reader *reader)
 {
     int byte = reader->state == READING ? getc_unlocked(reader->file) : 0;
 
     if (byte != EOF)
-        return (unsigned)byte;
+        return (uint8_t)byte;
     reader->state = ENDED;
     return 0;
 }
@@ -144,7 +144,8 @@ static void read_change(struct reader *reader)
 
 static void note_checkpoint_level(struct stack *stack, size_t checkpoint)
 {
-    if (stack->change_count == 0 || stack->changes[stack->change_count - 1].checkpoint != checkpoint)
+    if (stack->change_count == 0 ||
+        stack->changes[stack->change_count - 1].checkpoint != checkpoint)
         ARRAY_PUSH(stack->changes, stack->change_count)->checkpoint = checkpoint;
     stack->changes[stack->change_count - 1].level = stack->last;
 }

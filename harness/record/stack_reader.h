@@ -49,7 +49,8 @@ struct stack {
      */
     struct stack_frame *frames;
     size_t frame_count;
-    bool truncated; /* too deep: the innermost and outermost frames are kept, and some between not */
+    bool
+        truncated; /* too deep: the innermost and outermost frames are kept, and some between not */
 
     /* Levels: live bytes, or handles. */
     int64_t before;  /* when the loop started */
