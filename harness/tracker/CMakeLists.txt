@@ -1,0 +1,39 @@
+add_library(memslope_tracker MODULE
+  allocator.c
+  counters.c
+  glibc_malloc.c
+  guard.c
+  heap.c
+  kernel.c
+  libraries.c
+  lifecycle.c
+  malloc.c
+  maps.c
+  marks.c
+  meters.c
+  operator_new.c
+  own_memory.c
+  phases.c
+  quarantine.c
+  record_writer.c
+  settings.c
+  shadow.c
+  survey.c
+  thread_stacks.c
+  ../record/protocol.c
+  ../record/sketch.c)
+target_link_libraries(memslope_tracker PRIVATE
+  memslope_internal memslope_header Threads::Threads ${CMAKE_DL_LIBS})
+
+# It is optimised and unsanitised in every build, since it runs inside other people's programs.
+# C++ exceptions pass through its frames. The compiler must not reason about our malloc() as libc's.
+target_compile_options(memslope_tracker PRIVATE
+  -O2 -fno-sanitize=all -fasynchronous-unwind-tables -fno-plt
+  -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free)
+# Lazy binding would run the loader inside malloc().
+target_link_options(memslope_tracker PRIVATE
+  -fno-sanitize=all LINKER:-z,now LINKER:-z,defs LINKER:-Bsymbolic-functions)
+set_target_properties(memslope_tracker PROPERTIES
+  OUTPUT_NAME memslope-tracker
+  C_VISIBILITY_PRESET hidden
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})

@@ -1,0 +1,38 @@
+/* How the command, the rank supervisor and the tracker find each other. All ship together. */
+#ifndef MEMSLOPE_PROTOCOL_H
+#define MEMSLOPE_PROTOCOL_H
+
+#include <stdint.h>
+
+/* Settings: environment variables that the supervisor sets for the program. Numbers are decimal. */
+#define SETTING_FOLDER     "MEMSLOPE_FOLDER" /* absolute; where this launch's files go */
+#define SETTING_ITERATIONS "MEMSLOPE_ITERATIONS"
+#define SETTING_QUARANTINE "MEMSLOPE_QUARANTINE" /* bytes */
+#define SETTING_MAX_GROWTH "MEMSLOPE_MAX_GROWTH" /* bytes */
+#define SETTING_MAX_TIME   "MEMSLOPE_MAX_TIME"   /* nanoseconds of the loop */
+/* The two limits hold only in a loop that took its count from memslope_begin(). */
+#define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
+
+/* The files in a launch's folder. */
+#define FILE_LOADED        "loaded"  /* empty: some process loaded the tracker */
+#define FILE_FAULT         "fault"   /* a symbolic link whose text says why a count is wrong */
+#define FILE_RECORD_SUFFIX ".record" /* a struct record for each process that made a mark */
+#define FILE_EXIT_SUFFIX   ".exit"   /* a struct exit_note for each rank */
+
+enum exit_state { EXIT_RUNNING, EXIT_ENDED, EXIT_NOT_STARTED };
+
+/* Written by a rank's supervisor when it starts the program, and again when that ends. */
+struct exit_note {
+    int32_t rank, world_size;
+    int32_t pid;
+    int32_t state;
+    int32_t status;    /* EXIT_ENDED: from waitpid(); EXIT_NOT_STARTED: errno */
+    int32_t signalled; /* the supervisor passed on a signal, so the cause lies elsewhere */
+    int64_t ended_at;  /* CLOCK_REALTIME in nanoseconds: the first failure causes the others */
+};
+
+/* What the launcher told this process, before MPI_Init. Without one: rank 0, and a size of 0. */
+int protocol_rank(void);
+int protocol_world_size(void);
+
+#endif

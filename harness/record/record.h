@@ -1,0 +1,114 @@
+/*
+ * The record: one file for each process that makes a mark. The tracker maps it and updates it in
+ * place, so it is whole however the process ends. It lives only until the command has read it.
+ */
+#ifndef MEMSLOPE_RECORD_H
+#define MEMSLOPE_RECORD_H
+
+#include "record/sketch.h"
+
+#include <stddef.h>
+
+#define RECORD_MAGIC "memslope record"
+
+enum {
+    RECORD_FORMAT = 1,
+    RECORD_NAME_SIZE = 256, /* of a gauge or a phase, with its NUL */
+    RECORD_TEXT_SIZE = 1024,
+    RECORD_MAX_GAUGES = 1024,
+    RECORD_MAX_PHASES = 256,
+    RECORD_MAX_LIBRARIES = 8,
+};
+
+/* Every record starts with these series, in this order. Gauges follow. */
+enum builtin_metric {
+    METRIC_HEAP,
+    METRIC_MAPPED, /* from here on they come from the kernel, at some ticks only */
+    METRIC_SHARED,
+    METRIC_FDS,
+    METRIC_THREADS,
+    METRIC_RSS,
+    BUILTIN_METRICS,
+};
+
+enum { RECORD_MAX_SERIES = BUILTIN_METRICS + RECORD_MAX_GAUGES };
+
+enum unit { UNIT_COUNT, UNIT_BYTES };
+
+enum record_state {
+    RECORD_RUNNING,
+    RECORD_EXITED,
+    RECORD_SKIPPED,
+    RECORD_STOPPED_BY_GROWTH,
+    RECORD_STOPPED_BY_WRITES,
+    RECORD_STOPPED_BY_TIME,
+};
+
+struct record_series {
+    char name[RECORD_NAME_SIZE];
+    uint32_t unit;
+    struct sketch sketch;
+    int64_t phase_changes[RECORD_MAX_PHASES];
+};
+
+struct record_phase {
+    char name[RECORD_NAME_SIZE];
+    int64_t visits;
+    int64_t surveyed_visits; /* if fewer, the changes in the kernel's metrics are estimates */
+    uint32_t in_loop;        /* it was open at some time between the loop's start and a tick */
+};
+
+struct record_library {
+    char family[16]; /* "hdf5", "netcdf", "mpi" or "cuda" */
+    char path[RECORD_TEXT_SIZE];
+    char banner[RECORD_TEXT_SIZE]; /* what the library says of its version */
+    char build_id[48];             /* hexadecimal, or empty */
+};
+
+/* What a longer launch could run out of, beside the metrics. */
+struct record_pressure {
+    int64_t written; /* bytes, since the first tick */
+    int64_t first_mappings, last_mappings;
+    int64_t descriptor_limit, thread_limit, address_space_left;
+};
+
+struct record {
+    char magic[16];
+    uint32_t format;
+    int32_t rank, world_size, pid;
+    char host[RECORD_NAME_SIZE];
+    char program[RECORD_NAME_SIZE];
+
+    uint32_t state;
+    int32_t exit_status;                /* RECORD_EXITED */
+    char skip_reason[RECORD_TEXT_SIZE]; /* RECORD_SKIPPED */
+
+    uint32_t began;           /* the program called memslope_begin() */
+    uint32_t glibc_allocator; /* else `mapped` includes the allocator's own mappings */
+    int64_t iterations;
+    struct sketch clock; /* nanoseconds since the loop started, less the tracker's surveys */
+    struct record_pressure pressure;
+
+    uint32_t library_count, phase_count, series_count;
+    struct record_library libraries[RECORD_MAX_LIBRARIES];
+    struct record_phase phases[RECORD_MAX_PHASES];
+    struct record_series series[]; /* the file grows as they are added */
+};
+
+static inline size_t record_size(size_t series_count)
+{
+    return sizeof(struct record) + series_count * sizeof(struct record_series);
+}
+
+static inline const char *builtin_metric_name(enum builtin_metric metric)
+{
+    static const char *const names[] = {"heap", "mapped", "shared", "fds", "threads", "rss"};
+    return names[metric];
+}
+
+static inline enum unit builtin_metric_unit(enum builtin_metric metric)
+{
+    return metric == METRIC_FDS || metric == METRIC_THREADS ? UNIT_COUNT : UNIT_BYTES;
+}
+
+#endif

@@ -1,0 +1,57 @@
+/* Bytes allocated and freed, counted by each thread in a cache line of its own. */
+#ifndef MEMSLOPE_COUNTERS_H
+#define MEMSLOPE_COUNTERS_H
+
+#include "tracker/tracker.h"
+
+#include <stdint.h>
+
+/* Both only rise, and pass with their values to the next thread, so a sum never loses a byte. */
+struct counters {
+    uint64_t allocated, freed;
+    struct counters *next;
+    bool in_use;
+};
+
+/* NULL before the thread's first allocation, and once it has begun to exit. */
+extern THREAD_LOCAL struct counters *thread_counters;
+
+void counters_start(void);
+
+/* Has the calling thread give its counters back when it exits. */
+void counters_watch_thread(void);
+
+/* For a thread that has no counters: claims some if it can, and counts either way. */
+void counters_add_slowly(uint64_t allocated, uint64_t freed);
+
+/* Live bytes. While other threads allocate this may read high, but never low: a dip would be taken
+ * for the floor. */
+int64_t counters_live_bytes(void);
+
+/* One instruction, so that a signal handler that allocates cannot lose the update. */
+static ALWAYS_INLINE void counter_add(uint64_t *counter, uint64_t amount)
+{
+#ifdef __x86_64__
+    __asm__("addq %1, %0" : "+m"(*counter) : "er"(amount));
+#else
+    __atomic_fetch_add(counter, amount, __ATOMIC_RELEASE);
+#endif
+}
+
+static ALWAYS_INLINE void counters_add_allocated(uint64_t bytes)
+{
+    if (LIKELY(thread_counters))
+        counter_add(&thread_counters->allocated, bytes);
+    else
+        counters_add_slowly(bytes, 0);
+}
+
+static ALWAYS_INLINE void counters_add_freed(uint64_t bytes)
+{
+    if (LIKELY(thread_counters))
+        counter_add(&thread_counters->freed, bytes);
+    else
+        counters_add_slowly(0, bytes);
+}
+
+#endif

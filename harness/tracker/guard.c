@@ -1,0 +1,90 @@
+#include "tracker/guard.h"
+
+#include "tracker/kernel.h"
+#include "tracker/meters.h"
+#include "tracker/settings.h"
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+/* Growth from the first tick on. The largest single step is left out: it may be a one-time cost. */
+struct climb {
+    int64_t first, last, largest_step;
+};
+
+static struct climb climbs[BUILTIN_METRICS];
+static int64_t first_written;
+
+static int64_t climb_to(enum builtin_metric metric, int64_t iteration)
+{
+    struct climb *climb = &climbs[metric];
+    int64_t level = meters[metric].level;
+
+    if (level == SURVEY_UNKNOWN)
+        return 0;
+    if (iteration == 1)
+        *climb = (struct climb){level, level, 0};
+    if (level - climb->last > climb->largest_step)
+        climb->largest_step = level - climb->last;
+    climb->last = level;
+    return level - climb->first - climb->largest_step;
+}
+
+static void stop_if_over(int64_t amount, int64_t limit, enum record_state why)
+{
+    if (limit == 0 || amount <= limit || record->iterations == settings.iterations)
+        return;
+    if (settings.limits_need_begin && (!record->began || record->iterations > settings.iterations))
+        return;
+    record_finish(why, 0);
+    _exit(1); /* a launcher then ends the other ranks */
+}
+
+void guard_check_heap(int64_t iteration)
+{
+    stop_if_over(climb_to(METRIC_HEAP, iteration), settings.max_growth, RECORD_STOPPED_BY_GROWTH);
+}
+
+static int64_t limit_of(int resource)
+{
+    struct rlimit limit;
+    bool finite = getrlimit(resource, &limit) == 0 && limit.rlim_cur < INT64_MAX;
+    return finite ? (int64_t)limit.rlim_cur : INT64_MAX;
+}
+
+static void note_pressure(int64_t iteration, const struct survey *survey)
+{
+    struct record_pressure *pressure = &record->pressure;
+    int64_t written = kernel_bytes_written();
+
+    if (iteration == 1) {
+        first_written = written;
+        pressure->first_mappings = survey->mappings;
+        pressure->descriptor_limit = limit_of(RLIMIT_NOFILE);
+        pressure->thread_limit = limit_of(RLIMIT_NPROC);
+        pressure->address_space_left = limit_of(RLIMIT_AS) - survey->address_space;
+    }
+    if (written >= 0 && first_written >= 0)
+        pressure->written = written - first_written;
+    if (survey->mappings > 0)
+        pressure->last_mappings = survey->mappings;
+}
+
+void guard_check_survey(int64_t iteration, const struct survey *survey)
+{
+    note_pressure(iteration, survey);
+
+    /* Pages that were allocated once may be touched for the first time at any later iteration. */
+    int64_t mapped = climb_to(METRIC_MAPPED, iteration),
+            shared = climb_to(METRIC_SHARED, iteration);
+    int64_t resident = climb_to(METRIC_RSS, iteration);
+    for (int metric = METRIC_HEAP; metric <= METRIC_SHARED; metric++)
+        resident -= climbs[metric].first + climbs[metric].largest_step;
+
+    stop_if_over(record->glibc_allocator ? mapped : 0, settings.max_growth,
+                 RECORD_STOPPED_BY_GROWTH);
+    stop_if_over(shared, settings.max_growth, RECORD_STOPPED_BY_GROWTH);
+    stop_if_over(resident, settings.max_growth, RECORD_STOPPED_BY_GROWTH);
+    stop_if_over(record->pressure.written, settings.max_growth, RECORD_STOPPED_BY_WRITES);
+    stop_if_over(record->clock.last.value, settings.max_time, RECORD_STOPPED_BY_TIME);
+}

@@ -1,0 +1,131 @@
+#include "tracker/kernel.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <time.h>
+#include <unistd.h>
+
+int kernel_open(const char *path, int flags)
+{
+    return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
+}
+
+ssize_t kernel_read(int fd, void *buffer, size_t size)
+{
+    return TEMP_FAILURE_RETRY(syscall(SYS_read, fd, buffer, size));
+}
+
+void kernel_close(int fd)
+{
+    syscall(SYS_close, fd);
+}
+
+bool kernel_read_text(const char *path, char *text, size_t size)
+{
+    int fd = kernel_open(path, O_RDONLY);
+    if (fd < 0)
+        return false;
+
+    ssize_t length = kernel_read(fd, text, size - 1);
+    kernel_close(fd);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+bool kernel_peek(uintptr_t address, void *copy, size_t size)
+{
+    struct iovec to = {copy, size}, from = {(void *)address, size};
+    ssize_t copied = process_vm_readv((pid_t)syscall(SYS_gettid), &to, 1, &from, 1, 0);
+
+    /* Some containers forbid that call. */
+    if (copied < 0 && errno != EFAULT) {
+        int fd = kernel_open(PROC_SELF "mem", O_RDONLY);
+        if (fd >= 0) {
+            copied = syscall(SYS_pread64, fd, copy, size, address);
+            kernel_close(fd);
+        }
+    }
+    return copied == (ssize_t)size;
+}
+
+static int64_t count_entries(const char *folder)
+{
+    alignas(struct dirent64) char entries[4096];
+    int fd = kernel_open(folder, O_RDONLY | O_DIRECTORY);
+    int64_t count = 0;
+    long length;
+
+    if (fd < 0)
+        return -1;
+    while ((length = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0) {
+        for (long at = 0; at < length;) {
+            const struct dirent64 *entry = (const void *)(entries + at);
+            count += entry->d_name[0] != '.';
+            at += entry->d_reclen;
+        }
+    }
+    kernel_close(fd);
+    return length < 0 ? -1 : count;
+}
+
+/* Listing a folder is slow when it is long. stat() has the count too, where it has once agreed. */
+
+int64_t kernel_count_descriptors(void)
+{
+    static bool stat_counts; /* from Linux 6.2 */
+    struct stat status = {0};
+
+    if (stat(PROC_SELF "fd", &status) == 0 && stat_counts)
+        return status.st_size;
+
+    int64_t listed = count_entries(PROC_SELF "fd");
+    if (listed < 0)
+        return -1;
+    listed--; /* the listing's own */
+    stat_counts = listed > 0 && status.st_size == listed;
+    return listed;
+}
+
+int64_t kernel_count_threads(void)
+{
+    static bool stat_counts;
+    struct stat status = {0};
+
+    if (stat("/proc/self/task", &status) == 0 && stat_counts)
+        return (int64_t)status.st_nlink - 2;
+
+    int64_t listed = count_entries("/proc/self/task");
+    stat_counts = listed > 0 && (int64_t)status.st_nlink - 2 == listed;
+    return listed;
+}
+
+static int64_t number_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+    return found ? strtoll(found + strlen(label), NULL, 10) : 0;
+}
+
+int64_t kernel_bytes_written(void)
+{
+    char text[512];
+
+    if (!kernel_read_text("/proc/self/io", text, sizeof text))
+        return -1;
+    /* The first misses writes through a mapping, and the second those to tmpfs. */
+    int64_t by_calls = number_after(text, "wchar:"), to_disk = number_after(text, "\nwrite_bytes:");
+    return by_calls > to_disk ? by_calls : to_disk;
+}
+
+int64_t kernel_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000LL + now.tv_nsec;
+}

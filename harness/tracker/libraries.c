@@ -1,0 +1,158 @@
+#include "tracker/libraries.h"
+
+#include "tracker/heap.h"
+#include "tracker/record_writer.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+
+enum { MAX_CANDIDATES = 32, MPI_BANNER_SIZE = 16384 };
+
+/* Each way of asking leaves the library uninitialised, so that its start-up cost stays the
+ * program's. */
+static const char *banner_from_string(void *symbol)
+{
+    return symbol;
+}
+
+static const char *banner_from_call(void *symbol)
+{
+    return ((const char *(*)(void))symbol)();
+}
+
+static const char *banner_from_mpi(void *symbol)
+{
+    static char banner[MPI_BANNER_SIZE];
+    int length;
+
+    return ((int (*)(char *, int *))symbol)(banner, &length) == 0 ? banner : "";
+}
+
+/* Even cudaRuntimeGetVersion() may load the driver. The file's name has the version. */
+static const char *no_banner(void *symbol)
+{
+    (void)symbol;
+    return "";
+}
+
+/* Outer libraries first: baselines compare versions in this order. */
+static const struct family {
+    const char *name, *file_prefix, *symbol;
+    const char *(*banner)(void *symbol);
+} families[] = {
+    {"netcdf", "libnetcdf", "nc_inq_libvers", banner_from_call},
+    {"hdf5", "libhdf5", "H5_lib_vers_info_g", banner_from_string},
+    {"mpi", "libmpi", "PMPI_Get_library_version", banner_from_mpi},
+    {"cuda", "libcudart", "cudaMalloc", no_banner},
+};
+
+struct candidates {
+    const struct family *family;
+    size_t count;
+    const char *paths[MAX_CANDIDATES];
+};
+
+static int collect_candidate(struct dl_phdr_info *module, size_t size, void *context)
+{
+    struct candidates *candidates = context;
+    const char *prefix = candidates->family->file_prefix;
+
+    (void)size;
+    if (strncmp(basename(module->dlpi_name), prefix, strlen(prefix)) == 0)
+        candidates->paths[candidates->count++] = module->dlpi_name;
+    return candidates->count == MAX_CANDIDATES;
+}
+
+static void find_build_id(const char *notes, size_t size, struct record_library *library)
+{
+    while (size >= sizeof(ElfW(Nhdr))) {
+        const ElfW(Nhdr) *note = (const void *)notes;
+        size_t id_at = sizeof *note + ((note->n_namesz + 3U) & ~3U);
+        size_t length = id_at + ((note->n_descsz + 3U) & ~3U);
+
+        if (length > size)
+            return;
+        if (note->n_type == NT_GNU_BUILD_ID && strcmp(notes + sizeof *note, "GNU") == 0)
+            for (size_t i = 0; i < note->n_descsz && 2 * i + 2 < sizeof library->build_id; i++)
+                snprintf(library->build_id + 2 * i, 3, "%02x", (unsigned char)notes[id_at + i]);
+        notes += length;
+        size -= length;
+    }
+}
+
+static int note_build_id(struct dl_phdr_info *module, size_t size, void *context)
+{
+    struct record_library *library = context;
+
+    (void)size;
+    if (strcmp(module->dlpi_name, library->path) != 0)
+        return 0;
+    for (const ElfW(Phdr) *segment = module->dlpi_phdr;
+         segment < module->dlpi_phdr + module->dlpi_phnum; segment++)
+        if (segment->p_type == PT_NOTE)
+            find_build_id((const char *)(module->dlpi_addr + segment->p_vaddr), segment->p_memsz,
+                          library);
+    return 1;
+}
+
+static void note_library(const struct family *family, void *symbol)
+{
+    Dl_info definition;
+
+    if (!symbol || !dladdr(symbol, &definition) || record->library_count == RECORD_MAX_LIBRARIES)
+        return;
+    for (size_t i = 0; i < record->library_count; i++)
+        if (strcmp(record->libraries[i].path, definition.dli_fname) == 0)
+            return;
+
+    struct record_library *library = &record->libraries[record->library_count];
+    record_copy_text(library->family, sizeof library->family, family->name);
+    record_copy_text(library->path, sizeof library->path, definition.dli_fname);
+    record_copy_text(library->banner, sizeof library->banner, family->banner(symbol));
+    dl_iterate_phdr(note_build_id, library);
+    STORE(record->library_count, record->library_count + 1);
+}
+
+/* By handle, since what Python loads is not in the global scope. */
+static void note_family(const struct family *family)
+{
+    struct candidates candidates = {.family = family};
+
+    dl_iterate_phdr(collect_candidate, &candidates);
+    for (size_t i = 0; i < candidates.count; i++) {
+        void *handle = dlopen(candidates.paths[i], RTLD_LAZY | RTLD_NOLOAD);
+        if (handle) {
+            note_library(family, dlsym(handle, family->symbol));
+            dlclose(handle);
+        }
+    }
+}
+
+static int count_loads(struct dl_phdr_info *module, size_t size, void *context)
+{
+    (void)size;
+    *(unsigned long long *)context = module->dlpi_adds;
+    return 1;
+}
+
+void libraries_note(void)
+{
+    static const struct record *noted_record;
+    static unsigned long long noted_loads;
+    static bool busy;
+    unsigned long long loads;
+
+    if (!record || __atomic_test_and_set(&busy, __ATOMIC_ACQUIRE))
+        return;
+    dl_iterate_phdr(count_loads, &loads);
+    if (record != noted_record || loads != noted_loads) {
+        noted_record = record;
+        noted_loads = loads;
+        heap_pause();
+        for (size_t i = 0; i < sizeof families / sizeof *families; i++)
+            note_family(&families[i]);
+        heap_resume();
+    }
+    __atomic_clear(&busy, __ATOMIC_RELEASE);
+}

@@ -1,0 +1,81 @@
+/* How the tracker joins a process, follows it through fork(), and sees it end. */
+#include "tracker/heap.h"
+#include "tracker/marks.h"
+#include "tracker/quarantine.h"
+#include "tracker/record_writer.h"
+#include "tracker/settings.h"
+#include "tracker/thread_stacks.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* glibc's entry for C++ thread_local destructors, which exit() runs before any atexit() handler. */
+int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module);
+extern void *__dso_handle;
+
+/* memslope.h finds the hooks here. */
+EXPORTED char *getenv(const char *name)
+{
+    size_t length = strlen(name);
+
+    if (strcmp(name, MEMSLOPE_HOOKS_NAME) == 0) {
+        heap_start();
+        return *settings.folder ? (char *)marks_hooks.signature : NULL;
+    }
+    for (char **entry = environ; length > 0 && entry && *entry; entry++)
+        if (**entry == *name && strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return *entry + length + 1;
+    return NULL;
+}
+
+static void after_fork(void)
+{
+    marks_after_fork();
+    quarantine_after_fork();
+    thread_stacks_after_fork();
+}
+
+static void before_exit_handlers(void *unused)
+{
+    (void)unused;
+    marks_finish();
+}
+
+static void after_destructors(int status, void *unused)
+{
+    (void)unused;
+    marks_finish(); /* for an exit() from another thread than the main one */
+    record_finish(RECORD_EXITED, status & 0xff);
+}
+
+EXPORTED void _exit(int status)
+{
+    record_finish(RECORD_EXITED, status & 0xff);
+    for (;;)
+        syscall(SYS_exit_group, status);
+}
+
+EXPORTED void _Exit(int status)
+{
+    _exit(status);
+}
+
+__attribute__((constructor)) static void join_process(void)
+{
+    int saved_errno = errno;
+
+    heap_start();
+    thread_stacks_start();
+    if (*settings.folder) {
+        heap_pause();
+        record_handshake();
+        pthread_atfork(NULL, NULL, after_fork);
+        __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
+        /* Registered before the loader's own handler, so it runs after every destructor. */
+        on_exit(after_destructors, NULL);
+        heap_resume();
+    }
+    errno = saved_errno;
+}

@@ -1,0 +1,150 @@
+/* The malloc family, as the program sees it. */
+#include "tracker/heap.h"
+#include "tracker/quarantine.h"
+#include "tracker/settings.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+void free_sized(void *block, size_t size);
+void free_aligned_sized(void *block, size_t alignment, size_t size);
+
+EXPORTED void *malloc(size_t size)
+{
+    return heap_add(allocator.malloc(size), size);
+}
+
+EXPORTED void *calloc(size_t count, size_t size)
+{
+    return heap_add(allocator.calloc(count, size), count * size);
+}
+
+static SLOW_PATH void free_uncounted(void *block)
+{
+    if (allocator_bootstrap_extent(block))
+        return;
+    allocator_resolve();
+    allocator.free(block);
+}
+
+EXPORTED void free(void *block)
+{
+    if (!block)
+        return;
+
+    shadow_cell *cell = heap_find(block);
+    if (UNLIKELY(!cell)) {
+        free_uncounted(block);
+        return;
+    }
+    heap_remove(cell);
+    if (UNLIKELY(settings.quarantine)) {
+        quarantine_hold(block);
+        return;
+    }
+    heap_forget_mapping(block);
+    allocator.free(block);
+}
+
+EXPORTED void free_sized(void *block, size_t size)
+{
+    (void)size;
+    free(block);
+}
+
+EXPORTED void free_aligned_sized(void *block, size_t alignment, size_t size)
+{
+    (void)alignment;
+    free_sized(block, size);
+}
+
+static ALWAYS_INLINE void *move_block(void *block, size_t old_size, size_t size)
+{
+    void *moved = size ? heap_add(allocator.malloc(size), size) : NULL;
+
+    if (moved)
+        memcpy(moved, block, old_size < size ? old_size : size);
+    if (moved || !size)
+        free(block);
+    return moved;
+}
+
+static ALWAYS_INLINE void *resize(void *block, size_t size)
+{
+    shadow_cell *cell = block ? heap_find(block) : NULL;
+
+    if (!cell) {
+        if (allocator_bootstrap_extent(block))
+            return move_block(block, allocator_bootstrap_extent(block), size);
+        allocator_resolve();
+        return heap_add(block ? allocator.realloc(block, size) : allocator.malloc(size), size);
+    }
+    /* The allocator would reuse the old address. A block that keeps its place needs no copy. */
+    if (UNLIKELY(settings.quarantine) && (size == 0 || size > allocator.usable_size(block)))
+        return move_block(block, allocator.usable_size(block), size);
+
+    heap_forget_mapping(block);
+    size_t old_size = shadow_take(cell);
+    void *resized = allocator.realloc(block, size);
+    if (resized || size == 0)
+        heap_add(resized, size);
+    else
+        heap_add(block, old_size);
+    /* Last, so that a tick in another thread sees no dip. */
+    counters_add_freed(old_size);
+    return resized;
+}
+
+EXPORTED void *realloc(void *block, size_t size)
+{
+    return resize(block, size);
+}
+
+EXPORTED void *reallocarray(void *block, size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (__builtin_mul_overflow(count, size, &bytes)) {
+        errno = ENOMEM;
+        return NULL;
+    }
+    return resize(block, bytes);
+}
+
+EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    allocator_resolve();
+    int error = allocator.posix_memalign(block, alignment, size);
+    if (!error)
+        heap_add(*block, size);
+    return error;
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size)
+{
+    allocator_resolve();
+    return heap_add(allocator.aligned_alloc(alignment, size), size);
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size)
+{
+    allocator_resolve();
+    return heap_add(allocator.memalign(alignment, size), size);
+}
+
+EXPORTED void *valloc(size_t size)
+{
+    allocator_resolve();
+    return heap_add(allocator.memalign((size_t)getpagesize(), size), size);
+}
+
+EXPORTED void *pvalloc(size_t size)
+{
+    size_t page = (size_t)getpagesize();
+    size_t whole_pages = size > SIZE_MAX - page ? SIZE_MAX : (size + page - 1) / page * page;
+
+    allocator_resolve();
+    return heap_add(allocator.memalign(page, whole_pages), size);
+}

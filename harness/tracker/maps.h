@@ -1,0 +1,18 @@
+/* The kernel's list of this process's mappings. It is right whoever has patched or bypassed libc.
+ */
+#ifndef MEMSLOPE_MAPS_H
+#define MEMSLOPE_MAPS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct mapping {
+    uintptr_t start, end;
+    bool accessible, writable, shared;
+    const char *name; /* a path, a name such as "[heap]", or empty; valid during the visit */
+};
+
+/* Visits each mapping in address order. One thread at a time. False if the list cannot be read. */
+bool maps_visit(void (*visit)(const struct mapping *mapping, void *context), void *context);
+
+#endif

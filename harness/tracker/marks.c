@@ -1,0 +1,187 @@
+#include "tracker/marks.h"
+
+#include "tracker/guard.h"
+#include "tracker/heap.h"
+#include "tracker/kernel.h"
+#include "tracker/libraries.h"
+#include "tracker/meters.h"
+#include "tracker/phases.h"
+#include "tracker/settings.h"
+
+#include <errno.h>
+
+static struct lock lock;
+static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
+
+static struct {
+    bool started;
+    int64_t next_survey;
+    int64_t clock_origin; /* moves on by the time that surveys take */
+} loop;
+
+static void leave_mark(void)
+{
+    lock_release(&lock);
+    inside_mark = false;
+}
+
+static SLOW_PATH bool open_record(void)
+{
+    int saved_errno = errno;
+
+    if (!heap_start())
+        record_fault("no address space for the tracker's tables; is there a ulimit -v?");
+    else if (!heap_sees_malloc())
+        record_fault("the program has its own malloc (a sanitizer, or a statically linked "
+                     "allocator), so its heap cannot be counted");
+    heap_pause();
+    if (record_open()) {
+        meters_reset();
+        phases_reset();
+    }
+    heap_resume();
+
+    lock_release(&lock);
+    libraries_note();
+    lock_acquire(&lock);
+    errno = saved_errno;
+    return record != NULL;
+}
+
+/* True if the caller is to do its work and then call leave_mark(). */
+static ALWAYS_INLINE bool enter_mark(void)
+{
+    if (UNLIKELY(inside_mark))
+        return false;
+    inside_mark = true;
+    lock_acquire(&lock);
+    if (LIKELY(record) || open_record())
+        return true;
+    leave_mark();
+    return false;
+}
+
+static void start_loop(void)
+{
+    loop.started = true;
+    loop.next_survey = 1;
+    loop.clock_origin = kernel_nanoseconds();
+}
+
+static long begin(long iterations)
+{
+    int saved_errno = errno;
+
+    if (enter_mark()) {
+        if (!loop.started) {
+            struct survey survey = survey_take();
+            meters_read_survey(&survey);
+            meters_read_heap();
+            for (size_t i = 0; i < record->series_count; i++)
+                meter_sample(&meters[i], 0);
+            record->began = true;
+            start_loop();
+        }
+        leave_mark();
+    }
+    errno = saved_errno;
+    return settings.iterations > 0 ? (long)settings.iterations : iterations;
+}
+
+static SLOW_PATH void survey_at_tick(int64_t iteration)
+{
+    int saved_errno = errno;
+
+    if (!loop.started)
+        start_loop();
+    int64_t elapsed = kernel_nanoseconds() - loop.clock_origin;
+    struct survey survey = survey_take();
+
+    meters_read_survey(&survey);
+    FOR_EACH_SURVEYED_METER (meter)
+        meter_sample(meter, iteration);
+    sketch_add(&record->clock, iteration, elapsed);
+    phases_note_tick(true);
+    if (heap_lost_count())
+        record_fault("no memory for the tracker's tables, so some blocks were not counted");
+    guard_check_survey(iteration, &survey);
+    loop.next_survey = survey_next_tick(iteration, settings.iterations);
+
+    lock_release(&lock);
+    libraries_note();
+    lock_acquire(&lock);
+    loop.clock_origin = kernel_nanoseconds() - elapsed;
+    errno = saved_errno;
+}
+
+static void tick(void)
+{
+    if (!enter_mark())
+        return;
+
+    int64_t iteration = record->iterations + 1;
+    meters_read_heap();
+    FOR_EACH_EXACT_METER (meter)
+        meter_sample(meter, iteration);
+    record->iterations = iteration;
+
+    if (UNLIKELY(iteration >= loop.next_survey))
+        survey_at_tick(iteration);
+    else if (record->phase_count > 0)
+        phases_note_tick(false);
+    if (settings.max_growth)
+        guard_check_heap(iteration);
+    leave_mark();
+}
+
+static void phase(const char *name)
+{
+    int saved_errno = errno;
+
+    if (enter_mark()) {
+        phases_enter(name && *name ? name : "unnamed", loop.started);
+        leave_mark();
+    }
+    errno = saved_errno;
+}
+
+static void gauge(const char *name, long long value)
+{
+    int saved_errno = errno;
+
+    if (enter_mark()) {
+        struct meter *meter = meters_gauge(name && *name ? name : "unnamed", UNIT_COUNT, value);
+        if (meter)
+            meter->level = value;
+        leave_mark();
+    }
+    errno = saved_errno;
+}
+
+static void skip(const char *reason)
+{
+    if (enter_mark()) {
+        record_copy_text(record->skip_reason, sizeof record->skip_reason, reason);
+        record_finish(RECORD_SKIPPED, 0);
+        leave_mark();
+    }
+}
+
+const struct memslope_hooks marks_hooks = {
+    MEMSLOPE_HOOKS_SIGNATURE, begin, tick, phase, gauge, skip};
+
+void marks_finish(void)
+{
+    if (record && enter_mark()) {
+        phases_finish();
+        leave_mark();
+        libraries_note();
+    }
+}
+
+void marks_after_fork(void)
+{
+    record_abandon();
+    memset(&loop, 0, sizeof loop);
+    lock_release(&lock);
+}

@@ -1,0 +1,63 @@
+#include "tracker/meters.h"
+
+#include "tracker/counters.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { INDEX_SLOTS = 4 * RECORD_MAX_GAUGES };
+
+struct meter meters[RECORD_MAX_SERIES];
+static uint16_t
+    index_by_name[INDEX_SLOTS]; /* open addressing; 0 is empty, as the heap is no gauge */
+
+void meters_reset(void)
+{
+    memset(index_by_name, 0, sizeof index_by_name);
+    for (size_t i = 0; i < BUILTIN_METRICS; i++)
+        meters[i] = (struct meter){
+            .series = &record->series[i], .level = SURVEY_UNKNOWN, .phase_entry = SURVEY_UNKNOWN};
+}
+
+static uint16_t *find_slot(const char *name)
+{
+    size_t hash = 0;
+
+    for (const char *at = name; *at; at++)
+        hash = hash * 131 + (unsigned char)*at;
+    for (;; hash++) {
+        uint16_t *slot = &index_by_name[hash % INDEX_SLOTS];
+        if (!*slot || strcmp(meters[*slot].series->name, name) == 0)
+            return slot;
+    }
+}
+
+struct meter *meters_gauge(const char *name, enum unit unit, int64_t first_level)
+{
+    uint16_t *slot = find_slot(name);
+
+    if (*slot)
+        return &meters[*slot];
+    if (strlen(name) >= RECORD_NAME_SIZE) {
+        record_fault("the name of gauge '%.40s...' is over %d bytes", name, RECORD_NAME_SIZE - 1);
+        return NULL;
+    }
+
+    struct record_series *series = record_add_series(name, unit);
+    if (!series)
+        return NULL;
+    *slot = (uint16_t)(series - record->series);
+    meters[*slot] = (struct meter){series, .level = first_level, .phase_entry = first_level};
+    return &meters[*slot];
+}
+
+void meters_read_heap(void)
+{
+    meters[METRIC_HEAP].level = counters_live_bytes();
+}
+
+void meters_read_survey(const struct survey *survey)
+{
+    FOR_EACH_SURVEYED_METER (meter)
+        meter->level = survey->levels[meter - meters];
+}

@@ -1,0 +1,47 @@
+/* The current level of every metric, and the series that it feeds. Under the marks' lock. */
+#ifndef MEMSLOPE_METERS_H
+#define MEMSLOPE_METERS_H
+
+#include "tracker/record_writer.h"
+#include "tracker/survey.h"
+
+struct meter {
+    struct record_series *series;
+    int64_t level;       /* at the last reading, or SURVEY_UNKNOWN */
+    int64_t phase_entry; /* the level up to which the open phase has been charged */
+    bool started;        /* its series has the level before the loop */
+};
+
+/* In the record's order: the built-in metrics, then the gauges. */
+extern struct meter meters[RECORD_MAX_SERIES];
+
+/* For a record that has just been opened. */
+void meters_reset(void);
+
+/* Finds or makes a gauge. NULL, with a fault reported, if it cannot be made. */
+struct meter *meters_gauge(const char *name, enum unit unit, int64_t first_level);
+
+void meters_read_heap(void);
+void meters_read_survey(const struct survey *survey);
+
+/* Runs the statement for the heap and each gauge: the meters that are current at every mark. */
+#define FOR_EACH_EXACT_METER(meter)                                                                \
+    for (struct meter *meter = meters; meter < meters + record->series_count;                      \
+         meter = meter == meters ? meters + BUILTIN_METRICS : meter + 1)
+
+#define FOR_EACH_SURVEYED_METER(meter)                                                             \
+    for (struct meter *meter = meters + METRIC_MAPPED; meter < meters + BUILTIN_METRICS; meter++)
+
+/* Adds the level to the series; iteration 0 is the loop's start. */
+static inline void meter_sample(struct meter *meter, int64_t iteration)
+{
+    if (meter->level == SURVEY_UNKNOWN)
+        return;
+    if (!meter->started)
+        sketch_start(&meter->series->sketch, meter->level);
+    meter->started = true;
+    if (iteration > 0)
+        sketch_add(&meter->series->sketch, iteration, meter->level);
+}
+
+#endif

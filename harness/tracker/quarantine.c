@@ -1,0 +1,116 @@
+#include "tracker/quarantine.h"
+
+#include "tracker/heap.h"
+#include "tracker/settings.h"
+
+#include <errno.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/*
+ * There is a queue for each range of sizes, and the fullest gives way. With one queue, a few large
+ * buffers would flush out the small structures whose addresses libraries compare.
+ */
+enum { QUEUES = 4, LARGE_QUEUE = QUEUES - 1, CHUNK_OVERHEAD = 8 };
+static const size_t queue_limits[LARGE_QUEUE] = {256, 4096, 65536};
+
+struct held_block {
+    struct held_block *newer;
+};
+
+struct queue {
+    struct held_block *oldest, *newest;
+    int64_t bytes;
+};
+
+static struct queue queues[QUEUES];
+static int64_t total_bytes;
+static struct lock lock;
+
+static int64_t footprint(void *block)
+{
+    return (int64_t)allocator.usable_size(block) + CHUNK_OVERHEAD;
+}
+
+static void drop_pages(void *block, size_t size)
+{
+    uintptr_t page = (uintptr_t)getpagesize();
+    uintptr_t start = ((uintptr_t)block + sizeof(struct held_block) + page - 1) & ~(page - 1);
+    uintptr_t end = ((uintptr_t)block + size) & ~(page - 1);
+    int saved_errno = errno;
+
+    /* Through libc, so that an MPI that has registered these pages hears of it. */
+    if (end > start)
+        madvise((void *)start, end - start, MADV_DONTNEED);
+    errno = saved_errno;
+}
+
+static void enqueue(struct queue *queue, struct held_block *block, int64_t bytes)
+{
+    block->newer = NULL;
+    if (queue->oldest)
+        queue->newest->newer = block;
+    else
+        queue->oldest = block;
+    queue->newest = block;
+    queue->bytes += bytes;
+    total_bytes += bytes;
+}
+
+static struct held_block *dequeue_from_fullest(void)
+{
+    struct queue *fullest = queues;
+
+    for (struct queue *queue = queues; queue < queues + QUEUES; queue++)
+        if (queue->bytes > fullest->bytes)
+            fullest = queue;
+
+    struct held_block *block = fullest->oldest;
+    int64_t bytes = footprint(block);
+    fullest->oldest = block->newer;
+    fullest->bytes -= bytes;
+    total_bytes -= bytes;
+    return block;
+}
+
+void quarantine_hold(void *block)
+{
+    size_t size = allocator.usable_size(block), index = 0;
+    struct held_block *expelled = NULL;
+
+    while (index < LARGE_QUEUE && size > queue_limits[index])
+        index++;
+    if (index == LARGE_QUEUE)
+        drop_pages(block, size);
+
+    lock_acquire(&lock);
+    enqueue(&queues[index], block, footprint(block));
+    while (total_bytes > settings.quarantine) {
+        struct held_block *oldest = dequeue_from_fullest();
+        oldest->newer = expelled;
+        expelled = oldest;
+    }
+    lock_release(&lock);
+
+    while (expelled) {
+        struct held_block *next = expelled->newer;
+        heap_forget_mapping(expelled);
+        allocator.free(expelled);
+        expelled = next;
+    }
+}
+
+int64_t quarantine_resident_bytes(void)
+{
+    return LOAD(total_bytes) - LOAD(queues[LARGE_QUEUE].bytes);
+}
+
+void quarantine_after_fork(void)
+{
+    /* A thread that is gone may have left the queues half linked, so the child abandons them. */
+    if (lock.held) {
+        memset(queues, 0, sizeof queues);
+        total_bytes = 0;
+        lock_release(&lock);
+    }
+}

@@ -1,0 +1,36 @@
+/* This process's record. Only the holder of the marks' lock calls these, except where stated. */
+#ifndef MEMSLOPE_RECORD_WRITER_H
+#define MEMSLOPE_RECORD_WRITER_H
+
+#include "record/record.h"
+
+#include <stdbool.h>
+
+/* NULL until the first mark, and again in a forked child. */
+extern struct record *record;
+
+/* Creates the file with the built-in series. On failure it reports a fault, once. */
+bool record_open(void);
+
+/* The record's file; other files of this process add a suffix to it. */
+const char *record_path(void);
+
+/* NULL, with a fault reported, if there is no room. */
+struct record_series *record_add_series(const char *name, enum unit unit);
+
+/* Notes how the process ends. The first call stands. Any thread may call it, at any time. */
+void record_finish(enum record_state state, int exit_status);
+
+/* In a forked child: leaves the parent's record alone from now on. */
+void record_abandon(void);
+
+/* Tells the command that some process loaded the tracker. */
+void record_handshake(void);
+
+/* Tells the command that this launch cannot be trusted, and why. It needs no descriptor. */
+void record_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Copies as much of the text as fits. */
+void record_copy_text(char *field, size_t size, const char *text);
+
+#endif

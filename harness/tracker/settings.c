@@ -1,0 +1,33 @@
+#include "tracker/settings.h"
+
+#include "record/protocol.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct settings settings;
+
+static int64_t number(const char *variable)
+{
+    const char *text = getenv(variable);
+    return text ? strtoll(text, NULL, 10) : 0;
+}
+
+bool settings_load(void)
+{
+    if (!environ)
+        return false;
+
+    const char *folder = getenv(SETTING_FOLDER);
+    if (folder && strlen(folder) < sizeof settings.folder)
+        memcpy(settings.folder, folder, strlen(folder) + 1);
+    settings.rank = protocol_rank();
+    settings.world_size = protocol_world_size();
+    settings.iterations = number(SETTING_ITERATIONS);
+    settings.quarantine = number(SETTING_QUARANTINE);
+    settings.max_growth = number(SETTING_MAX_GROWTH);
+    settings.max_time = number(SETTING_MAX_TIME);
+    settings.limits_need_begin = number(SETTING_LIMITS_NEED_BEGIN);
+    return true;
+}

@@ -1,0 +1,24 @@
+/* What the command asked for. Read once, since the program may clear its environment later. */
+#ifndef MEMSLOPE_SETTINGS_H
+#define MEMSLOPE_SETTINGS_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A number that was not given is 0. */
+struct settings {
+    char folder[PATH_MAX - 64]; /* empty if no memslope started this process */
+    int rank, world_size;
+    int64_t iterations;
+    int64_t quarantine;
+    int64_t max_growth, max_time;
+    bool limits_need_begin;
+};
+
+extern struct settings settings;
+
+/* False until libc has set up the environment, which a preinit function can run before. */
+bool settings_load(void);
+
+#endif
