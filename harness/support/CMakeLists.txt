@@ -1,1 +1,1 @@
-target_sources(memslope_core PRIVATE error.c memory.c text.c units.c)
+target_sources(memslope_core PRIVATE error.c map.c memory.c text.c text_file.c units.c)

@@ -1,0 +1,11 @@
+/* Text files as editors on any system save them. */
+#ifndef MEMSLOPE_TEXT_FILE_H
+#define MEMSLOPE_TEXT_FILE_H
+
+/*
+ * The whole of a file or pipe, or NULL with an error. The caller frees it. UTF-16 becomes UTF-8,
+ * every line ending becomes \n, a no-break space becomes a space, and byte order marks are dropped.
+ */
+char *text_file_read(const char *path);
+
+#endif
