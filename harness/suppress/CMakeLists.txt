@@ -1,0 +1,1 @@
+target_sources(memslope_core PRIVATE match.c parse.c)

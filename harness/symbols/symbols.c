@@ -1,0 +1,311 @@
+#include "symbols/symbols.h"
+
+#include "support/map.h"
+#include "support/memory.h"
+#include "symbols/names.h"
+#include "symbols/object.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* What one address stands for. */
+struct place {
+    struct frame *frames;        /* innermost first: all but the last are inlined */
+    struct string_list *symbols; /* of each frame */
+    size_t count;
+    struct string_list strings;
+
+    struct call_target target;
+    bool target_sought;
+    struct place *callee; /* its own; NULL if unknown */
+};
+
+struct file {
+    struct object *object; /* NULL stands for generated code */
+    struct map places[TRACE_LINES + 1];
+};
+
+struct symbols {
+    bool debuginfod;
+    struct map files; /* by path and build id */
+    struct file no_file;
+
+    const struct stack_record *record;
+    struct file **selected; /* one for each of the record's modules; NULL until it is needed */
+};
+
+static const char *const no_symbols[] = {NULL};
+
+static void place_free(void *argument)
+{
+    struct place *place = argument;
+
+    if (place->callee)
+        place_free(place->callee);
+    for (size_t i = 0; i < place->count; i++)
+        string_list_free(&place->symbols[i]);
+    string_list_free(&place->strings);
+    free(place->symbols);
+    free(place->frames);
+    free(place);
+}
+
+static void file_clear(struct file *file)
+{
+    for (size_t i = 0; i < COUNT_OF(file->places); i++)
+        map_free(&file->places[i], place_free);
+}
+
+static void file_free(void *argument)
+{
+    struct file *file = argument;
+
+    file_clear(file);
+    object_close(file->object);
+    free(file);
+}
+
+struct symbols *symbols_new(bool debuginfod)
+{
+    struct symbols *symbols = xcalloc(1, sizeof *symbols);
+    symbols->debuginfod = debuginfod;
+    return symbols;
+}
+
+void symbols_free(struct symbols *symbols)
+{
+    if (!symbols)
+        return;
+    map_free(&symbols->files, file_free);
+    file_clear(&symbols->no_file);
+    free(symbols->selected);
+    free(symbols);
+}
+
+void symbols_select(struct symbols *symbols, const struct stack_record *record)
+{
+    free(symbols->selected);
+    symbols->selected = xcalloc(record->module_count, sizeof(struct file *));
+    symbols->record = record;
+}
+
+static uint64_t mix_text(uint64_t key, const char *text)
+{
+    while (text && *text)
+        key = map_mix(key, (unsigned char)*text++);
+    return key;
+}
+
+static struct file *file_of(struct symbols *symbols, size_t module)
+{
+    if (module >= symbols->record->module_count)
+        return &symbols->no_file;
+    if (symbols->selected[module])
+        return symbols->selected[module];
+
+    const struct stack_module *loaded = &symbols->record->modules[module];
+    uint64_t key = mix_text(mix_text(0, loaded->path), loaded->build_id);
+    struct file *file = map_get(&symbols->files, key);
+    if (!file) {
+        file = xcalloc(1, sizeof *file);
+        file->object = object_open(loaded, symbols->debuginfod);
+        map_put(&symbols->files, key, file);
+    }
+    return symbols->selected[module] = file;
+}
+
+static const char *keep(struct place *place, char *text)
+{
+    if (text)
+        string_list_take(&place->strings, text);
+    return text;
+}
+
+static void name_frame(struct place *place, size_t index, const struct source_position *position)
+{
+    struct frame *frame = &place->frames[index];
+    struct string_list *symbols = &place->symbols[index];
+    const char *linked = position->linkage_name ? position->linkage_name : position->name;
+
+    if (symbols->count == 0 && linked)
+        string_list_add(symbols, linked);
+    if (symbols->count > 0)
+        frame->function = keep(place, name_preferred(symbols, position->name));
+    /* valgrind knows an inlined function by its plain name. */
+    if (position->name && !string_list_contains(symbols, position->name))
+        string_list_add(symbols, position->name);
+
+    frame->symbols = symbols->count ? (const char *const *)symbols->items : no_symbols;
+    frame->file = keep(place, position->file);
+    frame->line = position->line;
+}
+
+static struct place *place_new(struct object *object, uint64_t address, size_t count)
+{
+    struct place *place = xcalloc(1, sizeof *place);
+
+    place->count = count;
+    place->frames = xcalloc(count, sizeof *place->frames);
+    place->symbols = xcalloc(count, sizeof *place->symbols);
+    for (size_t i = 0; i < count; i++)
+        place->frames[i] = (struct frame){.kind = i + 1 < count ? FRAME_INLINED : FRAME_CALL,
+                                          .module = object ? object_module(object) : NULL,
+                                          .offset = address,
+                                          .symbols = no_symbols};
+    return place;
+}
+
+static struct place *look_up(struct object *object, uint64_t address, enum trace_detail detail)
+{
+    if (!object || detail == TRACE_MODULES)
+        return place_new(object, address, 1);
+
+    struct source_position *positions = NULL, unknown = {0};
+    size_t count = detail >= TRACE_LINES ? object_locate(object, address, &positions) : 0;
+    struct place *place = place_new(object, address, count ? count : 1);
+
+    object_function_at(object, address, &place->symbols[place->count - 1]);
+    for (size_t i = 0; i < place->count; i++)
+        name_frame(place, i, count ? &positions[i] : &unknown);
+    place->target = object_call_target(object, address + 1);
+    free(positions);
+    return place;
+}
+
+static struct place *place_at(struct file *file, uint64_t address, enum trace_detail detail)
+{
+    struct place *place = map_get(&file->places[detail], address);
+
+    if (!place) {
+        place = look_up(file->object, address, detail);
+        map_put(&file->places[detail], address, place);
+    }
+    return place;
+}
+
+/* The function that starts at an address, or NULL. `symbol` names one whose module is unknown. */
+static struct place *callee_new(struct object *object, uint64_t start, const char *symbol)
+{
+    struct place *place = place_new(object, start, 1);
+
+    if (symbol) {
+        string_list_add(place->symbols, symbol);
+    } else if (!start || object_function_at(object, start, place->symbols) != start) {
+        place_free(place);
+        return NULL;
+    }
+    name_frame(place, 0, &(struct source_position){0});
+    place->frames->kind = FRAME_TAIL_CALLED;
+    return place;
+}
+
+static struct place *exported_by(struct object *object, const char *symbol)
+{
+    if (!object || text_starts_with(object_module(object)->name, "libmemslope"))
+        return NULL;
+    return callee_new(object, object_find_export(object, symbol), NULL);
+}
+
+/* `likely` is the module where the call ended up. */
+static struct place *find_callee(struct symbols *symbols, struct call_target target,
+                                 struct object *caller, struct object *likely)
+{
+    if (!target.import)
+        return callee_new(caller, target.address, NULL);
+    if (name_is_allocator(target.import))
+        return callee_new(NULL, 0, target.import);
+
+    struct place *callee = exported_by(caller, target.import);
+    if (!callee)
+        callee = exported_by(likely, target.import);
+    for (size_t i = 0; !callee && i < symbols->record->module_count; i++)
+        callee = exported_by(file_of(symbols, i)->object, target.import);
+    return callee;
+}
+
+/* What a place called, unless that is the function that was found running inside it. */
+static const struct frame *missing_callee(struct symbols *symbols, struct place *place,
+                                          struct object *object, const struct place *inner,
+                                          struct object *inner_object)
+{
+    if (inner && place->target.import &&
+        string_list_contains(&inner->symbols[inner->count - 1], place->target.import))
+        return NULL;
+    if (!place->target_sought) {
+        place->callee = find_callee(symbols, place->target, object, inner_object);
+        place->target_sought = true;
+    }
+    if (!place->callee)
+        return NULL;
+
+    const char *running = inner ? inner->frames[inner->count - 1].function : NULL;
+    const struct frame *callee = place->callee->frames;
+    return running && strcmp(running, callee->function) == 0 ? NULL : callee;
+}
+
+static bool in_runtime(struct symbols *symbols, const struct stack_frame *frame)
+{
+    const struct object *object = file_of(symbols, frame->module)->object;
+    return object && object_module(object)->is_runtime;
+}
+
+/* A program's stack ends with two frames of glibc and _start, and a thread's with two of glibc. */
+static bool is_start_up(const struct stack *stack, size_t index)
+{
+    return index > 0 && stack->frame_count - index <= 3;
+}
+
+static enum trace_detail detail_of_frame(struct symbols *symbols, const struct stack *stack,
+                                         size_t index, enum trace_detail detail)
+{
+    if (detail < TRACE_LINES)
+        return detail;
+    if (in_runtime(symbols, &stack->frames[index]) &&
+        (detail == TRACE_LINES || is_start_up(stack, index)))
+        return TRACE_FUNCTIONS;
+    return TRACE_LINES;
+}
+
+static void append(struct trace *trace, const struct frame *frame)
+{
+    trace->frames = array_extend(trace->frames, trace->count, sizeof(const struct frame *));
+    trace->frames[trace->count++] = frame;
+}
+
+struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
+                           enum trace_detail detail)
+{
+    struct trace trace = {0};
+    const struct place *inner = NULL;
+    struct object *inner_object = NULL;
+
+    for (size_t i = 0; i < stack->frame_count; i++) {
+        struct file *file = file_of(symbols, stack->frames[i].module);
+        struct place *place = place_at(file, stack->frames[i].address - 1,
+                                       detail_of_frame(symbols, stack, i, detail));
+
+        const struct frame *callee =
+            missing_callee(symbols, place, file->object, inner, inner_object);
+        if (callee && !name_is_allocator(callee->symbols[0]))
+            append(&trace, callee);
+        else if (callee && i == 0)
+            trace.allocator = callee;
+
+        for (size_t j = 0; j < place->count; j++)
+            append(&trace, &place->frames[j]);
+        inner = place;
+        inner_object = file->object;
+    }
+    return trace;
+}
+
+uint64_t symbols_stack_key(struct symbols *symbols, const struct stack *stack)
+{
+    uint64_t key = 0;
+
+    for (size_t i = 0; i < stack->frame_count; i++) {
+        key = map_mix(key, (uintptr_t)file_of(symbols, stack->frames[i].module));
+        key = map_mix(key, stack->frames[i].address);
+    }
+    return key;
+}

@@ -1,0 +1,35 @@
+/*
+ * Puts names on stacks. Files are opened, and addresses looked up, once for all ranks and launches.
+ * Nothing fails: what cannot be named for certain stays a module and an offset. See docs/sites.md.
+ */
+#ifndef MEMSLOPE_SYMBOLS_H
+#define MEMSLOPE_SYMBOLS_H
+
+#include "record/stack_reader.h"
+#include "symbols/trace.h"
+
+/* Each costs more than the one before. */
+enum trace_detail {
+    TRACE_MODULES,
+    TRACE_FUNCTIONS,
+    TRACE_LINES, /* and inlined functions, except in the runtime: glibc's take 0.1 s to unpack */
+    TRACE_ALL_LINES, /* there too, but for the start-up code outside main() */
+};
+
+struct symbols;
+
+/* With `debuginfod`, missing debug files are fetched from the servers in DEBUGINFOD_URLS. */
+struct symbols *symbols_new(bool debuginfod);
+void symbols_free(struct symbols *symbols);
+
+/* Says whose stacks follow. The record must stay until the last of them is traced. */
+void symbols_select(struct symbols *symbols, const struct stack_record *record);
+
+/* The frames live as long as `symbols`, and equal frames of equal detail are the same pointer. */
+struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
+                           enum trace_detail detail);
+
+/* A hash that is the same for the same calls in any process. It opens no symbol table. */
+uint64_t symbols_stack_key(struct symbols *symbols, const struct stack *stack);
+
+#endif
