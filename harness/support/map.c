@@ -18,6 +18,14 @@ uint64_t map_mix(uint64_t key, uint64_t word)
     return key ^ (key >> 29);
 }
 
+uint64_t map_mix_text(uint64_t key, const char *text)
+{
+    key = map_mix(key, 0);
+    while (text && *text)
+        key = map_mix(key, (unsigned char)*text++);
+    return key;
+}
+
 static struct map_entry *entry_for(const struct map *map, uint64_t key)
 {
     for (uint64_t i = map_mix(0, key);; i++) {

@@ -18,5 +18,6 @@ void map_free(struct map *map, void (*release)(void *));
 
 /* Folds one more word into a key, which starts as 0. */
 uint64_t map_mix(uint64_t key, uint64_t word);
+uint64_t map_mix_text(uint64_t key, const char *text); /* NULL is the same as "" */
 
 #endif

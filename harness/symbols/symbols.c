@@ -89,13 +89,6 @@ void symbols_select(struct symbols *symbols, const struct stack_record *record)
     symbols->record = record;
 }
 
-static uint64_t mix_text(uint64_t key, const char *text)
-{
-    while (text && *text)
-        key = map_mix(key, (unsigned char)*text++);
-    return key;
-}
-
 static struct file *file_of(struct symbols *symbols, size_t module)
 {
     if (module >= symbols->record->module_count)
@@ -104,7 +97,7 @@ static struct file *file_of(struct symbols *symbols, size_t module)
         return symbols->selected[module];
 
     const struct stack_module *loaded = &symbols->record->modules[module];
-    uint64_t key = mix_text(mix_text(0, loaded->path), loaded->build_id);
+    uint64_t key = map_mix_text(map_mix_text(0, loaded->path), loaded->build_id);
     struct file *file = map_get(&symbols->files, key);
     if (!file) {
         file = xcalloc(1, sizeof *file);
