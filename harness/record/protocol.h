@@ -10,6 +10,8 @@
 #define SETTING_QUARANTINE "MEMSLOPE_QUARANTINE" /* bytes */
 #define SETTING_MAX_GROWTH "MEMSLOPE_MAX_GROWTH" /* bytes */
 #define SETTING_MAX_TIME   "MEMSLOPE_MAX_TIME"   /* nanoseconds of the loop */
+#define SETTING_STACKS     "MEMSLOPE_STACKS"     /* 0 to count only */
+#define SETTING_LOG_ALLOCS "MEMSLOPE_LOG_ALLOCS" /* bytes, at least 1 */
 /* The two limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
 

@@ -1,1 +1,3 @@
 add_subdirectory(unit)
+add_subdirectory(workloads)
+add_subdirectory(stacks)

@@ -1,3 +1,11 @@
+set(x86_64 OFF)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(x86_64 ON)
+endif()
+include(CMakeDependentOption)
+cmake_dependent_option(MEMSLOPE_LIBUNWIND
+  "Take stacks from libunwind, as on other architectures than x86-64" OFF x86_64 ON)
+
 add_library(memslope_tracker MODULE
   allocator.c
   counters.c
@@ -37,3 +45,5 @@ set_target_properties(memslope_tracker PROPERTIES
   OUTPUT_NAME memslope-tracker
   C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})
+
+add_subdirectory(stacks)

@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_COUNTERS_H
 #define MEMSLOPE_COUNTERS_H
 
-#include "tracker/tracker.h"
+#include "tracker/stacks/stacks.h"
 
 #include <stdint.h>
 
@@ -11,6 +11,7 @@ struct counters {
     uint64_t allocated, freed;
     struct counters *next;
     bool in_use;
+    struct stack_accounts accounts;
 };
 
 /* NULL before the thread's first allocation, and once it has begun to exit. */
@@ -27,6 +28,12 @@ void counters_add_slowly(uint64_t allocated, uint64_t freed);
 /* Live bytes. While other threads allocate this may read high, but never low: a dip would be taken
  * for the floor. */
 int64_t counters_live_bytes(void);
+
+/* NULL when the thread has no counters. */
+static ALWAYS_INLINE struct stack_accounts *counters_accounts(void)
+{
+    return LIKELY(thread_counters) ? &thread_counters->accounts : NULL;
+}
 
 /* One instruction, so that a signal handler that allocates cannot lose the update. */
 static ALWAYS_INLINE void counter_add(uint64_t *counter, uint64_t amount)

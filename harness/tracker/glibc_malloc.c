@@ -37,7 +37,7 @@ int64_t glibc_arena_bytes(uintptr_t start, uintptr_t end)
         bool full = end - heap >= HEAP_SPAN;
         /* A full heap has handed out blocks. Asking first spares a read in each 64 MiB of an array.
          */
-        if ((!full || shadow_find((void *)heap)) && is_heap(heap))
+        if ((!full || shadow_find((void *)heap, shadow.wide)) && is_heap(heap))
             bytes += (int64_t)(full ? HEAP_SPAN : end - heap);
     }
     return bytes;

@@ -23,6 +23,12 @@ static ALWAYS_INLINE int64_t glibc_chunk_mapping(const void *block)
     return (int64_t)(header[0] + (header[1] & ~(size_t)FLAG_BITS));
 }
 
+static inline const void *glibc_chunk_mapping_start(const void *block)
+{
+    const size_t *header = (const size_t *)block - 2;
+    return (const char *)header - header[0];
+}
+
 /* How much of a private, anonymous, writable mapping belongs to the arenas of threads. */
 int64_t glibc_arena_bytes(uintptr_t start, uintptr_t end);
 

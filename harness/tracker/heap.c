@@ -1,8 +1,12 @@
 #include "tracker/heap.h"
 
-#include "tracker/settings.h"
+#include "tracker/stacks/allocation_log.h"
+#include "tracker/stacks/stack_table.h"
+#include "tracker/stacks/unseen_mappings.h"
 
 #include <dlfcn.h>
+
+_Static_assert(SHADOW_WIDE_SIZE_BITS + STACK_ID_BITS == 32, "a wide cell holds any stack id");
 
 THREAD_LOCAL unsigned heap_pause_depth;
 static bool started, lost_count;
@@ -14,7 +18,7 @@ bool heap_start(void)
         heap_pause();
         allocator_resolve();
         counters_start();
-        lost_count = !shadow_start(allocator.is_glibc);
+        lost_count = !shadow_start(allocator.is_glibc, settings.capture_stacks);
         heap_resume();
     }
     return shadow.leaf_count > 0;
@@ -25,24 +29,52 @@ bool heap_lost_count(void)
     return LOAD(lost_count);
 }
 
-SLOW_PATH shadow_cell *heap_prepare_cell(const void *block)
+/* An empty cell for a new block, or NULL if it is not to be counted. */
+static shadow_cell *prepare_cell(const void *block)
 {
     if (!block || allocator_bootstrap_extent(block))
         return NULL;
 
     /* The block that was here was freed behind our back, as a plugin with RTLD_DEEPBIND does. */
-    shadow_cell *cell = heap_find(block);
+    shadow_cell *cell = heap_find(block, shadow.wide);
     if (cell)
-        heap_remove(cell);
+        heap_remove(cell, shadow.wide);
 
     if (heap_pause_depth || !heap_start())
         return NULL;
-    cell = shadow_find(block);
+    cell = shadow_find(block, shadow.wide);
     if (!cell)
         cell = shadow_create(block);
     if (!cell)
         STORE(lost_count, true);
     return cell;
+}
+
+SLOW_PATH void *heap_add_slowly(void *block, size_t size)
+{
+    shadow_cell *cell = prepare_cell(block);
+    return cell ? heap_add_at(cell, block, size, THIS_CALL(), shadow.wide) : block;
+}
+
+SLOW_PATH void *heap_note_large(void *block, size_t size, uint32_t stack)
+{
+    const int64_t mapping = glibc_chunk_mapping(block);
+
+    if (mapping)
+        ledger_add(&mapped_chunks, mapping);
+    if (mapping && settings.log_allocs)
+        unseen_mappings_exclude(glibc_chunk_mapping_start(block), (size_t)mapping);
+    if (size > settings.largest_unlogged)
+        allocation_log_add(
+            (struct log_entry){ALLOCATION_HEAP, stack, size, allocation_log_iteration(), NULL});
+    return block;
+}
+
+void heap_put_back(shadow_cell *cell, struct shadow_entry entry)
+{
+    if (shadow.wide)
+        stacks_adjust(counters_accounts(), entry.stack, (int64_t)entry.size);
+    heap_put(cell, entry, shadow.wide);
 }
 
 bool heap_sees_malloc(void)

@@ -12,6 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
+static int64_t own_bytes_written;
+
 int kernel_open(const char *path, int flags)
 {
     return (int)syscall(SYS_openat, AT_FDCWD, path, flags | O_CLOEXEC, 0600);
@@ -20,6 +22,15 @@ int kernel_open(const char *path, int flags)
 ssize_t kernel_read(int fd, void *buffer, size_t size)
 {
     return TEMP_FAILURE_RETRY(syscall(SYS_read, fd, buffer, size));
+}
+
+ssize_t kernel_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+    ssize_t written = TEMP_FAILURE_RETRY(syscall(SYS_pwrite64, fd, bytes, size, offset));
+
+    if (written > 0)
+        __atomic_add_fetch(&own_bytes_written, written, __ATOMIC_RELAXED);
+    return written;
 }
 
 void kernel_close(int fd)
@@ -120,7 +131,9 @@ int64_t kernel_bytes_written(void)
         return -1;
     /* The first misses writes through a mapping, and the second those to tmpfs. */
     int64_t by_calls = number_after(text, "wchar:"), to_disk = number_after(text, "\nwrite_bytes:");
-    return by_calls > to_disk ? by_calls : to_disk;
+    int64_t written = (by_calls > to_disk ? by_calls : to_disk) -
+                      __atomic_load_n(&own_bytes_written, __ATOMIC_RELAXED);
+    return written > 0 ? written : 0;
 }
 
 int64_t kernel_nanoseconds(void)

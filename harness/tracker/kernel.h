@@ -15,6 +15,7 @@
 
 int kernel_open(const char *path, int flags);
 ssize_t kernel_read(int fd, void *buffer, size_t size);
+ssize_t kernel_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 void kernel_close(int fd);
 
 /* A short file, as a string. */
@@ -26,7 +27,7 @@ bool kernel_peek(uintptr_t address, void *copy, size_t size);
 /* -1 if the kernel will not say. */
 int64_t kernel_count_descriptors(void);
 int64_t kernel_count_threads(void);
-int64_t kernel_bytes_written(void);
+int64_t kernel_bytes_written(void); /* by the program, not by kernel_write_at() */
 
 int64_t kernel_nanoseconds(void);
 

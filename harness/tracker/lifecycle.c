@@ -47,6 +47,7 @@ static void after_destructors(int status, void *unused)
 {
     (void)unused;
     marks_finish(); /* for an exit() from another thread than the main one */
+    marks_after_destructors();
     record_finish(RECORD_EXITED, status & 0xff);
 }
 
@@ -71,6 +72,7 @@ __attribute__((constructor)) static void join_process(void)
     if (*settings.folder) {
         heap_pause();
         record_handshake();
+        stacks_start();
         pthread_atfork(NULL, NULL, after_fork);
         __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
         /* Registered before the loader's own handler, so it runs after every destructor. */

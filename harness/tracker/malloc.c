@@ -11,9 +11,26 @@
 void free_sized(void *block, size_t size);
 void free_aligned_sized(void *block, size_t alignment, size_t size);
 
+static NO_INLINE void *malloc_with_stack(size_t size)
+{
+    return heap_add_as(allocator.malloc(size), size, THIS_CALL(), true);
+}
+
+static NO_INLINE void *malloc_without_stack(size_t size)
+{
+    return heap_add_as(allocator.malloc(size), size, (struct call){0}, false);
+}
+
+static SLOW_PATH void *malloc_before_start(size_t size)
+{
+    return heap_add_slowly(allocator.malloc(size), size);
+}
+
 EXPORTED void *malloc(size_t size)
 {
-    return heap_add(allocator.malloc(size), size);
+    if (shadow.wide)
+        return malloc_with_stack(size);
+    return LIKELY(shadow.leaf_count) ? malloc_without_stack(size) : malloc_before_start(size);
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
@@ -29,23 +46,34 @@ static SLOW_PATH void free_uncounted(void *block)
     allocator.free(block);
 }
 
-EXPORTED void free(void *block)
+static ALWAYS_INLINE void release(void *block, bool wide)
 {
-    if (!block)
-        return;
+    shadow_cell *cell = heap_find(block, wide);
 
-    shadow_cell *cell = heap_find(block);
     if (UNLIKELY(!cell)) {
         free_uncounted(block);
         return;
     }
-    heap_remove(cell);
+    heap_remove(cell, wide);
     if (UNLIKELY(settings.quarantine)) {
         quarantine_hold(block);
         return;
     }
     heap_forget_mapping(block);
     allocator.free(block);
+}
+
+static NO_INLINE void free_with_stack(void *block)
+{
+    release(block, true);
+}
+
+EXPORTED void free(void *block)
+{
+    if (block && shadow.wide)
+        free_with_stack(block);
+    else if (block)
+        release(block, false);
 }
 
 EXPORTED void free_sized(void *block, size_t size)
@@ -73,7 +101,7 @@ static ALWAYS_INLINE void *move_block(void *block, size_t old_size, size_t size)
 
 static ALWAYS_INLINE void *resize(void *block, size_t size)
 {
-    shadow_cell *cell = block ? heap_find(block) : NULL;
+    shadow_cell *cell = block ? heap_find(block, shadow.wide) : NULL;
 
     if (!cell) {
         if (allocator_bootstrap_extent(block))
@@ -86,14 +114,16 @@ static ALWAYS_INLINE void *resize(void *block, size_t size)
         return move_block(block, allocator.usable_size(block), size);
 
     heap_forget_mapping(block);
-    size_t old_size = shadow_take(cell);
+    const struct shadow_entry old = shadow_take(cell, shadow.wide);
     void *resized = allocator.realloc(block, size);
-    if (resized || size == 0)
+    if (resized || size == 0) {
         heap_add(resized, size);
-    else
-        heap_add(block, old_size);
+    } else {
+        heap_put_back(cell, old);
+        heap_note_large(block, 0, old.stack);
+    }
     /* Last, so that a tick in another thread sees no dip. */
-    counters_add_freed(old_size);
+    heap_release(old, shadow.wide);
     return resized;
 }
 

@@ -35,6 +35,12 @@ static bool parse_line(const char *line, struct mapping *mapping)
 bool maps_visit(void (*visit)(const struct mapping *mapping, void *context), void *context)
 {
     static char buffer[32768]; /* static, since the ticking thread's stack may be small */
+    return maps_visit_using(buffer, sizeof buffer, visit, context);
+}
+
+bool maps_visit_using(char *buffer, size_t size,
+                      void (*visit)(const struct mapping *mapping, void *context), void *context)
+{
     int fd = kernel_open(PROC_SELF "maps", O_RDONLY);
     uintptr_t visited_to = 0;
     size_t held = 0;
@@ -42,7 +48,7 @@ bool maps_visit(void (*visit)(const struct mapping *mapping, void *context), voi
 
     if (fd < 0)
         return false;
-    while ((length = kernel_read(fd, buffer + held, sizeof buffer - held)) > 0) {
+    while ((length = kernel_read(fd, buffer + held, size - held)) > 0) {
         char *line = buffer, *end = buffer + held + length, *newline;
 
         for (; (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1) {

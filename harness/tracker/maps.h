@@ -4,6 +4,7 @@
 #define MEMSLOPE_MAPS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct mapping {
@@ -14,5 +15,9 @@ struct mapping {
 
 /* Visits each mapping in address order. One thread at a time. False if the list cannot be read. */
 bool maps_visit(void (*visit)(const struct mapping *mapping, void *context), void *context);
+
+/* The same from any thread, with a buffer of its own that the longest line must fit. */
+bool maps_visit_using(char *buffer, size_t size,
+                      void (*visit)(const struct mapping *mapping, void *context), void *context);
 
 #endif

@@ -7,8 +7,10 @@
 #include "tracker/meters.h"
 #include "tracker/phases.h"
 #include "tracker/settings.h"
+#include "tracker/stacks/stack_writer.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 static struct lock lock;
 static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
@@ -38,6 +40,7 @@ static SLOW_PATH bool open_record(void)
     if (record_open()) {
         meters_reset();
         phases_reset();
+        stack_writer_open(record_path());
     }
     heap_resume();
 
@@ -65,6 +68,7 @@ static void start_loop(void)
 {
     loop.started = true;
     loop.next_survey = 1;
+    stack_writer_start_loop();
     loop.clock_origin = kernel_nanoseconds();
 }
 
@@ -95,6 +99,7 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     if (!loop.started)
         start_loop();
     int64_t elapsed = kernel_nanoseconds() - loop.clock_origin;
+    stack_writer_checkpoint(iteration, iteration == settings.iterations);
     struct survey survey = survey_take();
 
     meters_read_survey(&survey);
@@ -179,8 +184,17 @@ void marks_finish(void)
     }
 }
 
+void marks_after_destructors(void)
+{
+    if (record && record->pid == getpid() && enter_mark()) {
+        stack_writer_exit();
+        leave_mark();
+    }
+}
+
 void marks_after_fork(void)
 {
+    stack_writer_after_fork();
     record_abandon();
     memset(&loop, 0, sizeof loop);
     lock_release(&lock);

@@ -72,13 +72,12 @@ static ALWAYS_INLINE void *call_new(struct next_operator *next, bool aligned, si
         return function(size, second, third);
 
     void *block = function(size, second, third);
-    shadow_cell *cell = block ? heap_find(block) : NULL;
+    shadow_cell *cell = block ? heap_find(block, shadow.wide) : NULL;
     if (cell) {
         /* Counted by the malloc family, at a size that the runtime rounded up. */
-        size_t rounded = shadow_take(cell);
-        heap_forget_mapping(block);
-        heap_add(block, size);
-        counters_add_freed(rounded);
+        const struct shadow_entry rounded = shadow_take(cell, shadow.wide);
+        heap_put_back(cell, (struct shadow_entry){size, rounded.stack});
+        heap_release(rounded, shadow.wide);
     } else if (next->bypasses_malloc) {
         heap_add(block, size);
     }
@@ -93,9 +92,9 @@ static ALWAYS_INLINE void call_delete(struct next_operator *next, void *block, u
     if (UNLIKELY(!function))
         function = resolve(next, (void *)free);
 
-    shadow_cell *cell = next->bypasses_malloc && block ? heap_find(block) : NULL;
+    shadow_cell *cell = next->bypasses_malloc && block ? heap_find(block, shadow.wide) : NULL;
     if (cell)
-        heap_remove(cell);
+        heap_remove(cell, shadow.wide);
     if (cell && settings.quarantine)
         quarantine_hold(block);
     else

@@ -84,6 +84,23 @@ void *own_memory_allocate(size_t size)
     return (char *)slab + CACHE_LINE;
 }
 
+bool own_memory_allocate_once(void **slot, size_t size)
+{
+    if (!LOAD(*slot)) {
+        void *block = own_memory_allocate(size), *none = NULL;
+        __atomic_compare_exchange_n(slot, &none, block, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+    }
+    return LOAD(*slot) != NULL;
+}
+
+void own_memory_visit_new(void (*visit)(const void *start, size_t size))
+{
+    static size_t visited;
+
+    for (; visited < MAX_REGIONS && LOAD(regions[visited].size) > 0; visited++)
+        visit(regions[visited].start, regions[visited].size);
+}
+
 int64_t own_memory_private_bytes(void)
 {
     return LOAD(private_bytes);

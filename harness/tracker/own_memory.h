@@ -7,6 +7,7 @@
 #ifndef MEMSLOPE_OWN_MEMORY_H
 #define MEMSLOPE_OWN_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -16,11 +17,18 @@ void *own_memory_map(size_t size);
 /* A zeroed block, aligned to a cache line, or NULL. Small ones share a mapping. */
 void *own_memory_allocate(size_t size);
 
+/* Fills an empty slot with such a block, whichever thread gets there first. False if it is empty.
+ */
+bool own_memory_allocate_once(void **slot, size_t size);
+
 /* A shared, writable mapping of a file, which may be shorter than `size`; or NULL. */
 void *own_memory_map_file(int fd, size_t size);
 
 int64_t own_memory_private_bytes(void);
 int64_t own_memory_shared_bytes(void);
 int64_t own_memory_resident_bytes(void); /* asks the kernel, so not for a hot path */
+
+/* Visits the mappings made since the last call. One thread at a time. */
+void own_memory_visit_new(void (*visit)(const void *start, size_t size));
 
 #endif

@@ -29,5 +29,11 @@ bool settings_load(void)
     settings.max_growth = number(SETTING_MAX_GROWTH);
     settings.max_time = number(SETTING_MAX_TIME);
     settings.limits_need_begin = number(SETTING_LIMITS_NEED_BEGIN);
+
+    const char *stacks = getenv(SETTING_STACKS);
+    settings.stacks = *settings.folder && (!stacks || strcmp(stacks, "0") != 0);
+    settings.log_allocs = (size_t)number(SETTING_LOG_ALLOCS);
+    settings.capture_stacks = settings.stacks || settings.log_allocs;
+    settings.largest_unlogged = settings.log_allocs - 1; /* SIZE_MAX without a log */
     return true;
 }

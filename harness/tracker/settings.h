@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* A number that was not given is 0. */
@@ -14,6 +15,12 @@ struct settings {
     int64_t quarantine;
     int64_t max_growth, max_time;
     bool limits_need_begin;
+    bool stacks;
+    size_t log_allocs;
+
+    /* These follow from the rest. */
+    bool capture_stacks; /* the log needs them even under --no-stacks */
+    size_t largest_unlogged;
 };
 
 extern struct settings settings;

@@ -4,8 +4,9 @@
 
 struct shadow shadow;
 
-bool shadow_start(bool glibc_allocator)
+bool shadow_start(bool glibc_allocator, bool wide)
 {
+    shadow.wide = wide;
     shadow.granule_bits = glibc_allocator ? 5 : 3;
     shadow.leaves = own_memory_map(SHADOW_LEAVES * sizeof *shadow.leaves);
     if (shadow.leaves)
@@ -22,10 +23,11 @@ SLOW_PATH shadow_cell *shadow_create(const void *block)
         return NULL;
 
     /* The extra word takes the spill of a block that starts in the leaf's last cell. */
-    shadow_cell *leaf = own_memory_map(cells * sizeof *leaf + sizeof(size_t)), *none = NULL;
+    char *leaf = own_memory_map(cells * shadow_cell_size(shadow.wide) + sizeof(size_t)),
+         *none = NULL;
     /* The loser of a race leaves its leaf untouched, where it costs only address space. */
     if (leaf)
         __atomic_compare_exchange_n(&shadow.leaves[index], &none, leaf, false, __ATOMIC_RELEASE,
                                     __ATOMIC_RELAXED);
-    return shadow_find(block);
+    return shadow_find(block, shadow.wide);
 }

@@ -10,6 +10,7 @@
 
 #define EXPORTED      __attribute__((visibility("default")))
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NO_INLINE     __attribute__((noinline))
 #define SLOW_PATH     __attribute__((noinline, cold))
 #define LIKELY(x)     __builtin_expect(!!(x), 1)
 #define UNLIKELY(x)   __builtin_expect(!!(x), 0)
@@ -26,9 +27,14 @@ struct lock {
     bool held;
 };
 
+static inline bool lock_try(struct lock *lock)
+{
+    return !__atomic_test_and_set(&lock->held, __ATOMIC_ACQUIRE);
+}
+
 static inline void lock_acquire(struct lock *lock)
 {
-    while (__atomic_test_and_set(&lock->held, __ATOMIC_ACQUIRE))
+    while (!lock_try(lock))
         sched_yield();
 }
 

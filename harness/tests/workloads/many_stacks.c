@@ -1,0 +1,36 @@
+/* usage: many_stacks COUNT. Keeps one block from each of that many distinct stacks, up to 2^20. */
+#include "workload.h"
+
+#include <memslope.h>
+
+enum { DEPTH = 20 };
+
+static void **head;
+static volatile int left_turns; /* keeps the two calls below from being merged */
+
+static OWN_FRAME void descend(long path, int depth)
+{
+    if (depth == 0) {
+        void **block = malloc(24);
+        if (!block)
+            abort();
+        *block = head;
+        head = block;
+    } else if (path & 1) {
+        descend(path >> 1, depth - 1);
+        left_turns++;
+    } else {
+        descend(path >> 1, depth - 1);
+        NO_TAIL_CALL();
+    }
+}
+
+int main(int argc, char **argv)
+{
+    long n = memslope_begin(argument_or(argc, argv, 1, 10000));
+    for (long i = 0; i < n; i++) {
+        descend(i, DEPTH);
+        memslope_tick();
+    }
+    return 0;
+}

@@ -1,0 +1,104 @@
+#include "tracker/stacks/levels.h"
+
+#include "tracker/own_memory.h"
+#include "tracker/stacks/stack_table.h"
+
+enum { FIRST_SLOTS = 16 };
+
+static struct level_page *all_pages;
+
+static struct level_page *new_page(uint32_t number)
+{
+    struct level_page *page = own_memory_allocate(sizeof *page);
+
+    if (!page)
+        return NULL;
+    page->number = number;
+    while (!__atomic_compare_exchange_n(&all_pages, &page->next, page, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_RELAXED))
+        continue;
+    return page;
+}
+
+void levels_add_shared(uint32_t id, int64_t amount)
+{
+    static struct level_page *shared[MAX_STACKS / STACKS_PER_PAGE];
+    struct level_page **slot = &shared[id / STACKS_PER_PAGE], *page = LOAD(*slot);
+
+    if (!page) {
+        /* Threads that race here each use their own page once. All of them are collected. */
+        if (!(page = new_page(id / STACKS_PER_PAGE)))
+            return;
+        STORE(*slot, page);
+    }
+    __atomic_add_fetch(&page->levels[id % STACKS_PER_PAGE], amount, __ATOMIC_RELAXED);
+    STORE(page->changed, true);
+}
+
+static struct level_page **slot_of(const struct levels *levels, uint32_t number)
+{
+    uint32_t index = number & levels->mask;
+
+    while (levels->pages[index] && levels->pages[index]->number != number)
+        index = (index + 1) & levels->mask;
+    return &levels->pages[index];
+}
+
+static bool grow(struct levels *levels)
+{
+    const uint32_t slots = levels->pages ? 2 * (levels->mask + 1) : FIRST_SLOTS;
+    struct levels grown = {own_memory_allocate(slots * sizeof(void *)), slots - 1, levels->count};
+
+    if (!grown.pages)
+        return false;
+    for (uint32_t i = 0; levels->pages && i <= levels->mask; i++)
+        if (levels->pages[i])
+            *slot_of(&grown, levels->pages[i]->number) = levels->pages[i];
+    *levels = grown;
+    return true;
+}
+
+static struct level_page *find_or_add_page(struct levels *levels, uint32_t number)
+{
+    if (2 * levels->count >= levels->mask && !grow(levels))
+        return NULL;
+
+    struct level_page **slot = slot_of(levels, number);
+    if (!*slot && (*slot = new_page(number)))
+        levels->count++;
+    return *slot;
+}
+
+void levels_add_slowly(struct levels *levels, uint32_t id, int64_t amount)
+{
+    struct level_page *page = find_or_add_page(levels, id / STACKS_PER_PAGE);
+
+    if (page)
+        level_page_add(page, id, amount);
+    else
+        levels_add_shared(id, amount);
+}
+
+void levels_collect(void (*report)(uint32_t id, int64_t change))
+{
+    for (struct level_page *page = LOAD(all_pages); page; page = page->next) {
+        /* Cleared first: a change that this pass misses sets it again. */
+        if (!LOAD(page->changed) || !__atomic_exchange_n(&page->changed, false, __ATOMIC_ACQ_REL))
+            continue;
+        for (uint32_t i = 0; i < STACKS_PER_PAGE; i++) {
+            const int64_t level = LOAD(page->levels[i]);
+            if (level != page->collected[i]) {
+                report(page->number * STACKS_PER_PAGE + i, level - page->collected[i]);
+                page->collected[i] = level;
+            }
+        }
+    }
+}
+
+void levels_forget_collected(void)
+{
+    for (struct level_page *page = LOAD(all_pages); page; page = page->next) {
+        memset(page->collected, 0, sizeof page->collected);
+        STORE(page->changed, true);
+    }
+}

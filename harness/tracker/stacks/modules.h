@@ -1,0 +1,42 @@
+/*
+ * The object files that stacks pass through. A module outlives its unloading, and is taken up again
+ * if the same file is loaded again, anywhere. Every function is lock-free from glibc 2.35 on.
+ */
+#ifndef MEMSLOPE_MODULES_H
+#define MEMSLOPE_MODULES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MAX_MODULES = 1 << 14, MAX_BUILD_ID = 64 };
+
+struct module {
+    uint32_t id; /* from 1 */
+    bool is_program, is_loader, is_tracker;
+    uint8_t build_id_size, build_id[MAX_BUILD_ID];
+
+    bool loaded; /* and if so, where: */
+    uintptr_t start, bias;
+    const void *eh_frame_hdr; /* or NULL */
+
+    char path[];
+};
+
+/* The module that holds an address now, or NULL. */
+const struct module *module_containing(uintptr_t address);
+
+/* The end of the last page of the module that holds an address now, or 0. */
+uintptr_t module_end(uintptr_t address);
+
+/* NULL for an id that is not in use. */
+const struct module *module_with_id(uint32_t id);
+
+/*
+ * Notes which modules have been unloaded, and says whether any was. The loader allocates before it
+ * maps a file, so a call at each of its allocations sees every unload before the addresses are used
+ * again. That includes those that never pass through dlclose(), such as iconv's.
+ */
+bool modules_drop_unloaded(void);
+
+#endif

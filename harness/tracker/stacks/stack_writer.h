@@ -1,0 +1,19 @@
+/* This process's stack record. Each function does nothing unless the settings ask for its work. */
+#ifndef MEMSLOPE_STACK_WRITER_H
+#define MEMSLOPE_STACK_WRITER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The holder of the marks' lock calls these four. */
+void stack_writer_open(const char *record_path);
+void stack_writer_start_loop(void);
+void stack_writer_checkpoint(int64_t iteration, bool is_last);
+void stack_writer_exit(void);
+
+/* Writes what is new in the allocation log, unless the record is busy. Safe anywhere. */
+void stack_writer_offer_log(void);
+
+void stack_writer_after_fork(void);
+
+#endif

@@ -1,0 +1,49 @@
+#include "tracker/stacks/stacks.h"
+
+#include "tracker/counters.h"
+#include "tracker/record_writer.h"
+#include "tracker/settings.h"
+#include "tracker/stacks/stack_table.h"
+
+#include <sys/auxv.h>
+
+enum { NO_RECEIPT = 0 }; /* the heap's catch-all, which no other metric is charged to */
+
+SLOW_PATH uint32_t stacks_charge_shared(struct call call, int64_t bytes)
+{
+    const uint32_t id = capture_uncached(call);
+
+    levels_add_shared(id, bytes);
+    return id;
+}
+
+void stacks_start(void)
+{
+    if (!settings.capture_stacks)
+        return;
+
+    const char *problem = capture_start();
+    if (problem)
+        record_fault("stacks cannot be recorded: %s; --no-stacks does without them", problem);
+    /* Its path takes a descriptor to find, and later there may be none to spare. */
+    module_containing(getauxval(AT_ENTRY));
+}
+
+uint32_t stacks_charge(const char *metric, int64_t amount)
+{
+    const unsigned number = settings.capture_stacks ? stack_metric_number(metric) : 0;
+
+    if (number == STACK_METRIC_HEAP)
+        return NO_RECEIPT;
+
+    const uint32_t frames = stacks_charge_heap(counters_accounts(), THIS_CALL(), 0);
+    const uint32_t receipt = stack_table_under_metric(frames, number);
+    stacks_adjust(counters_accounts(), receipt, amount);
+    return receipt;
+}
+
+void stacks_release(uint32_t receipt, int64_t amount)
+{
+    if (receipt != NO_RECEIPT)
+        stacks_adjust(counters_accounts(), receipt, -amount);
+}
