@@ -26,6 +26,7 @@ struct verdict_options {
     int64_t quantum;  /* the metric's resolution, at least 1: the page size for rss */
     double max_floor; /* a run that could hide more growth per iteration than this is no pass */
     int64_t capacity; /* growth that stays under this is a cache filling; 0 for none */
+    int64_t slack;    /* how far a reading can be off, as those of rss are; 0 for exact metrics */
 };
 
 struct judgement {
