@@ -1,0 +1,13 @@
+target_sources(memslope_core PRIVATE
+  arguments.c
+  measure_flags.c
+  output.c
+  run.c)
+
+add_executable(memslope main.c)
+add_executable(memslope::command ALIAS memslope)
+target_link_libraries(memslope PRIVATE memslope_core)
+add_dependencies(memslope memslope_tracker memslope_supervisor)
+set_target_properties(memslope PROPERTIES
+  EXPORT_NAME command
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,0 +1,7 @@
+target_sources(memslope_core PRIVATE
+  plot.c
+  sentence.c
+  terminal.c
+  text_baseline.c
+  text_phases.c
+  text_report.c)

@@ -1,1 +1,10 @@
-target_sources(memslope_core PRIVATE error.c map.c memory.c text.c text_file.c units.c)
+target_sources(memslope_core PRIVATE
+  error.c
+  files.c
+  json.c
+  map.c
+  memory.c
+  text.c
+  text_file.c
+  units.c
+  version.c)

@@ -1,0 +1,146 @@
+#include "baseline/options.h"
+
+#include "support/json.h"
+#include "support/memory.h"
+#include "support/units.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#define FIELD(name) offsetof(struct measure_options, name)
+
+/* Each key is the option's name too. A run must use the entry's value. */
+static const struct size_option {
+    const char *key;
+    size_t field;
+} size_options[] = {
+    {"quarantine", FIELD(quarantine)},
+    {"capacity", FIELD(capacity)},
+};
+
+/* A run may add to these, unless the entry has the item in the opposite list. */
+static const struct list_option {
+    const char *key, *opposite_key;
+    size_t field, opposite_field;
+} list_options[] = {
+    {"gate", "ignore", FIELD(gate), FIELD(ignore)},
+    {"ignore", "gate", FIELD(ignore), FIELD(gate)},
+};
+
+static void *field_at(const struct measure_options *options, size_t field)
+{
+    return (char *)options + field;
+}
+
+static json_t *stored(const json_t *entry, const char *key)
+{
+    return json_object_get(json_object_get(entry, "options"), key);
+}
+
+int64_t baseline_size(const json_t *value)
+{
+    int64_t bytes = (int64_t)json_number_value(value);
+
+    if (json_is_string(value))
+        parse_size(json_string_value(value), &bytes);
+    return bytes;
+}
+
+static json_t *size_json(int64_t bytes)
+{
+    return bytes % (1 << 20) ? json_integer(bytes)
+                             : json_sprintf("%lldMiB", (long long)bytes >> 20);
+}
+
+json_t *baseline_options_json(const struct measure_options *options)
+{
+    json_t *json = json_object();
+
+    for (size_t i = 0; i < COUNT_OF(size_options); i++) {
+        const int64_t *bytes = field_at(options, size_options[i].field);
+        if (*bytes > 0)
+            json_object_set_new(json, size_options[i].key, size_json(*bytes));
+    }
+    for (size_t i = 0; i < COUNT_OF(list_options); i++) {
+        const struct string_list *list = field_at(options, list_options[i].field);
+        if (list->count > 0)
+            json_object_set_new(json, list_options[i].key, json_text_list(list));
+    }
+    return json;
+}
+
+static int check_list(const struct list_option *option, const struct measure_options *given,
+                      const json_t *entry)
+{
+    size_t index;
+    json_t *item;
+
+    json_array_foreach (stored(entry, option->opposite_key), index, item)
+        if (string_list_contains(field_at(given, option->field), json_string_value(item)))
+            return error_set("--%s %s contradicts the baseline, which was recorded with --%s %s",
+                             option->key, json_string_value(item), option->opposite_key,
+                             json_string_value(item));
+    return 0;
+}
+
+int baseline_options_check(const struct measure_options *given, const json_t *entry)
+{
+    double iterations = json_number_at(entry, "iterations");
+
+    if (given->iterations && (double)given->iterations != iterations)
+        return error_set("--iterations %lld contradicts the baseline, which was recorded with %.0f",
+                         (long long)given->iterations, iterations);
+    for (size_t i = 0; i < COUNT_OF(size_options); i++) {
+        const int64_t *bytes = field_at(given, size_options[i].field);
+        int64_t recorded = baseline_size(stored(entry, size_options[i].key));
+        if (*bytes && *bytes != recorded)
+            return error_set("--%s contradicts the baseline, which was recorded %s%s",
+                             size_options[i].key, recorded ? "with " : "without it",
+                             recorded ? format_bytes((double)recorded).text : "");
+    }
+    for (size_t i = 0; i < COUNT_OF(list_options); i++)
+        if (check_list(&list_options[i], given, entry) != 0)
+            return -1;
+    return 0;
+}
+
+static struct string_list merge_list(const struct list_option *option,
+                                     const struct measure_options *given, const json_t *entry)
+{
+    const struct string_list *typed = field_at(given, option->field);
+    struct string_list merged = {0};
+    size_t index;
+    json_t *item;
+
+    json_array_foreach (stored(entry, option->key), index, item)
+        if (!string_list_contains(field_at(given, option->opposite_field), json_string_value(item)))
+            string_list_add(&merged, json_string_value(item));
+    for (size_t i = 0; i < typed->count; i++)
+        if (!string_list_contains(&merged, typed->items[i]))
+            string_list_add(&merged, typed->items[i]);
+    return merged;
+}
+
+struct measure_options baseline_options_merge(const struct measure_options *given,
+                                              const json_t *entry)
+{
+    struct measure_options merged = *given;
+
+    if (!merged.iterations)
+        merged.iterations = (int64_t)json_number_at(entry, "iterations");
+    for (size_t i = 0; i < COUNT_OF(size_options); i++) {
+        int64_t *bytes = field_at(&merged, size_options[i].field);
+        if (!*bytes)
+            *bytes = baseline_size(stored(entry, size_options[i].key));
+    }
+    for (size_t i = 0; i < COUNT_OF(list_options); i++)
+        *(struct string_list *)field_at(&merged, list_options[i].field) =
+            merge_list(&list_options[i], given, entry);
+    return merged;
+}
+
+void baseline_options_free(struct measure_options *merged)
+{
+    for (size_t i = 0; i < COUNT_OF(list_options); i++)
+        string_list_free(field_at(merged, list_options[i].field));
+}

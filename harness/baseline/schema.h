@@ -1,0 +1,10 @@
+/* What a baseline file may hold. People edit these, so a key that is not understood is an error. */
+#ifndef MEMSLOPE_BASELINE_SCHEMA_H
+#define MEMSLOPE_BASELINE_SCHEMA_H
+
+#include <jansson.h>
+
+/* A copy with its keys and words in lower case; or NULL, with an error that names the key. */
+json_t *schema_check_baseline(json_t *document);
+
+#endif

@@ -1,0 +1,192 @@
+#include "cli/arguments.h"
+
+#include "support/memory.h"
+#include "support/units.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HELP_COLUMN = 26 };
+
+static void print_option(const struct option_spec *spec)
+{
+    int width = printf("  ");
+
+    if (spec->letter)
+        width += printf("-%c, ", spec->letter);
+    width += printf("--%s", spec->name);
+    if (spec->value_name)
+        width += printf(spec->type == OPTION_OPTIONAL_SIZE ? "[=%s]" : " %s", spec->value_name);
+    for (const char *line = spec->help; *line; width = 0) {
+        int length = (int)strcspn(line, "\n");
+        printf("%*s%.*s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", length, line);
+        line += length + (line[length] == '\n');
+    }
+}
+
+static void print_help(const struct command_syntax *syntax)
+{
+    printf("usage: %s\n\n%s\n", syntax->usage, syntax->summary);
+    for (const struct option_group *group = syntax->groups; group->title; group++) {
+        printf("\n%s:\n", group->title);
+        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+            print_option(spec);
+    }
+    if (syntax->epilogue)
+        printf("\n%s\n", syntax->epilogue);
+}
+
+static int add_names(struct string_list *names, const char *value)
+{
+    for (const char *at = value;; at++) {
+        at += strspn(at, " ");
+        size_t length = strcspn(at, ",");
+        if (length == 0)
+            return error_set("'%s' has an empty name", value);
+        string_list_take(names, xstrndup(at, length));
+        at += length;
+        if (!*at)
+            return 0;
+    }
+}
+
+static int set_number(const struct option_spec *spec, void *field, const char *value)
+{
+    int64_t *whole = field;
+    double *seconds = field;
+
+    if (spec->type == OPTION_DURATION) {
+        if (parse_duration(value, seconds) != 0)
+            return -1;
+        return *seconds > 0 ? 0 : error_set("it must be above 0");
+    }
+    if ((spec->type == OPTION_COUNT ? parse_count(value, whole) : parse_size(value, whole)) != 0)
+        return -1;
+    if (spec->type == OPTION_COUNT && spec->bound && *whole > spec->bound)
+        return error_set("%s is over the limit of %lld", value, (long long)spec->bound);
+    return *whole > 0 ? 0 : error_set("it must be above 0");
+}
+
+static int set_value(const struct option_spec *spec, void *field, const char *value)
+{
+    switch (spec->type) {
+    case OPTION_FLAG:
+        *(bool *)field = true;
+        return value ? error_set("it takes no value") : 0;
+    case OPTION_OPTIONAL_SIZE:
+        *(int64_t *)field = spec->bound;
+        return value ? set_number(spec, field, value) : 0;
+    default:
+        break;
+    }
+    if (!value || !*value)
+        return error_set("it needs a value, %s", spec->value_name);
+    if (spec->type == OPTION_NAMES)
+        return add_names(field, value);
+    if (spec->type == OPTION_TEXT)
+        *(const char **)field = value;
+    else if (spec->type == OPTION_LIST)
+        string_list_add(field, value);
+    else
+        return set_number(spec, field, value);
+    return 0;
+}
+
+/* If the word names this option, sets `value` to what is attached to it, or NULL. */
+static bool names_option(const struct option_spec *spec, const char *word, const char **value)
+{
+    if (spec->letter && word[1] == spec->letter && strchr("0123456789", word[2])) {
+        *value = word[2] ? word + 2 : NULL;
+        return true;
+    }
+    if (word[1] != '-' || !text_starts_with(word + 2, spec->name))
+        return false;
+
+    const char *rest = word + 2 + strlen(spec->name);
+    *value = *rest == '=' ? rest + 1 : NULL;
+    return !*rest || *value;
+}
+
+static int refuse_unknown(const struct command_syntax *syntax, const char *word)
+{
+    struct string_list known = {0};
+    const char *start = word + strspn(word, "-");
+    char *name = xstrndup(start, strcspn(start, "="));
+
+    string_list_add(&known, "help");
+    for (const struct option_group *group = syntax->groups; group->title; group++)
+        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+            string_list_add(&known, spec->name);
+
+    const char *nearest = text_nearest(name, (const char *const *)known.items, known.count);
+    if (nearest)
+        error_set("unknown option %s; did you mean --%s?", word, nearest);
+    else
+        error_set("unknown option %s; --help lists them", word);
+    string_list_free(&known);
+    free(name);
+    return -1;
+}
+
+/* Moves `words` past the option's value, if that is the next word. */
+static int parse_option(const struct command_syntax *syntax, char ***words)
+{
+    const char *word = **words, *value;
+
+    for (const struct option_group *group = syntax->groups; group->title; group++) {
+        for (const struct option_spec *spec = group->specs; spec->name; spec++) {
+            if (!names_option(spec, word, &value))
+                continue;
+            const char *next = (*words)[1];
+            bool wants_value = spec->type != OPTION_FLAG && spec->type != OPTION_OPTIONAL_SIZE;
+            if (!value && wants_value && next && !text_starts_with(next, "--"))
+                value = *++*words;
+            if (set_value(spec, (char *)group->target + spec->field, value) != 0)
+                return error_prefix("%.*s", (int)strcspn(word, "="), word);
+            return 0;
+        }
+    }
+    return refuse_unknown(syntax, word);
+}
+
+int arguments_parse(const struct command_syntax *syntax, int argc, char **argv,
+                    struct arguments *arguments)
+{
+    char **words = argv + 1, **end = argv + argc;
+
+    *arguments = (struct arguments){0};
+    for (; words < end; words++) {
+        const char *word = *words;
+        if (strcmp(word, "--") == 0) {
+            words++;
+            break;
+        }
+        if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+            print_help(syntax);
+            arguments->helped = true;
+            return 0;
+        }
+        if (word[0] == '-' && word[1]) {
+            if (parse_option(syntax, &words) != 0)
+                return -1;
+        } else if (syntax->starts_program && syntax->starts_program(word)) {
+            break;
+        } else {
+            string_list_add(&arguments->operands, word);
+        }
+    }
+    for (; words < end; words++)
+        string_list_add(&arguments->program, *words);
+    return 0;
+}
+
+void arguments_free(const struct command_syntax *syntax, struct arguments *arguments)
+{
+    for (const struct option_group *group = syntax->groups; group->title; group++)
+        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+            if (spec->type == OPTION_LIST || spec->type == OPTION_NAMES)
+                string_list_free((void *)((char *)group->target + spec->field));
+    string_list_free(&arguments->operands);
+    string_list_free(&arguments->program);
+}

@@ -1,0 +1,9 @@
+/* Each takes the words from its own name on. With STATUS_USAGE it leaves an error to be printed. */
+#ifndef MEMSLOPE_COMMANDS_H
+#define MEMSLOPE_COMMANDS_H
+
+#include "support/status.h"
+
+enum status command_run(int argc, char **argv);
+
+#endif

@@ -1,0 +1,89 @@
+#include "cli/commands.h"
+#include "support/memory.h"
+#include "support/text.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command {
+    const char *name, *job;
+    enum status (*run)(int argc, char **argv);
+} commands[] = {
+    {"run", "measure a program's loop, judge it, and compare it with a baseline", command_run},
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("usage: memslope COMMAND [OPTION...]\n\n"
+          "Finds memory that grows a little with every iteration of a loop.\n\n",
+          stream);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(stream, "  %-8s %s\n", commands[i].name, commands[i].job);
+    fputs("\nFor example: memslope run -- ./my_loop\n"
+          "`memslope COMMAND --help` lists a command's options, and --version the version.\n",
+          stream);
+}
+
+static enum status dispatch(int argc, char **argv)
+{
+    const char *names[COUNT_OF(commands)];
+
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(argv[0], commands[i].name) == 0)
+            return commands[i].run(argc, argv);
+        names[i] = commands[i].name;
+    }
+
+    const char *nearest = text_nearest(argv[0], names, COUNT_OF(names));
+    if (nearest)
+        error_set("unknown command '%s'; did you mean '%s'?", argv[0], nearest);
+    else
+        error_set("unknown command '%s'; memslope --help lists them", argv[0]);
+    return STATUS_USAGE;
+}
+
+static void do_nothing(int number)
+{
+    (void)number;
+}
+
+/* A closed pipe or a full quota is then an error from write(), and the scratch folders still go.
+ * Unlike SIG_IGN, a handler is not inherited by the program. */
+static void survive_failed_writes(void)
+{
+    static const int numbers[] = {SIGPIPE, SIGXFSZ};
+
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (signal(numbers[i], do_nothing) == SIG_IGN)
+            signal(numbers[i], SIG_IGN);
+}
+
+int main(int argc, char **argv)
+{
+    const char *word = argc > 1 ? argv[1] : "";
+    enum status status = STATUS_PASS;
+
+    survive_failed_writes();
+    if (argc < 2) {
+        print_usage(stderr);
+        return STATUS_USAGE;
+    }
+    if (strcmp(word, "--version") == 0)
+        puts("memslope " MEMSLOPE_VERSION);
+    else if (strcmp(word, "help") == 0 && argc > 2)
+        status = dispatch(2, (char *[]){argv[2], "--help", NULL});
+    else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        print_usage(stdout);
+    else
+        status = dispatch(argc - 1, argv + 1);
+
+    if (status == STATUS_USAGE) {
+        char *message = text_printable(error_message());
+        fflush(stdout);
+        fprintf(stderr, "memslope: %s\n", message);
+        free(message);
+    }
+    return (int)status;
+}

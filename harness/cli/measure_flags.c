@@ -1,0 +1,78 @@
+#include "cli/measure_flags.h"
+
+#include "report/terminal.h"
+#include "support/error.h"
+#include "support/units.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define FIELD(name) offsetof(struct measure_options, name)
+
+const struct option_spec length_flags[] = {
+    {"iterations", "N", OPTION_COUNT, FIELD(iterations),
+     .help = "run exactly N; without it memslope picks N, and\n"
+             "launches again with more while in doubt"},
+    {"budget", "DURATION", OPTION_DURATION, FIELD(budget),
+     .help = "the time that this search may take (default 10s)"},
+    {"max-growth", "SIZE", OPTION_SIZE, FIELD(max_growth),
+     .help = "the most that a rank may grow or write (default 1GiB)"},
+    {"launches", "K", OPTION_COUNT, FIELD(launches), .bound = MAX_LAUNCHES,
+     .help = "K fresh processes at the final N, for growth that\ndepends on the launch"},
+    {"timeout", "DURATION", OPTION_DURATION, FIELD(timeout),
+     .help = "kill a launch that takes longer, and fail"},
+    {0},
+};
+
+const struct option_spec launch_flags[] = {
+    {"ranks", "RANKS", OPTION_COUNT, FIELD(ranks), .bound = MAX_RANKS, .letter = 'n',
+     .help = "use the mpiexec of the MPI that the program links to"},
+    {"launcher", "COMMAND", OPTION_TEXT, FIELD(launcher),
+     .help = "use this launcher, such as 'srun -n 512'; it is split\n"
+             "into words, never run by a shell"},
+    {"scratch", "DIR", OPTION_TEXT, FIELD(scratch),
+     .help = "a folder for the records that all nodes can write\n"
+             "(default: TMPDIR, or . with --launcher)"},
+    {"quarantine", "SIZE", OPTION_OPTIONAL_SIZE, FIELD(quarantine), .bound = DEFAULT_QUARANTINE,
+     .help = "do not reuse freed addresses, up to SIZE (256MiB)"},
+    {0},
+};
+
+const struct option_spec verdict_flags[] = {
+    {"gate", "METRIC", OPTION_NAMES, FIELD(gate),
+     .help = "add a metric to the verdict, such as rss; 'retained'\n"
+             "compares one-time memory with the baseline"},
+    {"ignore", "METRIC", OPTION_NAMES, FIELD(ignore),
+     .help = "leave one out: heap, mapped, shared, fds, threads,\nor a gauge"},
+    {"capacity", "SIZE", OPTION_SIZE, FIELD(capacity),
+     .help = "growth that stays under SIZE is a cache filling"},
+    {0},
+};
+
+/* Whole lines, since the program writes to the same terminal. */
+static void show_progress(int64_t iterations, double seconds)
+{
+    struct terminal terminal = terminal_open(stderr);
+
+    terminal_print(&terminal, TONE_FAINT, "memslope: launching %s iterations%s%s",
+                   format_number((double)iterations).text, seconds >= 0.5 ? ", about " : "",
+                   seconds >= 0.5 ? format_duration(seconds).text : "");
+    fputc('\n', stderr);
+}
+
+int measure_flags_finish(struct measure_options *options)
+{
+    const char *scratch = getenv("MEMSLOPE_SCRATCH");
+
+    for (size_t i = 0; i < options->gate.count; i++)
+        if (string_list_contains(&options->ignore, options->gate.items[i]))
+            return error_set("%s is given to both --gate and --ignore", options->gate.items[i]);
+    if (!options->scratch && scratch && *scratch)
+        options->scratch = scratch;
+    if (options->scratch && access(options->scratch, W_OK | X_OK) != 0)
+        return error_set_errno("cannot use %s for the records", options->scratch);
+    if (isatty(STDERR_FILENO))
+        options->announce = show_progress;
+    return 0;
+}

@@ -1,0 +1,20 @@
+/* The options of every command that measures. Their target is a struct measure_options. */
+#ifndef MEMSLOPE_MEASURE_FLAGS_H
+#define MEMSLOPE_MEASURE_FLAGS_H
+
+#include "cli/arguments.h"
+#include "measure/options.h"
+
+extern const struct option_spec length_flags[], launch_flags[], verdict_flags[];
+
+#define MEASURE_FLAG_GROUPS(options)                                                               \
+    {"How long to run", length_flags, (options)}, {"How to launch", launch_flags, (options)},      \
+    {                                                                                              \
+        "What to judge", verdict_flags, (options)                                                  \
+    }
+
+/* After parsing: checks that they agree, and turns on progress if there is a terminal to show it.
+ */
+int measure_flags_finish(struct measure_options *options);
+
+#endif

@@ -1,0 +1,14 @@
+/* How a command hands over its result. */
+#ifndef MEMSLOPE_OUTPUT_H
+#define MEMSLOPE_OUTPUT_H
+
+#include <jansson.h>
+
+/* Before any work: would --json be refused? The path may be NULL, or "-" for standard output. */
+int output_check(const char *json_path);
+
+/* Prints the report, and writes the JSON if there is a path. With "-", text goes to standard error.
+ */
+int output_result(const json_t *result, const char *json_path);
+
+#endif

@@ -1,0 +1,94 @@
+#include "baseline/trial.h"
+#include "cli/commands.h"
+#include "cli/measure_flags.h"
+#include "cli/output.h"
+#include "launch/process.h"
+#include "support/error.h"
+
+#include <stddef.h>
+
+struct run_request {
+    struct baseline_request baseline;
+    const char *json_path;
+};
+
+#define FIELD(name) offsetof(struct run_request, name)
+
+static const struct option_spec result_flags[] = {
+    {"baseline", "FILE", OPTION_TEXT, FIELD(baseline.path),
+     .help = "compare with this file, using its count and options"},
+    {"update-baseline", NULL, OPTION_FLAG, FIELD(baseline.update),
+     .help = "record this environment's entry in that file"},
+    {"strict", NULL, OPTION_FLAG, FIELD(baseline.strict),
+     .help = "fail also when known growth has gone"},
+    {"json", "FILE", OPTION_TEXT, FIELD(json_path),
+     .help = "write the result there; - is standard output"},
+    {0},
+};
+
+static bool any_operand(const char *operand)
+{
+    (void)operand;
+    return true;
+}
+
+static int check_request(const struct run_request *request, const struct measure_options *options)
+{
+    const struct baseline_request *baseline = &request->baseline;
+
+    if (options->command.count == 0)
+        return error_set("no program to run; try: memslope run -- ./my_loop");
+    if (!baseline->path && (baseline->update || baseline->strict))
+        return error_set("%s needs --baseline FILE",
+                         baseline->update ? "--update-baseline" : "--strict");
+    if (!baseline->path && string_list_contains(&options->gate, GATE_RETAINED))
+        return error_set("--gate retained compares with a baseline, so it needs --baseline FILE");
+    return output_check(request->json_path);
+}
+
+static enum status run(const struct run_request *request, struct measure_options *options)
+{
+    json_t *result = NULL;
+
+    if (check_request(request, options) != 0 || measure_flags_finish(options) != 0)
+        return STATUS_USAGE;
+    process_catch_interrupts();
+
+    enum status status = trial_run(options, &request->baseline, &result);
+    if (result && output_result(result, request->json_path) != 0)
+        status = STATUS_USAGE;
+    json_decref(result);
+    return status;
+}
+
+enum status command_run(int argc, char **argv)
+{
+    struct measure_options options = {0};
+    struct run_request request = {0};
+    const struct option_group groups[] = {
+        MEASURE_FLAG_GROUPS(&options),
+        {"Baselines and results", result_flags, &request},
+        {0},
+    };
+    const struct command_syntax syntax = {
+        .usage = "memslope run [OPTION...] -- PROGRAM [ARG...]",
+        .summary = "Runs a program that calls memslope_tick() after each iteration of its loop,\n"
+                   "and tells whether its memory is flat, bounded, growing or inconclusive.\n"
+                   "{n} in an argument is replaced by the iteration count.",
+        .groups = groups,
+        .starts_program = any_operand,
+        .epilogue =
+            "Exit status: 0 pass; 1 growth, or worse than the baseline; 2 bad usage or\n"
+            "input; 3 inconclusive; 4 the program failed, timed out or was never measured;\n"
+            "77 skipped.",
+    };
+    struct arguments arguments;
+    enum status status = STATUS_USAGE;
+
+    if (arguments_parse(&syntax, argc, argv, &arguments) == 0) {
+        options.command = arguments.program;
+        status = arguments.helped ? STATUS_PASS : run(&request, &options);
+    }
+    arguments_free(&syntax, &arguments);
+    return status;
+}

@@ -1,0 +1,13 @@
+/* What can be told about a program without running it. */
+#ifndef MEMSLOPE_EXECUTABLE_H
+#define MEMSLOPE_EXECUTABLE_H
+
+#include "support/text.h"
+
+/* Why the loader would not preload the tracker into this file, or NULL if it is not known to. */
+const char *executable_preload_obstacle(const char *path);
+
+/* The paths of the libraries that it would load here. A script has none. */
+void executable_libraries(const char *path, struct string_list *libraries);
+
+#endif

@@ -1,0 +1,178 @@
+#include "launch/launcher.h"
+
+#include "launch/executable.h"
+#include "launch/words.h"
+#include "support/files.h"
+#include "support/memory.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PREFIX_DEPTH = 4 }; /* /usr/lib/x86_64-linux-gnu/openmpi/lib is four below its prefix */
+
+/* Where both MPIs are installed, the plain name may be the other one's. */
+static const char *const mpiexec_names[][4] = {
+    [MPI_FAMILY_UNKNOWN] = {"mpiexec", "mpirun"},
+    [MPI_FAMILY_MPICH] = {"mpiexec.mpich", "mpiexec.hydra", "mpiexec"},
+    [MPI_FAMILY_OPEN_MPI] = {"mpiexec.openmpi", "mpiexec", "mpirun"},
+};
+
+static bool links_to(const struct string_list *libraries, const char *prefix, const char **path)
+{
+    for (size_t i = 0; i < libraries->count; i++) {
+        if (text_starts_with(basename(libraries->items[i]), prefix)) {
+            if (path)
+                *path = libraries->items[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum mpi_family family_of_mpiexec(const char *path)
+{
+    char *real = realpath(path, NULL);
+    struct string_list libraries = {0};
+    enum mpi_family family = MPI_FAMILY_UNKNOWN;
+
+    if (real && strstr(basename(real), "hydra")) {
+        family = MPI_FAMILY_MPICH;
+    } else {
+        executable_libraries(path, &libraries);
+        if (links_to(&libraries, "libopen-", NULL) || links_to(&libraries, "libprrte", NULL))
+            family = MPI_FAMILY_OPEN_MPI;
+    }
+    string_list_free(&libraries);
+    free(real);
+    return family;
+}
+
+/* In the folder, or on the PATH if that is NULL. */
+static bool find_mpiexec_in(const char *folder, struct launcher *launcher)
+{
+    for (const char *const *name = mpiexec_names[launcher->family]; *name; name++) {
+        char *candidate = folder ? xasprintf("%s/bin/%s", folder, *name) : xstrdup(*name);
+        char *path = path_find_program(candidate);
+
+        free(candidate);
+        if (!path)
+            continue;
+        enum mpi_family family = family_of_mpiexec(path);
+        if (!family || !launcher->family || family == launcher->family) {
+            launcher->family = family;
+            string_list_take(&launcher->words, path);
+            return true;
+        }
+        free(path);
+    }
+    return false;
+}
+
+static bool find_mpiexec_above(const char *file, struct launcher *launcher)
+{
+    char *real = realpath(file, NULL), *folder = path_parent(real ? real : file);
+    bool found = false;
+
+    for (int depth = 0; depth < PREFIX_DEPTH && !found; depth++) {
+        char *parent = path_parent(folder);
+        free(folder);
+        folder = parent;
+        found = find_mpiexec_in(folder, launcher);
+    }
+    free(folder);
+    free(real);
+    return found;
+}
+
+static int find_mpiexec(struct launcher *launcher, const char *program)
+{
+    char *path = path_find_program(program);
+    struct string_list libraries = {0};
+    const char *mpi = NULL;
+    int result = 0;
+
+    if (path)
+        executable_libraries(path, &libraries);
+    if (links_to(&libraries, "libmpi.so", &mpi) || links_to(&libraries, "libmpich.so", &mpi))
+        launcher->family =
+            links_to(&libraries, "libopen-pal", NULL) ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_MPICH;
+
+    if (!(mpi && find_mpiexec_above(mpi, launcher)) && !find_mpiexec_in(NULL, launcher))
+        result =
+            error_set("-n found no mpiexec for %s; name one with --launcher", mpi ? mpi : program);
+    string_list_free(&libraries);
+    free(path);
+    return result;
+}
+
+static bool outnumber_processors(int64_t ranks)
+{
+    cpu_set_t usable;
+    bool in_batch_job = getenv("SLURM_JOB_ID") || getenv("PBS_JOBID") || getenv("LSB_JOBID");
+
+    return !in_batch_job && sched_getaffinity(0, sizeof usable, &usable) == 0 &&
+           ranks > CPU_COUNT(&usable);
+}
+
+static void set_unless_chosen(struct launcher *launcher, const char *variable)
+{
+    if (!getenv(variable))
+        string_list_take(&launcher->environment, xasprintf("%s=1", variable));
+}
+
+/* What it takes for the ranks that were asked for to start at all, and not to starve each other. */
+static void accommodate(struct launcher *launcher, int64_t ranks)
+{
+    if (launcher->family == MPI_FAMILY_OPEN_MPI) {
+        string_list_add(&launcher->words, "--oversubscribe");
+        if (outnumber_processors(ranks))
+            set_unless_chosen(launcher, "OMPI_MCA_mpi_yield_when_idle");
+        if (geteuid() == 0) {
+            set_unless_chosen(launcher, "OMPI_ALLOW_RUN_AS_ROOT");
+            set_unless_chosen(launcher, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM");
+        }
+    } else if (launcher->family == MPI_FAMILY_MPICH && outnumber_processors(ranks) &&
+               !getenv("HYDRA_BINDING")) {
+        string_list_add(&launcher->words, "-bind-to");
+        string_list_add(&launcher->words, "hwthread");
+    }
+}
+
+static bool has_rank_count(const struct string_list *words)
+{
+    for (size_t i = 1; i < words->count; i++) {
+        const char *word = words->items[i];
+        if (!strcmp(word, "-np") || !strcmp(word, "--np") || text_starts_with(word, "--ntasks") ||
+            (text_starts_with(word, "-n") && strchr("0123456789", word[2])))
+            return true;
+    }
+    return false;
+}
+
+int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks, const char *program)
+{
+    *launcher = (struct launcher){0};
+    if (line) {
+        if (words_split(line, &launcher->words) != 0)
+            return error_prefix("--launcher");
+        if (launcher->words.count == 0)
+            return error_set("--launcher is empty");
+    } else if (ranks > 0) {
+        if (find_mpiexec(launcher, program) != 0)
+            return -1;
+        accommodate(launcher, ranks);
+    }
+    if (ranks > 0 && !has_rank_count(&launcher->words)) {
+        string_list_add(&launcher->words, "-n");
+        string_list_take(&launcher->words, xasprintf("%lld", (long long)ranks));
+    }
+    return 0;
+}
+
+void launcher_free(struct launcher *launcher)
+{
+    string_list_free(&launcher->words);
+    string_list_free(&launcher->environment);
+}

@@ -1,0 +1,32 @@
+/* Runs a command to its end, and leaves none of its processes behind. */
+#ifndef MEMSLOPE_PROCESS_H
+#define MEMSLOPE_PROCESS_H
+
+#include "support/text.h"
+
+struct process_spec {
+    char *const *argv;
+    const struct string_list *environment; /* NAME=VALUE, added to ours; may be NULL */
+    double timeout;                        /* seconds; 0 for none */
+    char **output; /* if set, receives standard output and error, for the caller to free */
+};
+
+struct process_outcome {
+    int status; /* from waitpid() */
+    bool timed_out;
+    double seconds;
+};
+
+/* Fails only if the command could not be started. */
+int process_run(const struct process_spec *spec, struct process_outcome *outcome);
+
+/* From here on, SIGINT, SIGTERM and SIGHUP end the running command in place of memslope. */
+void process_catch_interrupts(void);
+
+/* The signal that asked memslope to stop, or 0. */
+int process_interrupt(void);
+
+/* "exited with status 3", "was killed by SIGSEGV (Segmentation fault)". The caller frees it. */
+char *process_describe_status(int status);
+
+#endif

@@ -1,0 +1,168 @@
+/*
+ * memslope-rank TRACKER MEMSLOPE_NAME=VALUE... PROGRAM [ARG...]
+ *
+ * What the launcher starts for each rank. It preloads the tracker into the program alone, and notes
+ * how the program ended: launchers report that late, vaguely or not at all. It needs only libc, as
+ * it runs on compute nodes.
+ */
+#include "record/protocol.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { CANNOT_RUN = 127 };
+
+static void die(const char *what, const char *subject)
+{
+    fprintf(stderr, "memslope: rank %d cannot %s %s: %s\n", protocol_rank(), what, subject,
+            strerror(errno));
+    exit(CANNOT_RUN);
+}
+
+static void prepend(const char *variable, const char *item)
+{
+    const char *old = getenv(variable);
+    char *value;
+
+    if (asprintf(&value, "%s%s%s", item, old && *old ? ":" : "", old ? old : "") < 0 ||
+        setenv(variable, value, 1) != 0)
+        die("set", variable);
+    free(value);
+}
+
+static void preload(char *tracker)
+{
+    char *slash = strrchr(tracker, '/');
+
+    /* The loader splits LD_PRELOAD at spaces, but not the search path. */
+    if (slash && strchr(tracker, ' ')) {
+        *slash = '\0';
+        prepend("LD_LIBRARY_PATH", tracker);
+        tracker = slash + 1;
+    }
+    prepend("LD_PRELOAD", tracker);
+}
+
+static int create_note(void)
+{
+    const char *folder = getenv(SETTING_FOLDER);
+    char *path;
+
+    if (!folder || asprintf(&path, "%s/%d.XXXXXX" FILE_EXIT_SUFFIX, folder, protocol_rank()) < 0)
+        die("find", "its folder");
+    int fd = mkostemps(path, strlen(FILE_EXIT_SUFFIX), O_CLOEXEC);
+    if (fd < 0)
+        die("write to", folder);
+    free(path);
+    return fd;
+}
+
+static void write_note(int fd, const struct exit_note *note)
+{
+    if (pwrite(fd, note, sizeof *note, 0) != sizeof *note)
+        die("write to", getenv(SETTING_FOLDER));
+}
+
+/* Returns 0, or the errno of a failed exec. */
+static int start(char **command, const sigset_t *program_mask, pid_t *pid)
+{
+    int report[2], error = 0;
+    pid_t supervisor = getpid();
+
+    if (pipe2(report, O_CLOEXEC) != 0)
+        return errno;
+    *pid = fork();
+    if (*pid < 0)
+        return errno;
+    if (*pid == 0) {
+        /* A launcher that kills this process means to kill the program. */
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        if (getppid() != supervisor)
+            _exit(CANNOT_RUN);
+        sigprocmask(SIG_SETMASK, program_mask, NULL);
+        execvp(command[0], command);
+        error = errno;
+        _exit(write(report[1], &error, sizeof error) < 0 ? 1 : CANNOT_RUN);
+    }
+    close(report[1]);
+    return read(report[0], &error, sizeof error) == sizeof error ? error : 0;
+}
+
+static void wait_and_forward(const sigset_t *signals, struct exit_note *note)
+{
+    for (;;) {
+        siginfo_t signal;
+        int number = sigwaitinfo(signals, &signal);
+
+        if (waitpid(note->pid, &note->status, WNOHANG) == note->pid)
+            return;
+        if (number < 0 || number == SIGCHLD)
+            continue;
+        note->signalled = true;
+        /* The terminal signals the whole group, so the program has its own copy of those. */
+        if (signal.si_code != SI_KERNEL)
+            kill(note->pid, number);
+    }
+}
+
+/* The launcher must see what it would have seen without a supervisor. */
+static int end_like(int status)
+{
+    if (WIFSIGNALED(status)) {
+        sigset_t fatal;
+        sigemptyset(&fatal);
+        sigaddset(&fatal, WTERMSIG(status));
+        prctl(PR_SET_DUMPABLE, 0); /* or this core would replace the program's */
+        signal(WTERMSIG(status), SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+        raise(WTERMSIG(status));
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+int main(int argc, char **argv)
+{
+    static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    sigset_t signals, program_mask;
+    int first = 2;
+
+    for (; first < argc && !strncmp(argv[first], "MEMSLOPE_", 9) && strchr(argv[first], '=');
+         first++)
+        putenv(argv[first]);
+    if (first >= argc) {
+        fputs("memslope-rank is started by `memslope run`\n", stderr);
+        return CANNOT_RUN;
+    }
+    preload(argv[1]);
+
+    sigemptyset(&signals);
+    for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
+        sigaddset(&signals, awaited[i]);
+    sigprocmask(SIG_BLOCK, &signals, &program_mask);
+    signal(SIGCHLD, SIG_DFL);
+
+    struct exit_note note = {.rank = protocol_rank(), .world_size = protocol_world_size()};
+    int fd = create_note();
+    write_note(fd, &note);
+
+    note.status = start(argv + first, &program_mask, &note.pid);
+    note.state = note.status ? EXIT_NOT_STARTED : EXIT_ENDED;
+    if (note.state == EXIT_ENDED)
+        wait_and_forward(&signals, &note);
+
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    note.ended_at = now.tv_sec * 1000000000LL + now.tv_nsec;
+    write_note(fd, &note);
+    close(fd);
+    return note.state == EXIT_ENDED ? end_like(note.status) : CANNOT_RUN;
+}

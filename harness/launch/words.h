@@ -1,0 +1,10 @@
+#ifndef MEMSLOPE_WORDS_H
+#define MEMSLOPE_WORDS_H
+
+#include "support/text.h"
+
+/* Appends the words of a line, split as a shell would by spaces, quotes and backslashes. Nothing is
+ * expanded, which is why this is not wordexp(). */
+int words_split(const char *line, struct string_list *words);
+
+#endif

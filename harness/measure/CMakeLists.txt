@@ -1,0 +1,13 @@
+target_sources(memslope_core PRIVATE
+  collect.c
+  diagnose.c
+  forecast.c
+  gates.c
+  launch.c
+  library.c
+  measurement.c
+  metric_json.c
+  rank.c
+  remarks.c
+  result.c
+  search.c)

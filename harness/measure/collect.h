@@ -1,0 +1,20 @@
+/* Reads and judges the records in a launch's folder, one at a time. */
+#ifndef MEMSLOPE_COLLECT_H
+#define MEMSLOPE_COLLECT_H
+
+#include "measure/launch.h"
+
+/* What the records say beside the measurements. */
+struct collection {
+    bool marked, began; /* in some process */
+    int world_size;     /* 0 if no launcher gave one */
+    char *skip_reason;
+    char *unreadable; /* what is wrong with the first record that could not be read */
+};
+
+/* Fills in the launch's ranks, metrics, libraries, clock and pressure. */
+struct collection collect_records(struct launch *launch, const struct measure_options *options,
+                                  const struct launcher *launcher);
+void collection_free(struct collection *collection);
+
+#endif

@@ -1,0 +1,273 @@
+#include "measure/diagnose.h"
+
+#include "launch/executable.h"
+#include "record/reader.h"
+#include "support/files.h"
+#include "support/memory.h"
+#include "support/status.h"
+#include "support/units.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct evidence {
+    struct launch *launch;
+    const struct measure_options *options;
+    const struct launcher *launcher;
+    const struct process_outcome *ending;
+    const struct collection *collection;
+    struct exit_note *notes;
+    size_t note_count;
+};
+
+#define FAIL(evidence, ...) launch_conclude((evidence)->launch, LAUNCH_FAILED, __VA_ARGS__)
+
+static bool is_launched(const struct evidence *evidence)
+{
+    return evidence->launcher->words.count > 0;
+}
+
+static void read_notes(struct evidence *evidence)
+{
+    struct string_list paths = {0};
+    struct exit_note note;
+
+    folder_list(evidence->launch->folder, FILE_EXIT_SUFFIX, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        if (exit_note_read(paths.items[i], &note) != 0 || note.rank < 0)
+            continue;
+        if (!is_launched(evidence))
+            note.rank = note.world_size = 0;
+        *ARRAY_PUSH(evidence->notes, evidence->note_count) = note;
+    }
+    string_list_free(&paths);
+}
+
+static int count_ranks(const struct evidence *evidence)
+{
+    const struct launch *launch = evidence->launch;
+    int64_t size = evidence->options->ranks > 1 ? evidence->options->ranks : 1;
+
+    if (evidence->collection->world_size > size)
+        size = evidence->collection->world_size;
+    for (const struct exit_note *note = evidence->notes;
+         note < evidence->notes + evidence->note_count; note++) {
+        size = note->world_size > size ? note->world_size : size;
+        size = note->rank >= size ? note->rank + INT64_C(1) : size;
+    }
+    for (size_t i = 0; i < launch->rank_count; i++)
+        size = launch->ranks[i].number >= size ? launch->ranks[i].number + INT64_C(1) : size;
+    return size < MAX_RANKS ? (int)size : MAX_RANKS;
+}
+
+static struct formatted subject(const struct evidence *evidence, int rank)
+{
+    struct formatted name = {"the program"};
+
+    if (evidence->launch->world_size > 1)
+        snprintf(name.text, sizeof name.text, "rank %d", rank);
+    return name;
+}
+
+/* "after 12 iterations", of one rank, or of the furthest for a rank of -1. */
+static struct formatted progress(const struct launch *launch, int rank)
+{
+    struct formatted when = {"before its first tick"};
+    int64_t iterations = 0;
+
+    for (size_t i = 0; i < launch->rank_count; i++)
+        if ((rank < 0 || launch->ranks[i].number == rank) &&
+            launch->ranks[i].iterations > iterations)
+            iterations = launch->ranks[i].iterations;
+    if (iterations > 0)
+        snprintf(when.text, sizeof when.text, "after %.26s iteration%s",
+                 format_number((double)iterations).text, iterations == 1 ? "" : "s");
+    return when;
+}
+
+static void check_cut_short(const struct evidence *evidence)
+{
+    const struct launch *launch = evidence->launch;
+    char *link = xasprintf("%s/" FILE_FAULT, launch->folder), fault[RECORD_TEXT_SIZE] = "";
+
+    if (process_interrupt())
+        FAIL(evidence, "memslope was interrupted (%s), and stopped the program %s",
+             strsignal(process_interrupt()), progress(launch, -1).text);
+    if (evidence->ending->timed_out)
+        FAIL(evidence, "the program timed out: --timeout %s stopped it %s",
+             format_duration(evidence->options->timeout).text, progress(launch, -1).text);
+    if (readlink(link, fault, sizeof fault - 1) > 0)
+        FAIL(evidence, "%s", fault);
+    free(link);
+}
+
+/* When one rank fails the launcher ends the others. The first to fail of its own accord is the
+ * cause. */
+static const struct exit_note *first_failure(const struct evidence *evidence)
+{
+    const struct exit_note *first = NULL;
+
+    for (const struct exit_note *note = evidence->notes;
+         note < evidence->notes + evidence->note_count; note++) {
+        if (note->state == EXIT_RUNNING || note->status == 0)
+            continue;
+        if (!first || note->signalled < first->signalled ||
+            (note->signalled == first->signalled && note->ended_at < first->ended_at))
+            first = note;
+    }
+    return first;
+}
+
+static void check_exits(const struct evidence *evidence)
+{
+    const struct exit_note *note = first_failure(evidence);
+    const char *skip_reason = evidence->collection->skip_reason;
+
+    if (note && note->state == EXIT_NOT_STARTED) {
+        FAIL(evidence, "cannot run %s: %s", evidence->options->command.items[0],
+             strerror(note->status));
+        return;
+    }
+
+    bool exited_77 = note && WIFEXITED(note->status) && WEXITSTATUS(note->status) == STATUS_SKIPPED;
+    if (exited_77 || (skip_reason && (!note || note->signalled))) {
+        launch_conclude(evidence->launch, LAUNCH_SKIPPED, "%s",
+                        skip_reason ? skip_reason : "the program exited with status 77");
+    } else if (note) {
+        char *how = process_describe_status(note->status);
+        FAIL(evidence, "%s %s %s", subject(evidence, note->rank).text, how,
+             progress(evidence->launch, note->rank).text);
+        free(how);
+    }
+}
+
+static void check_launcher(const struct evidence *evidence)
+{
+    const struct launch *launch = evidence->launch;
+    const char *name = is_launched(evidence) ? evidence->launcher->words.items[0] : "the program";
+
+    if (evidence->ending->status != 0) {
+        char *how = process_describe_status(evidence->ending->status);
+        FAIL(evidence, "%s%s %s %s", is_launched(evidence) ? "the launcher " : "", name, how,
+             evidence->note_count ? progress(launch, -1).text : "before any rank started");
+        free(how);
+    }
+    if (evidence->note_count == 0)
+        FAIL(evidence,
+             "%s exited with status 0, but no rank started, or none can write to %s; --scratch "
+             "names a folder that all nodes share",
+             name, launch->folder);
+    for (size_t i = 0; i < evidence->note_count; i++)
+        if (evidence->notes[i].state == EXIT_RUNNING)
+            FAIL(evidence, "%s never finished (it stopped %s), though %s exited with status 0",
+                 subject(evidence, evidence->notes[i].rank).text,
+                 progress(launch, evidence->notes[i].rank).text, name);
+}
+
+/* Under the other MPI's mpiexec each rank starts a job of its own, and nothing complains. */
+static void check_mpi_matches(const struct evidence *evidence)
+{
+    const struct launch *launch = evidence->launch;
+    enum mpi_family family = evidence->launcher->family;
+    const char *other = family == MPI_FAMILY_MPICH ? "openmpi" : "mpich";
+
+    for (size_t i = 0; family != MPI_FAMILY_UNKNOWN && i < launch->library_count; i++)
+        if (launch->world_size > 1 && strcmp(launch->libraries[i].name, other) == 0)
+            FAIL(evidence,
+                 "the program loaded %s, but %s belongs to another MPI; name the right "
+                 "one with --launcher",
+                 other, evidence->launcher->words.items[0]);
+}
+
+static void explain_no_ticks(const struct evidence *evidence)
+{
+    const char *program = evidence->options->command.items[0];
+    char *loaded = xasprintf("%s/" FILE_LOADED, evidence->launch->folder);
+    char *path = path_find_program(program);
+    const char *obstacle = path ? executable_preload_obstacle(path) : NULL;
+
+    if (evidence->collection->marked)
+        FAIL(evidence, "the program never ticked: it made other marks, but did not call "
+                       "memslope_tick()");
+    else if (access(loaded, F_OK) == 0 && !obstacle)
+        FAIL(evidence, "the program never ticked: call memslope_tick() after each iteration (a "
+                       "statically linked child, or one started without LD_PRELOAD, is not seen)");
+    else
+        FAIL(evidence, "%s %s", program, obstacle ? obstacle : "never loaded the tracker");
+    free(path);
+    free(loaded);
+}
+
+static void check_all_ranks_ticked(const struct evidence *evidence)
+{
+    const struct launch *launch = evidence->launch;
+    bool *ticked = xcalloc(MAX_RANKS, sizeof *ticked),
+         *started = xcalloc(MAX_RANKS, sizeof *started);
+
+    for (size_t i = 0; i < launch->rank_count; i++)
+        ticked[launch->ranks[i].number % MAX_RANKS] = true;
+    for (size_t i = 0; i < evidence->note_count; i++)
+        started[evidence->notes[i].rank % MAX_RANKS] = true;
+    for (int rank = 0; rank < launch->world_size; rank++)
+        if (!ticked[rank])
+            FAIL(evidence, "rank %d of %d %s", rank, launch->world_size,
+                 started[rank] ? "never ticked, or its record is missing"
+                               : "left no record; --scratch names a folder that all nodes share");
+    free(started);
+    free(ticked);
+}
+
+static bool supervisor_saw_exit(const struct evidence *evidence, const struct rank *rank)
+{
+    for (size_t i = 0; i < evidence->note_count; i++)
+        if (evidence->notes[i].pid == rank->pid && evidence->notes[i].rank == rank->number)
+            return true;
+    return false;
+}
+
+/* A wrapper script can exit 0 over the body of the process that was measured. */
+static void check_measured_processes(const struct evidence *evidence)
+{
+    const struct launch *launch = evidence->launch;
+
+    for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count;
+         rank++) {
+        if (rank->state == RECORD_EXITED && rank->exit_status != 0)
+            FAIL(evidence, "%s (process %d of %s) exited with status %d %s", rank->program,
+                 rank->pid, subject(evidence, rank->number).text, rank->exit_status,
+                 progress(launch, rank->number).text);
+        else if (rank->state == RECORD_RUNNING && !supervisor_saw_exit(evidence, rank))
+            FAIL(evidence, "%s (process %d of %s) crashed, was killed or was left running %s",
+                 rank->program, rank->pid, subject(evidence, rank->number).text,
+                 progress(launch, rank->number).text);
+    }
+}
+
+void diagnose_launch(struct launch *launch, const struct measure_options *options,
+                     const struct launcher *launcher, const struct process_outcome *ending,
+                     const struct collection *collection)
+{
+    struct evidence evidence = {launch, options, launcher, ending, collection, NULL, 0};
+
+    read_notes(&evidence);
+    launch->world_size = count_ranks(&evidence);
+
+    /* The first conclusion stands, so causes come before their effects. */
+    check_cut_short(&evidence);
+    if (!launch->stop) {
+        check_exits(&evidence);
+        check_launcher(&evidence);
+    }
+    if (collection->unreadable)
+        FAIL(&evidence, "%s", collection->unreadable);
+    if (launch->rank_count == 0)
+        explain_no_ticks(&evidence);
+    check_mpi_matches(&evidence);
+    check_all_ranks_ticked(&evidence);
+    if (!launch->stop)
+        check_measured_processes(&evidence);
+    free(evidence.notes);
+}

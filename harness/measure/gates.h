@@ -1,0 +1,10 @@
+/* A misspelt --gate would check nothing and pass, so the names are checked against what was
+ * measured. */
+#ifndef MEMSLOPE_GATES_H
+#define MEMSLOPE_GATES_H
+
+#include "measure/measurement.h"
+
+int gates_check(const struct measure_options *options, const struct measurement *measurement);
+
+#endif

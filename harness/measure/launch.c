@@ -1,0 +1,170 @@
+#include "measure/launch.h"
+
+#include "launch/process.h"
+#include "measure/collect.h"
+#include "measure/diagnose.h"
+#include "record/protocol.h"
+#include "support/files.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define COUNT_PLACEHOLDER "{n}"
+
+void launch_conclude(struct launch *launch, enum launch_outcome outcome, const char *format, ...)
+{
+    va_list arguments;
+
+    if (launch->outcome != LAUNCH_MEASURED)
+        return;
+    launch->outcome = outcome;
+    va_start(arguments, format);
+    launch->reason = xvasprintf(format, arguments);
+    va_end(arguments);
+}
+
+static char *make_folder(const struct measure_options *options)
+{
+    const char *parent = options->scratch;
+    bool may_span_nodes = options->launcher || (options->ranks && getenv("SLURM_JOB_ID"));
+
+    /* Each node has its own /tmp, but they share the folder that the job runs in. */
+    if (!parent && may_span_nodes && access(".", W_OK) == 0)
+        parent = ".";
+    return folder_make_scratch(parent);
+}
+
+static void add_setting(struct string_list *words, const char *variable, int64_t value)
+{
+    string_list_take(words, xasprintf("%s=%lld", variable, (long long)value));
+}
+
+/* As arguments, since launchers differ in what they pass on of the environment. All are set, even
+ * to 0, so that none is inherited from an outer memslope. */
+static void add_settings(struct string_list *words, const struct measure_options *options,
+                         const struct launch_plan *plan, const char *folder)
+{
+    string_list_take(words, xasprintf(SETTING_FOLDER "=%s", folder));
+    add_setting(words, SETTING_ITERATIONS, plan->iterations);
+    add_setting(words, SETTING_QUARANTINE, options->quarantine);
+    add_setting(words, SETTING_MAX_GROWTH, plan->max_growth);
+    add_setting(words, SETTING_MAX_TIME, (int64_t)(plan->max_loop_seconds * 1e9));
+    add_setting(words, SETTING_LIMITS_NEED_BEGIN, plan->limits_need_begin);
+}
+
+static int add_helper(struct string_list *words, const char *name)
+{
+    char *path = path_of_helper(name);
+
+    if (!path)
+        return -1;
+    string_list_take(words, path);
+    if (strpbrk(path, ":;"))
+        return error_set("the loader cannot preload from a path with ':' or ';' in it: %s", path);
+    return 0;
+}
+
+/* True if an argument carries the count. */
+static bool add_program(struct string_list *words, const struct string_list *command,
+                        int64_t iterations)
+{
+    char *count = xasprintf("%lld", (long long)iterations);
+    bool carries_count = false;
+
+    string_list_add(words, command->items[0]);
+    for (size_t i = 1; i < command->count; i++) {
+        carries_count |= strstr(command->items[i], COUNT_PLACEHOLDER) != NULL;
+        string_list_take(words, text_replace_all(command->items[i], COUNT_PLACEHOLDER, count));
+    }
+    free(count);
+    return carries_count;
+}
+
+/* So that every launch reads the same input, where that is a file. */
+static void rewind_input(void)
+{
+    static off_t start = -1;
+
+    if (start < 0)
+        start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    else
+        lseek(STDIN_FILENO, start, SEEK_SET);
+}
+
+static int run_and_collect(struct launch *launch, const struct measure_options *options,
+                           const struct launcher *launcher, const struct launch_plan *plan,
+                           struct string_list *words)
+{
+    string_list_add_all(words, &launcher->words);
+    if (add_helper(words, "memslope-rank") != 0 || add_helper(words, "libmemslope-tracker.so") != 0)
+        return -1;
+    add_settings(words, options, plan, launch->folder);
+    bool told_count = add_program(words, &options->command, plan->iterations);
+
+    const struct process_spec spec = {words->items, &launcher->environment, options->timeout, NULL};
+    struct process_outcome ending;
+    rewind_input();
+    if (process_run(&spec, &ending) != 0)
+        return -1;
+    launch->seconds = ending.seconds;
+
+    struct collection collection = collect_records(launch, options, launcher);
+    launch->took_count = (told_count || collection.began) &&
+                         (launch->iterations == plan->iterations ||
+                          (launch->stop && launch->iterations < plan->iterations));
+    diagnose_launch(launch, options, launcher, &ending, &collection);
+    collection_free(&collection);
+    return 0;
+}
+
+struct launch *launch_run(const struct measure_options *options, const struct launcher *launcher,
+                          const struct launch_plan *plan)
+{
+    struct launch *launch = xcalloc(1, sizeof *launch);
+    struct string_list words = {0};
+
+    launch->planned = plan->iterations;
+    launch->folder = make_folder(options);
+    if (!launch->folder || run_and_collect(launch, options, launcher, plan, &words) != 0)
+        launch_conclude(launch, LAUNCH_FAILED, "%s", error_message());
+    string_list_free(&words);
+    return launch;
+}
+
+void launch_free(struct launch *launch)
+{
+    if (!launch)
+        return;
+    if (launch->folder)
+        folder_remove(launch->folder);
+    for (size_t i = 0; i < launch->rank_count; i++)
+        rank_free(&launch->ranks[i]);
+    for (size_t i = 0; i < launch->library_count; i++)
+        library_free(&launch->libraries[i]);
+    free(launch->ranks);
+    free(launch->metrics);
+    free(launch->libraries);
+    free(launch->folder);
+    free(launch->reason);
+    free(launch);
+}
+
+enum verdict launch_verdict(const struct launch *launch)
+{
+    enum verdict worst = VERDICT_FLAT;
+
+    for (size_t i = 0; i < launch->rank_count; i++)
+        if (rank_verdict(&launch->ranks[i]) > worst)
+            worst = rank_verdict(&launch->ranks[i]);
+    return worst;
+}
+
+struct worst_metric *launch_metric(const struct launch *launch, const char *name)
+{
+    for (size_t i = 0; i < launch->metric_count; i++)
+        if (strcmp(launch->metrics[i].metric->name, name) == 0)
+            return &launch->metrics[i];
+    return NULL;
+}

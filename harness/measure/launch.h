@@ -1,0 +1,66 @@
+/* One start of the program, on all its ranks, at one iteration count. */
+#ifndef MEMSLOPE_LAUNCH_H
+#define MEMSLOPE_LAUNCH_H
+
+#include "launch/launcher.h"
+#include "measure/library.h"
+#include "measure/rank.h"
+
+enum launch_outcome { LAUNCH_MEASURED, LAUNCH_SKIPPED, LAUNCH_FAILED };
+
+struct launch_plan {
+    int64_t iterations;
+    int64_t max_growth; /* the tracker stops the loop at either of these; 0 for never */
+    double max_loop_seconds;
+    bool limits_need_begin; /* ...but only a loop that took its count from memslope_begin() */
+};
+
+/* A metric on its worst rank. Only that rank's series is kept. */
+struct worst_metric {
+    const struct metric *metric;
+    size_t rank_index;
+    struct sketch series;
+    size_t growing_ranks;
+};
+
+struct launch {
+    enum launch_outcome outcome;
+    char *reason; /* if skipped or failed */
+    char *folder;
+
+    int64_t planned;
+    int64_t iterations;     /* the most that a rank completed */
+    bool took_count;        /* the program ran as many as it was told to, so it can be told more */
+    enum record_state stop; /* RECORD_STOPPED_*, if the tracker stopped the loop; else 0 */
+    double seconds;
+    struct sketch clock;             /* of the slowest rank */
+    struct record_pressure pressure; /* the tightest over the ranks */
+
+    /* The processes that ticked, by rank. A failed launch has what was measured until then. */
+    struct rank *ranks;
+    size_t rank_count;
+    int world_size;
+    struct worst_metric *metrics;
+    size_t metric_count;
+    struct library *libraries;
+    size_t library_count;
+};
+
+/* Never NULL: whatever goes wrong is the launch's outcome. */
+struct launch *launch_run(const struct measure_options *options, const struct launcher *launcher,
+                          const struct launch_plan *plan);
+
+/* Also removes its folder. */
+void launch_free(struct launch *launch);
+
+/* The worst over gated metrics and ranks. */
+enum verdict launch_verdict(const struct launch *launch);
+
+/* NULL if the launch has no such metric. */
+struct worst_metric *launch_metric(const struct launch *launch, const char *name);
+
+/* The first outcome other than LAUNCH_MEASURED stands. */
+void launch_conclude(struct launch *launch, enum launch_outcome outcome, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

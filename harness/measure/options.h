@@ -1,0 +1,49 @@
+/* What to measure, and how. `run`, `scan` and `bisect` all fill this in. 0 or NULL is "not given".
+ */
+#ifndef MEMSLOPE_MEASURE_OPTIONS_H
+#define MEMSLOPE_MEASURE_OPTIONS_H
+
+#include "support/text.h"
+
+#include <stdint.h>
+
+#define DEFAULT_BUDGET_SECONDS 10.0
+#define DEFAULT_MAX_GROWTH     (INT64_C(1) << 30)
+#define DEFAULT_QUARANTINE     (INT64_C(256) << 20)
+
+/* Not a metric: with --gate, it has a baseline compare one-time memory too. */
+#define GATE_RETAINED "retained"
+
+enum { MAX_LAUNCHES = 1024, MAX_RANKS = 1 << 20 };
+
+/* It borrows what it points to, so a copy may override some fields. */
+struct measure_options {
+    struct string_list command; /* the program and its arguments */
+    int64_t ranks;
+    const char *launcher;
+    const char *scratch; /* where the records go */
+
+    int64_t iterations;
+    int64_t launches;
+    double budget, timeout; /* seconds */
+    int64_t max_growth;
+
+    int64_t quarantine;
+    int64_t capacity;
+    struct string_list gate, ignore;
+
+    /* Told of each launch before it starts, with its expected seconds if they are known. */
+    void (*announce)(int64_t iterations, double seconds);
+};
+
+static inline double options_budget(const struct measure_options *options)
+{
+    return options->budget > 0 ? options->budget : DEFAULT_BUDGET_SECONDS;
+}
+
+static inline int64_t options_max_growth(const struct measure_options *options)
+{
+    return options->max_growth > 0 ? options->max_growth : DEFAULT_MAX_GROWTH;
+}
+
+#endif

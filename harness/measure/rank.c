@@ -1,0 +1,127 @@
+#include "measure/rank.h"
+
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity)
+{
+    struct verdict_options options = VERDICT_EXACT_BYTES;
+
+    if (series == METRIC_FDS || series == METRIC_THREADS)
+        options.max_floor = 0.05;
+    else if (series == METRIC_MAPPED || series == METRIC_SHARED || series == METRIC_RSS)
+        options = (struct verdict_options){.quantum = getpagesize(), .max_floor = 256};
+    if (series == METRIC_RSS) /* the kernel counts it in batches of pages */
+        options.slack = 4 * options.quantum;
+    options.capacity = unit == UNIT_BYTES ? capacity : 0;
+    return options;
+}
+
+/* A gauge called "heap" must not be taken for the heap. */
+static char *metric_name(const struct record *record, size_t series)
+{
+    const char *name = record->series[series].name;
+    bool clashes = strcmp(name, GATE_RETAINED) == 0;
+
+    if (series < BUILTIN_METRICS)
+        return xstrdup(builtin_metric_name((enum builtin_metric)series));
+    for (enum builtin_metric builtin = 0; builtin < BUILTIN_METRICS; builtin++)
+        clashes |= strcmp(name, builtin_metric_name(builtin)) == 0;
+    return clashes ? xasprintf("gauge.%s", name) : text_printable(name);
+}
+
+static bool is_gated(const struct metric *metric, const struct record *record,
+                     const struct measure_options *options)
+{
+    if (string_list_contains(&options->ignore, metric->name))
+        return false;
+    if (string_list_contains(&options->gate, metric->name))
+        return true;
+    return metric->series != METRIC_RSS &&
+           (metric->series != METRIC_MAPPED || record->glibc_allocator);
+}
+
+static void add_metric(struct rank *rank, const struct record *record, size_t index,
+                       const struct measure_options *options)
+{
+    const struct record_series *series = &record->series[index];
+    struct metric *metric = ARRAY_PUSH(rank->metrics, rank->metric_count);
+
+    metric->name = metric_name(record, index);
+    metric->unit = series->unit == UNIT_BYTES ? UNIT_BYTES : UNIT_COUNT;
+    metric->series = index;
+    metric->gated = is_gated(metric, record, options);
+
+    struct verdict_options how = metric_verdict_options(index, metric->unit, options->capacity);
+    metric->judgement = verdict_judge(&series->sketch, &how);
+    metric->phase_changes = xcalloc(record->phase_count, sizeof *metric->phase_changes);
+    memcpy(metric->phase_changes, series->phase_changes,
+           record->phase_count * sizeof *metric->phase_changes);
+}
+
+void rank_judge(struct rank *rank, const struct record *record, const char *record_path,
+                const struct measure_options *options)
+{
+    *rank = (struct rank){
+        .number = record->rank,
+        .pid = record->pid,
+        .host = text_printable(record->host),
+        .program = text_printable(record->program),
+        .record_path = xstrdup(record_path),
+        .state = record->state,
+        .exit_status = record->exit_status,
+        .iterations = record->iterations,
+    };
+    for (size_t i = 0; i < record->phase_count; i++) {
+        const struct record_phase *phase = &record->phases[i];
+        *ARRAY_PUSH(rank->phases, rank->phase_count) = (struct phase){
+            .name = text_printable(phase->name),
+            .visits = phase->visits,
+            .in_loop = phase->in_loop,
+            .estimated = phase->surveyed_visits < phase->visits,
+        };
+    }
+    /* A gauge that was first set after the last tick has no series. */
+    for (size_t i = 0; i < record->series_count; i++)
+        if (i < BUILTIN_METRICS || record->series[i].sketch.count > 0)
+            add_metric(rank, record, i, options);
+}
+
+void rank_free(struct rank *rank)
+{
+    for (size_t i = 0; i < rank->metric_count; i++) {
+        free(rank->metrics[i].name);
+        free(rank->metrics[i].phase_changes);
+    }
+    for (size_t i = 0; i < rank->phase_count; i++)
+        free(rank->phases[i].name);
+    free(rank->metrics);
+    free(rank->phases);
+    free(rank->host);
+    free(rank->program);
+    free(rank->record_path);
+}
+
+enum verdict rank_verdict(const struct rank *rank)
+{
+    enum verdict worst = VERDICT_FLAT;
+
+    for (size_t i = 0; i < rank->metric_count; i++)
+        if (rank->metrics[i].gated && rank->metrics[i].judgement.verdict > worst)
+            worst = rank->metrics[i].judgement.verdict;
+    return worst;
+}
+
+bool metric_is_worse(const struct metric *metric, const struct metric *than)
+{
+    const struct judgement *a = &metric->judgement, *b = &than->judgement;
+
+    if (metric->gated != than->gated)
+        return metric->gated;
+    if (a->verdict != b->verdict)
+        return a->verdict > b->verdict;
+    return a->slope != b->slope ? a->slope > b->slope : a->retained > b->retained;
+}

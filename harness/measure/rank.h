@@ -1,0 +1,57 @@
+/* One process's record, judged. It is small, so that thousands fit in memory. */
+#ifndef MEMSLOPE_RANK_H
+#define MEMSLOPE_RANK_H
+
+#include "analysis/verdict.h"
+#include "measure/options.h"
+#include "record/record.h"
+
+struct metric {
+    char *name;
+    enum unit unit;
+    bool gated;
+    size_t series; /* its index in the record */
+    struct judgement judgement;
+    int64_t *phase_changes; /* one for each of the rank's phases */
+};
+
+struct phase {
+    char *name;
+    int64_t visits;
+    bool in_loop;
+    bool estimated; /* for the metrics that come from the kernel */
+};
+
+struct rank {
+    int number, pid;
+    char *host, *program;
+    char *record_path; /* exists as long as the launch does */
+    enum record_state state;
+    int exit_status;
+    int64_t iterations;
+
+    struct metric *metrics;
+    size_t metric_count;
+    struct phase *phases;
+    size_t phase_count;
+};
+
+void rank_judge(struct rank *rank, const struct record *record, const char *record_path,
+                const struct measure_options *options);
+void rank_free(struct rank *rank);
+
+/* The worst over its gated metrics. */
+enum verdict rank_verdict(const struct rank *rank);
+
+/* How the series at this index of a record is to be judged. */
+struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity);
+
+/* By verdict, then slope, then what is retained. */
+bool metric_is_worse(const struct metric *metric, const struct metric *than);
+
+static inline bool metric_is_surveyed(const struct metric *metric)
+{
+    return metric->series >= METRIC_MAPPED && metric->series < BUILTIN_METRICS;
+}
+
+#endif

@@ -1,0 +1,112 @@
+#include "record/reader.h"
+
+#include "support/error.h"
+#include "support/files.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define TERMINATE(field) ((field)[sizeof(field) - 1] = '\0')
+
+/* Levels are subtracted from one another, and a gauge may hold anything. */
+static int64_t clamp_level(int64_t level)
+{
+    const int64_t limit = INT64_MAX / 4;
+
+    if (level > limit)
+        return limit;
+    return level < -limit ? -limit : level;
+}
+
+/* A kill while buckets merge leaves the merged points followed by old ones. */
+static void mend_sketch(struct sketch *sketch)
+{
+    uint32_t kept = 0;
+
+    for (uint32_t i = 0; i < sketch->count && i < SKETCH_BUCKETS; i++) {
+        struct sample point = sketch->points[i];
+        if (point.iteration > (kept ? sketch->points[kept - 1].iteration : 0) &&
+            point.iteration == clamp_level(point.iteration))
+            sketch->points[kept++] = (struct sample){point.iteration, clamp_level(point.value)};
+    }
+    sketch->count = kept;
+    sketch->shift = sketch->shift < 62 ? sketch->shift : 62;
+    sketch->before = clamp_level(sketch->before);
+    sketch->peak = clamp_level(sketch->peak);
+    if (kept == 0) {
+        sketch_start(sketch, sketch->before);
+        return;
+    }
+    if (sketch->last.iteration < sketch->points[kept - 1].iteration)
+        sketch->last = sketch->points[kept - 1];
+    if (sketch->first.iteration < 1 || sketch->first.iteration > sketch->points[0].iteration)
+        sketch->first = sketch->points[0];
+    sketch->first.value = clamp_level(sketch->first.value);
+    sketch->last =
+        (struct sample){clamp_level(sketch->last.iteration), clamp_level(sketch->last.value)};
+}
+
+static void mend(struct record *record)
+{
+    TERMINATE(record->host);
+    TERMINATE(record->program);
+    TERMINATE(record->skip_reason);
+    mend_sketch(&record->clock);
+    for (uint32_t i = 0; i < record->library_count; i++) {
+        TERMINATE(record->libraries[i].family);
+        TERMINATE(record->libraries[i].path);
+        TERMINATE(record->libraries[i].banner);
+        TERMINATE(record->libraries[i].build_id);
+    }
+    for (uint32_t i = 0; i < record->phase_count; i++)
+        TERMINATE(record->phases[i].name);
+    for (uint32_t i = 0; i < record->series_count; i++) {
+        TERMINATE(record->series[i].name);
+        mend_sketch(&record->series[i].sketch);
+    }
+}
+
+int record_validate(struct record *record, size_t size)
+{
+    if (size < sizeof *record)
+        return error_set("the record is cut off");
+    if (memcmp(record->magic, RECORD_MAGIC, sizeof record->magic) != 0)
+        return error_set("the record was never finished, or is damaged");
+    if (record->format != RECORD_FORMAT)
+        return error_set("the record has format %u, and this memslope reads format %d: do all "
+                         "nodes have the same memslope?",
+                         record->format, RECORD_FORMAT);
+    if (record->series_count < BUILTIN_METRICS || record->series_count > RECORD_MAX_SERIES ||
+        record->phase_count > RECORD_MAX_PHASES || record->library_count > RECORD_MAX_LIBRARIES ||
+        record->state > RECORD_STOPPED_BY_TIME || record->rank < 0 || record->iterations < 0)
+        return error_set("the record is damaged");
+    if (size < record_size(record->series_count))
+        return error_set("the record is cut off");
+    mend(record);
+    return 0;
+}
+
+struct record *record_read(const char *path)
+{
+    size_t size;
+    struct record *record = (void *)file_read(path, record_size(RECORD_MAX_SERIES), &size);
+
+    if (record && record_validate(record, size) != 0) {
+        free(record);
+        return NULL;
+    }
+    return record;
+}
+
+int exit_note_read(const char *path, struct exit_note *note)
+{
+    size_t size;
+    char *content = file_read(path, sizeof *note, &size);
+
+    if (!content)
+        return -1;
+    if (size == sizeof *note)
+        memcpy(note, content, size);
+    free(content);
+    return size == sizeof *note ? 0 : error_set("%s is cut off", path);
+}

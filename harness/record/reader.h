@@ -1,0 +1,19 @@
+/* Reads what a launch left in its folder. The program may have been killed, or have run wild. */
+#ifndef MEMSLOPE_READER_H
+#define MEMSLOPE_READER_H
+
+#include "record/protocol.h"
+#include "record/record.h"
+
+/*
+ * Checks that `size` bytes are a whole record, and mends what a kill in mid-update leaves. After
+ * that, every count is in range, every text ends, and every sketch is in order.
+ */
+int record_validate(struct record *record, size_t size);
+
+/* A valid record, for the caller to free; or NULL. */
+struct record *record_read(const char *path);
+
+int exit_note_read(const char *path, struct exit_note *note);
+
+#endif

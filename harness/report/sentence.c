@@ -1,0 +1,138 @@
+#include "report/sentence.h"
+
+#include "support/json.h"
+#include "support/memory.h"
+
+#include <string.h>
+
+struct formatted sentence_amount(const json_t *metric, double value)
+{
+    return json_text_is(metric, "unit", "bytes") ? format_bytes(value) : format_number(value);
+}
+
+static struct formatted amount_at(const json_t *metric, const char *key)
+{
+    return sentence_amount(metric, json_number_at(metric, key));
+}
+
+static const json_t *find_metric(const json_t *result, const char *name)
+{
+    return json_object_get(json_object_get(result, "metrics"), name);
+}
+
+static int severity(const json_t *metric)
+{
+    static const char *const verdicts[] = {"flat", "bounded", "inconclusive", "growing"};
+
+    for (int i = 0; i < (int)COUNT_OF(verdicts); i++)
+        if (json_text_is(metric, "verdict", verdicts[i]))
+            return i;
+    return 0;
+}
+
+/* A count that grows, such as threads, is usually why the bytes do. */
+static bool is_more_telling(const json_t *metric, const json_t *than)
+{
+    if (severity(metric) != severity(than))
+        return severity(metric) > severity(than);
+    if (!json_text_is(metric, "unit", json_text_at(than, "unit")))
+        return json_text_is(metric, "verdict", "growing") && json_text_is(metric, "unit", "count");
+    if (json_text_is(metric, "verdict", "bounded"))
+        return json_number_at(metric, "retained") > json_number_at(than, "retained");
+    return json_text_is(metric, "verdict", "growing") &&
+           json_number_at(metric, "slope") > json_number_at(than, "slope");
+}
+
+const char *sentence_deciding_metric(const json_t *result)
+{
+    const char *deciding = NULL, *name;
+    json_t *metric;
+
+    json_object_foreach (json_object_get(result, "metrics"), name, metric)
+        if (!json_is_false(json_object_get(metric, "gated")) &&
+            (!deciding || is_more_telling(metric, find_metric(result, deciding))))
+            deciding = name;
+    return deciding;
+}
+
+/* " on rank 3", where there is more than one. */
+static struct formatted place(const json_t *result, const json_t *metric)
+{
+    struct formatted where = {""};
+
+    if (json_number_at(json_object_get(result, "environment"), "ranks") > 1)
+        snprintf(where.text, sizeof where.text, " on rank %.0f", json_number_at(metric, "rank"));
+    return where;
+}
+
+static struct formatted length_of(const json_t *result)
+{
+    struct formatted length;
+    double count = json_number_at(result, "iterations");
+
+    snprintf(length.text, sizeof length.text, "%.30s iteration%s", format_number(count).text,
+             count == 1 ? "" : "s");
+    return length;
+}
+
+char *sentence_verdict(const json_t *result, const char *name)
+{
+    const json_t *metric = find_metric(result, name);
+    struct formatted where = place(result, metric);
+
+    if (json_text_is(metric, "verdict", "growing"))
+        return xasprintf("%s grows %s per iteration%s: %s per million", name,
+                         amount_at(metric, "slope").text, where.text,
+                         sentence_amount(metric, 1e6 * json_number_at(metric, "slope")).text);
+    if (json_text_is(metric, "verdict", "inconclusive"))
+        return xasprintf("%s%s cannot be judged from %s: %s", name, where.text,
+                         length_of(result).text, json_text_at(metric, "reason"));
+    if (json_true_at(metric, "within_capacity"))
+        return xasprintf("%s rose by %s%s in %s, which is within --capacity", name,
+                         amount_at(metric, "retained").text, where.text, length_of(result).text);
+    if (json_text_is(metric, "verdict", "bounded"))
+        return xasprintf("%s rose by %s%s, then stopped at iteration %s of %s", name,
+                         amount_at(metric, "retained").text, where.text,
+                         format_number(json_number_at(metric, "settled_at")).text,
+                         format_number(json_number_at(result, "iterations")).text);
+    return xasprintf("nothing grows in %s", length_of(result).text);
+}
+
+static char *growth_detail(const json_t *result, const json_t *metric)
+{
+    const json_t *interval = json_object_get(metric, "interval");
+    double launches = json_number_at(json_object_get(result, "launches"), "total");
+    double ranks = json_number_at(json_object_get(result, "environment"), "ranks");
+    struct formatted low = sentence_amount(metric, json_number_value(json_array_get(interval, 0)));
+    struct formatted high = sentence_amount(metric, json_number_value(json_array_get(interval, 1)));
+    struct string_list parts = {0};
+
+    string_list_take(&parts, xasprintf("Still growing after %s (shape: %s; interval: %s to %s).",
+                                       length_of(result).text, json_text_at(metric, "shape"),
+                                       low.text, high.text));
+    if (launches > 1)
+        string_list_take(&parts, xasprintf("It grows in %.0f of %.0f launches.",
+                                           json_number_at(metric, "growing_launches"), launches));
+    if (ranks > 1)
+        string_list_take(&parts, xasprintf("It grows on %.0f of %.0f ranks.",
+                                           json_number_at(metric, "growing_ranks"), ranks));
+
+    char *detail = string_list_join(&parts, " ");
+    string_list_free(&parts);
+    return detail;
+}
+
+char *sentence_detail(const json_t *result, const char *name)
+{
+    const json_t *metric = find_metric(result, name);
+
+    if (json_text_is(metric, "verdict", "growing"))
+        return growth_detail(result, metric);
+    if (json_text_is(metric, "verdict", "inconclusive"))
+        return xasprintf("To settle it, %s.", json_text_at(metric, "advice"));
+    if (json_true_at(metric, "within_capacity"))
+        return xasprintf("It is still rising, at %s per iteration.",
+                         amount_at(metric, "slope").text);
+    return xasprintf("Detection floor: steady %s growth above %s per iteration would have shown.",
+                     name, amount_at(metric, "floor").text);
+}

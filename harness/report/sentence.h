@@ -1,0 +1,21 @@
+/* The verdict in words, from a result's JSON. Every report words it the same way. */
+#ifndef MEMSLOPE_SENTENCE_H
+#define MEMSLOPE_SENTENCE_H
+
+#include "support/units.h"
+
+#include <jansson.h>
+
+/* In the metric's unit. */
+struct formatted sentence_amount(const json_t *metric, double value);
+
+/* The name of the gated metric that decides the verdict, or NULL if nothing was measured. */
+const char *sentence_deciding_metric(const json_t *result);
+
+/* "heap grows 8.1 kB per iteration on rank 0: 8.1 GB per million". The caller frees these two. */
+char *sentence_verdict(const json_t *result, const char *metric);
+
+/* What qualifies it: the interval and shape, the detection floor, or the option that would help. */
+char *sentence_detail(const json_t *result, const char *metric);
+
+#endif

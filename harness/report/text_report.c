@@ -1,0 +1,171 @@
+#include "report/text_report.h"
+
+#include "report/plot.h"
+#include "report/sentence.h"
+#include "report/text_baseline.h"
+#include "report/text_phases.h"
+#include "support/json.h"
+#include "support/memory.h"
+
+#include <string.h>
+
+static void print_and_free(const struct terminal *terminal, char *text)
+{
+    terminal_paragraph(terminal, text);
+    free(text);
+}
+
+static bool needs_mention(const json_t *metric)
+{
+    return !json_is_false(json_object_get(metric, "gated")) &&
+           (json_text_is(metric, "verdict", "growing") ||
+            json_text_is(metric, "verdict", "inconclusive"));
+}
+
+void text_report_headline(const struct terminal *terminal, const json_t *result)
+{
+    const char *verdict = json_text_at(result, "verdict"), *name;
+    const char *deciding = sentence_deciding_metric(result);
+    bool known = json_text_is(json_object_get(result, "baseline"), "outcome", "same");
+    enum tone tone = known && tone_of(verdict) == TONE_BAD ? TONE_UNSURE : tone_of(verdict);
+    json_t *metric;
+
+    terminal_print(terminal, tone, "%s:", verdict);
+    if (json_object_get(result, "reason") || !deciding) {
+        terminal_print(terminal, TONE_STRONG, " %s", json_text_at(result, "reason"));
+        fputc('\n', terminal->stream);
+        return;
+    }
+
+    char *sentence = sentence_verdict(result, deciding);
+    terminal_print(terminal, TONE_STRONG, " %s", sentence);
+    fputc('\n', terminal->stream);
+    free(sentence);
+    print_and_free(terminal, sentence_detail(result, deciding));
+
+    json_object_foreach (json_object_get(result, "metrics"), name, metric) {
+        if (strcmp(name, deciding) == 0 || !needs_mention(metric))
+            continue;
+        sentence = sentence_verdict(result, name);
+        print_and_free(terminal, xasprintf("Also, %s.", sentence));
+        free(sentence);
+    }
+}
+
+static double rank_count(const json_t *result)
+{
+    return json_number_at(json_object_get(result, "environment"), "ranks");
+}
+
+static void print_plot(const struct terminal *terminal, const json_t *result, const char *name)
+{
+    const json_t *metric = json_object_get(json_object_get(result, "metrics"), name);
+    char *title = rank_count(result) > 1 ? xasprintf("%s on rank %.0f, since the loop began", name,
+                                                     json_number_at(metric, "rank"))
+                                         : xasprintf("%s, since the loop began", name);
+
+    plot_series(terminal, title, metric, "iterations");
+    free(title);
+}
+
+static void add_metric_row(struct table *table, const json_t *result, const char *name,
+                           const json_t *metric)
+{
+    const char *verdict = json_text_at(metric, "verdict");
+    bool gated = !json_is_false(json_object_get(metric, "gated"));
+    enum tone tone = gated ? TONE_PLAIN : TONE_FAINT;
+    bool passes = json_object_get(metric, "floor") && !json_true_at(metric, "within_capacity");
+
+    table_add(table, ALIGN_LEFT, tone, "%s%s", name, gated ? "" : " (not gated)");
+    table_add(table, ALIGN_LEFT, needs_mention(metric) ? tone_of(verdict) : tone, "%s", verdict);
+    table_add(table, ALIGN_RIGHT, tone, "%s%s", passes ? "< " : "",
+              sentence_amount(metric, json_number_at(metric, passes ? "floor" : "slope")).text);
+    table_add(table, ALIGN_RIGHT, tone, "%s",
+              sentence_amount(metric, json_number_at(metric, "retained")).text);
+    table_add(table, ALIGN_RIGHT, tone, "%s",
+              sentence_amount(metric, json_number_at(metric, "peak")).text);
+    if (rank_count(result) > 1)
+        table_add(table, ALIGN_RIGHT, tone, "%.0f", json_number_at(metric, "rank"));
+    text_baseline_cell(table, result, name);
+    table_end_row(table);
+}
+
+static void print_metrics(const struct terminal *terminal, const json_t *result)
+{
+    struct table table = {0};
+    const char *name;
+    json_t *metric;
+
+    table_add(&table, ALIGN_LEFT, TONE_PLAIN, "metric");
+    table_add(&table, ALIGN_LEFT, TONE_PLAIN, "verdict");
+    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "per iteration");
+    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "retained");
+    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "peak");
+    if (rank_count(result) > 1)
+        table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "rank");
+    text_baseline_cell(&table, result, NULL);
+    table_end_row(&table);
+    json_object_foreach (json_object_get(result, "metrics"), name, metric)
+        add_metric_row(&table, result, name, metric);
+    fputc('\n', terminal->stream);
+    table_flush(&table, terminal);
+}
+
+static void print_notes(const struct terminal *terminal, const json_t *result)
+{
+    size_t index;
+    json_t *note;
+
+    json_array_foreach (json_object_get(result, "notes"), index, note) {
+        if (index == 0)
+            fputc('\n', terminal->stream);
+        terminal_paragraph(terminal, json_is_string(note) ? json_string_value(note) : "");
+    }
+}
+
+static void print_footer(const struct terminal *terminal, const json_t *result)
+{
+    const json_t *launches = json_object_get(json_object_get(result, "search"), "launches");
+    struct string_list parts = {0};
+    double seconds = 0;
+    size_t index;
+    json_t *item;
+
+    if (!launches)
+        return;
+    json_array_foreach (json_object_get(result, "libraries"), index, item)
+        string_list_take(
+            &parts, xasprintf("%s %s", json_text_at(item, "name"), json_text_at(item, "version")));
+    if (rank_count(result) > 1)
+        string_list_take(&parts, xasprintf("%.0f ranks", rank_count(result)));
+    json_array_foreach (launches, index, item)
+        seconds += json_number_at(item, "seconds");
+    string_list_take(&parts, xasprintf("%zu launch%s in %s", index, index == 1 ? "" : "es",
+                                       format_duration(seconds).text));
+
+    char *footer = string_list_join(&parts, ", ");
+    terminal_print(terminal, TONE_FAINT, "\n  %s: %s\n",
+                   json_text_at(json_array_get(json_object_get(result, "ranks"), 0), "program"),
+                   footer);
+    free(footer);
+    string_list_free(&parts);
+}
+
+void text_report_body(const struct terminal *terminal, const json_t *result)
+{
+    const char *deciding = sentence_deciding_metric(result);
+
+    if (deciding && json_object_get(result, "reason")) {
+        char *sentence = sentence_verdict(result, deciding);
+        print_and_free(terminal, xasprintf("Measured until then: %s.", sentence));
+        free(sentence);
+    }
+    if (deciding) {
+        print_plot(terminal, result, deciding);
+        print_metrics(terminal, result);
+        text_phases(terminal, result, deciding);
+        print_notes(terminal, result);
+        print_footer(terminal, result);
+    }
+    text_baseline(terminal, result);
+}

@@ -1,0 +1,29 @@
+/* Whole files and folders. */
+#ifndef MEMSLOPE_FILES_H
+#define MEMSLOPE_FILES_H
+
+#include "support/text.h"
+
+/* The content with a NUL after it, for the caller to free; or NULL. `size` may be NULL. */
+char *file_read(const char *path, size_t max_size, size_t *size);
+
+/* Whenever the command is killed, the path holds the old content or the new. */
+int file_replace(const char *path, const char *content, size_t size);
+
+/* Finds out before a long run whether file_replace() will be refused. */
+int file_check_writable(const char *path);
+
+/* The full paths of the folder's entries that have the suffix, sorted. */
+int folder_list(const char *folder, const char *suffix, struct string_list *paths);
+
+/* A new folder that only this user can enter, under `parent` or else TMPDIR. Its absolute path. */
+char *folder_make_scratch(const char *parent);
+
+void folder_remove(const char *folder);
+
+/* The caller frees the results of these three. */
+char *path_parent(const char *path);
+char *path_find_program(const char *name); /* as execvp() would; NULL if it is not found */
+char *path_of_helper(const char *name);    /* a file installed with the command; NULL if missing */
+
+#endif
