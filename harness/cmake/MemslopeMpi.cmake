@@ -51,10 +51,12 @@ function(memslope_mpi_environment name result)
     file(WRITE "${hosts}" "127.0.0.1\n")
     list(APPEND environment HYDRA_LAUNCHER=fork "HYDRA_HOST_FILE=${hosts}" HYDRA_BINDING=hwthread)
   else()
+    # Open MPI yields by itself when ranks outnumber cores. Forcing mpi_yield_when_idle gives a busy
+    # neighbour a whole time slice at every wait, which made tests over 20 times slower.
     list(APPEND environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-         OMPI_MCA_pml=ob1 OMPI_MCA_mpi_yield_when_idle=1)
+         OMPI_MCA_pml=ob1)
     if(MEMSLOPE_openmpi_VERSION VERSION_LESS 5)
-      # It looks for ssh even on one machine, and a minimal install has none.
+      # Without plm=isolated it looks for ssh, which a minimal install lacks.
       list(APPEND environment OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
            OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_plm=isolated)
     else()
