@@ -4,8 +4,9 @@ pkg_check_modules(CHECK IMPORTED_TARGET check)
 file(GLOB sources CONFIGURE_DEPENDS test_*.c)
 
 if(NOT CHECK_FOUND)
-  add_test(NAME unit COMMAND sh -c "echo 'skipped: Check is not installed (apt: check)'; exit 77")
-  set_tests_properties(unit PROPERTIES LABELS unit SKIP_RETURN_CODE 77)
+  include(MemslopeSkip)
+  memslope_add_skipped_test(unit "Check is not installed (apt: check)")
+  set_tests_properties(unit PROPERTIES LABELS unit)
   return()
 endif()
 
