@@ -2,6 +2,8 @@
 #ifndef MEMSLOPE_ALLOCATOR_H
 #define MEMSLOPE_ALLOCATOR_H
 
+#include "tracker/tracker.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -18,7 +20,7 @@ struct allocator {
 };
 
 /* malloc and calloc work at any time; the rest only after allocator_resolve(). */
-extern struct allocator allocator;
+extern INTERNAL struct allocator allocator;
 
 void allocator_resolve(void);
 

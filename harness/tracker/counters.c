@@ -72,7 +72,7 @@ static uint64_t total_freed(void)
     return freed;
 }
 
-int64_t counters_live_bytes(void)
+static NO_INLINE int64_t live_bytes_of_all_threads(void)
 {
     uint64_t freed = total_freed();
 
@@ -89,4 +89,15 @@ int64_t counters_live_bytes(void)
             return (int64_t)(allocated - freed);
         freed = freed_since;
     }
+}
+
+int64_t counters_live_bytes(void)
+{
+    const struct counters *own = thread_counters;
+    const uint64_t freed = LOAD(shared_counters.freed) + (own ? LOAD(own->freed) : 0);
+
+    if (!own || LOAD(all_counters) != own || own->next != &shared_counters)
+        return live_bytes_of_all_threads();
+    /* No other thread has counters. */
+    return (int64_t)(LOAD(shared_counters.allocated) + LOAD(own->allocated) - freed);
 }

@@ -35,16 +35,6 @@ static ALWAYS_INLINE struct stack_accounts *counters_accounts(void)
     return LIKELY(thread_counters) ? &thread_counters->accounts : NULL;
 }
 
-/* One instruction, so that a signal handler that allocates cannot lose the update. */
-static ALWAYS_INLINE void counter_add(uint64_t *counter, uint64_t amount)
-{
-#ifdef __x86_64__
-    __asm__("addq %1, %0" : "+m"(*counter) : "er"(amount));
-#else
-    __atomic_fetch_add(counter, amount, __ATOMIC_RELEASE);
-#endif
-}
-
 static ALWAYS_INLINE void counters_add_allocated(uint64_t bytes)
 {
     if (LIKELY(thread_counters))

@@ -50,13 +50,7 @@ static shadow_cell *prepare_cell(const void *block)
     return cell;
 }
 
-SLOW_PATH void *heap_add_slowly(void *block, size_t size)
-{
-    shadow_cell *cell = prepare_cell(block);
-    return cell ? heap_add_at(cell, block, size, THIS_CALL(), shadow.wide) : block;
-}
-
-SLOW_PATH void *heap_note_large(void *block, size_t size, uint32_t stack)
+void heap_note_mapping(const void *block)
 {
     const int64_t mapping = glibc_chunk_mapping(block);
 
@@ -64,17 +58,29 @@ SLOW_PATH void *heap_note_large(void *block, size_t size, uint32_t stack)
         ledger_add(&mapped_chunks, mapping);
     if (mapping && settings.log_allocs)
         unseen_mappings_exclude(glibc_chunk_mapping_start(block), (size_t)mapping);
-    if (size > settings.largest_unlogged)
-        allocation_log_add(
-            (struct log_entry){ALLOCATION_HEAP, stack, size, allocation_log_iteration(), NULL});
-    return block;
 }
 
 void heap_put_back(shadow_cell *cell, struct shadow_entry entry)
 {
     if (shadow.wide)
         stacks_adjust(counters_accounts(), entry.stack, (int64_t)entry.size);
-    heap_put(cell, entry, shadow.wide);
+    shadow_put(cell, entry, shadow.wide);
+    counters_add_allocated(entry.size);
+}
+
+SLOW_PATH void *heap_add_slowly(void *block, size_t size)
+{
+    shadow_cell *cell = prepare_cell(block);
+    if (!cell)
+        return block;
+
+    const uint32_t stack = shadow.wide ? stacks_capture(counters_accounts()) : 0;
+    heap_put_back(cell, (struct shadow_entry){size, stack});
+    heap_note_mapping(block);
+    if (size > settings.largest_unlogged)
+        allocation_log_add(
+            (struct log_entry){ALLOCATION_HEAP, stack, size, allocation_log_iteration(), NULL});
+    return block;
 }
 
 bool heap_sees_malloc(void)

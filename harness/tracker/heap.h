@@ -30,39 +30,26 @@ bool heap_lost_count(void);
 /* Does malloc(), as the program calls it, reach the tracker? Not if the program has its own. */
 bool heap_sees_malloc(void);
 
-/* For a block that has no empty cell yet, or is not to be counted. */
+/* heap_add() for a block that is unusual in any way. */
 void *heap_add_slowly(void *block, size_t size);
 
-/* For a block that is large enough for --log-allocs, or has a mapping of its own. */
-void *heap_note_large(void *block, size_t size, uint32_t stack);
-
 /* In the functions below, `wide` is shadow.wide: a constant where speed matters. */
-
-static ALWAYS_INLINE void heap_put(shadow_cell *cell, struct shadow_entry entry, bool wide)
-{
-    shadow_put(cell, entry, wide);
-    counters_add_allocated(entry.size);
-}
-
-static ALWAYS_INLINE void *heap_add_at(shadow_cell *cell, void *block, size_t size,
-                                       struct call call, bool wide)
-{
-    const uint32_t stack = wide ? stacks_charge_heap(counters_accounts(), call, (int64_t)size) : 0;
-
-    heap_put(cell, (struct shadow_entry){size, stack}, wide);
-    if (UNLIKELY(glibc_chunk_mapping(block) || (wide && size > settings.largest_unlogged)))
-        return heap_note_large(block, size, stack);
-    return block;
-}
 
 /* Returns the block, which may be NULL. */
 static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call call, bool wide)
 {
+    struct counters *counters = thread_counters;
     shadow_cell *cell = shadow_find(block, wide);
 
-    if (UNLIKELY(!block || !cell || heap_pause_depth || !shadow_is_empty(cell, wide)))
+    if (UNLIKELY(!block || !cell || !counters || heap_pause_depth || glibc_chunk_mapping(block) ||
+                 (wide && (counters->accounts.busy || size > settings.largest_unlogged)) ||
+                 !shadow_is_empty(cell, wide)))
         return heap_add_slowly(block, size);
-    return heap_add_at(cell, block, size, call, wide);
+
+    counter_add(&counters->allocated, size);
+    const uint32_t stack = wide ? stack_accounts_charge(&counters->accounts, call, (int64_t)size) : 0;
+    shadow_put(cell, (struct shadow_entry){size, stack}, wide);
+    return block;
 }
 
 static ALWAYS_INLINE void *heap_add(void *block, size_t size)
@@ -100,6 +87,31 @@ static ALWAYS_INLINE void heap_forget_mapping(const void *block)
     int64_t mapping = glibc_chunk_mapping(block);
     if (UNLIKELY(mapping))
         ledger_remove(&mapped_chunks, mapping);
+}
+
+/* Call when a block is counted again after that. */
+void heap_note_mapping(const void *block);
+
+/* Removes the usual block. For any other it does nothing, and returns false. */
+static ALWAYS_INLINE bool heap_remove_quickly(const void *block, bool wide)
+{
+    struct counters *counters = thread_counters;
+    shadow_cell *cell = heap_find(block, wide);
+
+    if (UNLIKELY(!cell || !counters || glibc_chunk_mapping(block)))
+        return false;
+
+    struct level_page *page = NULL;
+    if (wide) {
+        page = levels_find_page(&counters->accounts.levels, shadow_stack(cell));
+        if (UNLIKELY(!page))
+            return false;
+    }
+    const struct shadow_entry entry = shadow_take(cell, wide);
+    if (wide)
+        level_page_add(page, entry.stack, -(int64_t)entry.size);
+    counter_add(&counters->freed, entry.size);
+    return true;
 }
 
 #endif

@@ -38,24 +38,19 @@ EXPORTED void *calloc(size_t count, size_t size)
     return heap_add(allocator.calloc(count, size), count * size);
 }
 
-static SLOW_PATH void free_uncounted(void *block)
+static NO_INLINE void free_slowly(void *block)
 {
-    if (allocator_bootstrap_extent(block))
-        return;
-    allocator_resolve();
-    allocator.free(block);
-}
+    shadow_cell *cell = heap_find(block, shadow.wide);
 
-static ALWAYS_INLINE void release(void *block, bool wide)
-{
-    shadow_cell *cell = heap_find(block, wide);
-
-    if (UNLIKELY(!cell)) {
-        free_uncounted(block);
+    if (!cell) {
+        if (allocator_bootstrap_extent(block))
+            return;
+        allocator_resolve();
+        allocator.free(block);
         return;
     }
-    heap_remove(cell, wide);
-    if (UNLIKELY(settings.quarantine)) {
+    heap_remove(cell, shadow.wide);
+    if (settings.quarantine) {
         quarantine_hold(block);
         return;
     }
@@ -63,17 +58,15 @@ static ALWAYS_INLINE void release(void *block, bool wide)
     allocator.free(block);
 }
 
-static NO_INLINE void free_with_stack(void *block)
-{
-    release(block, true);
-}
-
 EXPORTED void free(void *block)
 {
-    if (block && shadow.wide)
-        free_with_stack(block);
-    else if (block)
-        release(block, false);
+    if (!block)
+        return;
+    if (LIKELY(!settings.quarantine &&
+               (shadow.wide ? heap_remove_quickly(block, true) : heap_remove_quickly(block, false))))
+        allocator.free(block);
+    else
+        free_slowly(block);
 }
 
 EXPORTED void free_sized(void *block, size_t size)
@@ -120,7 +113,7 @@ static ALWAYS_INLINE void *resize(void *block, size_t size)
         heap_add(resized, size);
     } else {
         heap_put_back(cell, old);
-        heap_note_large(block, 0, old.stack);
+        heap_note_mapping(block);
     }
     /* Last, so that a tick in another thread sees no dip. */
     heap_release(old, shadow.wide);

@@ -12,6 +12,13 @@
 #include <errno.h>
 #include <unistd.h>
 
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define SINGLE_THREADED __libc_single_threaded
+#else
+#define SINGLE_THREADED false
+#endif
+
 static struct lock lock;
 static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
 
@@ -57,7 +64,11 @@ static ALWAYS_INLINE bool enter_mark(void)
     if (UNLIKELY(inside_mark))
         return false;
     inside_mark = true;
-    lock_acquire(&lock);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (SINGLE_THREADED)
+        lock.held = true; /* a bus lock would be a third of a tick */
+    else
+        lock_acquire(&lock);
     if (LIKELY(record) || open_record())
         return true;
     leave_mark();
@@ -119,15 +130,22 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     errno = saved_errno;
 }
 
+static NO_INLINE void sample_gauges(int64_t iteration)
+{
+    for (size_t i = BUILTIN_METRICS; i < record->series_count; i++)
+        meter_sample(&meters[i], iteration);
+}
+
 static void tick(void)
 {
     if (!enter_mark())
         return;
 
     int64_t iteration = record->iterations + 1;
-    meters_read_heap();
-    FOR_EACH_EXACT_METER (meter)
-        meter_sample(meter, iteration);
+    meters[METRIC_HEAP].level = counters_live_bytes();
+    meter_sample(&meters[METRIC_HEAP], iteration);
+    if (UNLIKELY(record->series_count > BUILTIN_METRICS))
+        sample_gauges(iteration);
     record->iterations = iteration;
 
     if (UNLIKELY(iteration >= loop.next_survey))

@@ -4,6 +4,7 @@
 
 #include "tracker/record_writer.h"
 #include "tracker/survey.h"
+#include "tracker/tracker.h"
 
 struct meter {
     struct record_series *series;
@@ -13,7 +14,7 @@ struct meter {
 };
 
 /* In the record's order: the built-in metrics, then the gauges. */
-extern struct meter meters[RECORD_MAX_SERIES];
+extern INTERNAL struct meter meters[RECORD_MAX_SERIES];
 
 /* For a record that has just been opened. */
 void meters_reset(void);

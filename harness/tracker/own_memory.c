@@ -3,6 +3,7 @@
 #include "tracker/tracker.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -111,6 +112,21 @@ int64_t own_memory_shared_bytes(void)
     return LOAD(shared_bytes);
 }
 
+/* Eight pages at a time, since the tables are large and mostly untouched. */
+static size_t count_resident(const unsigned char *flags, size_t count)
+{
+    const uint64_t low_bits = UINT64_MAX / 0xff;
+    size_t resident = 0, i = 0;
+
+    for (uint64_t word; i + sizeof word <= count; i += sizeof word) {
+        memcpy(&word, flags + i, sizeof word);
+        resident += (word & low_bits) * low_bits >> 56;
+    }
+    for (; i < count; i++)
+        resident += flags[i] & 1;
+    return resident;
+}
+
 static size_t resident_pages(char *start, size_t pages, size_t page_size)
 {
     unsigned char flags[2048];
@@ -119,8 +135,7 @@ static size_t resident_pages(char *start, size_t pages, size_t page_size)
     while (pages > 0) {
         size_t batch = pages < sizeof flags ? pages : sizeof flags;
         if (mincore(start, batch * page_size, flags) == 0)
-            for (size_t i = 0; i < batch; i++)
-                resident += flags[i] & 1;
+            resident += count_resident(flags, batch);
         start += batch * page_size;
         pages -= batch;
     }

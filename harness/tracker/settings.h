@@ -2,6 +2,8 @@
 #ifndef MEMSLOPE_SETTINGS_H
 #define MEMSLOPE_SETTINGS_H
 
+#include "tracker/tracker.h"
+
 #include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,7 +25,7 @@ struct settings {
     size_t largest_unlogged;
 };
 
-extern struct settings settings;
+extern INTERNAL struct settings settings;
 
 /* False until libc has set up the environment, which a preinit function can run before. */
 bool settings_load(void);

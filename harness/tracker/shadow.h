@@ -37,7 +37,7 @@ struct shadow_entry {
     uint32_t stack;
 };
 
-extern struct shadow shadow;
+extern INTERNAL struct shadow shadow;
 
 /* glibc's blocks are at least 32 bytes apart, and other allocators' 8. */
 bool shadow_start(bool glibc_allocator, bool wide);
@@ -69,6 +69,12 @@ static ALWAYS_INLINE shadow_cell *shadow_find(const void *block, bool wide)
 static ALWAYS_INLINE uint32_t shadow_read(const shadow_cell *cell, bool wide)
 {
     return wide ? *(const uint32_t *)cell : *(const uint16_t *)cell;
+}
+
+/* Of a wide cell. */
+static ALWAYS_INLINE uint32_t shadow_stack(const shadow_cell *cell)
+{
+    return shadow_read(cell, true) >> SHADOW_WIDE_SIZE_BITS;
 }
 
 static ALWAYS_INLINE void shadow_write(shadow_cell *cell, uint32_t value, bool wide)
@@ -111,7 +117,7 @@ static ALWAYS_INLINE void shadow_put(shadow_cell *cell, struct shadow_entry entr
 static ALWAYS_INLINE struct shadow_entry shadow_take(shadow_cell *cell, bool wide)
 {
     const uint32_t value = shadow_read(cell, wide), spilled = shadow_size_mask(wide);
-    struct shadow_entry entry = {(value & spilled) - 1U, wide ? value >> SHADOW_WIDE_SIZE_BITS : 0};
+    struct shadow_entry entry = {(value & spilled) - 1U, wide ? shadow_stack(cell) : 0};
 
     if (UNLIKELY((value & spilled) == spilled)) {
         char *spill = (char *)cell + shadow_cell_size(wide);

@@ -110,6 +110,17 @@ static bool current_totals(const struct sizes *sizes, struct mapping_totals *tot
     return true;
 }
 
+/* Counted again only when the process's resident size has moved. */
+static int64_t own_resident_bytes(const struct sizes *sizes)
+{
+    static int64_t last_resident, last_own;
+
+    if (sizes->resident != last_resident)
+        last_own = own_memory_resident_bytes();
+    last_resident = sizes->resident;
+    return last_own;
+}
+
 static int64_t known_if_counted(int64_t count)
 {
     return count < 0 ? SURVEY_UNKNOWN : count;
@@ -126,10 +137,9 @@ struct survey survey_take(void)
     survey.levels[METRIC_FDS] = known_if_counted(kernel_count_descriptors());
     survey.levels[METRIC_THREADS] = known_if_counted(kernel_count_threads());
 
-    int64_t own_resident = own_memory_resident_bytes() + quarantine_resident_bytes();
     if (!read_sizes(&sizes))
         return survey;
-    survey.levels[METRIC_RSS] = sizes.resident - own_resident;
+    survey.levels[METRIC_RSS] = sizes.resident - own_resident_bytes(&sizes) - quarantine_resident_bytes();
     survey.address_space = sizes.address_space;
 
     if (current_totals(&sizes, &totals)) {

@@ -7,8 +7,10 @@
 
 #include <sched.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 #define EXPORTED      __attribute__((visibility("default")))
+#define INTERNAL      __attribute__((visibility("hidden"))) /* spares a hot path the GOT */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NO_INLINE     __attribute__((noinline))
 #define SLOW_PATH     __attribute__((noinline, cold))
@@ -21,6 +23,16 @@
 /* For counters with one writer and occasional readers: plain moves, with no bus lock. */
 #define LOAD(place)         __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
+
+/* One instruction, so that a signal handler that allocates cannot lose the update. */
+static ALWAYS_INLINE void counter_add(uint64_t *counter, uint64_t amount)
+{
+#ifdef __x86_64__
+    __asm__ volatile("addq %1, %0" : "+m"(*counter) : "er"(amount));
+#else
+    __atomic_fetch_add(counter, amount, __ATOMIC_RELEASE);
+#endif
+}
 
 /* For slow paths only. Zeroed is unlocked, and a forked child may simply unlock it. */
 struct lock {

@@ -44,38 +44,54 @@ static inline uint32_t capture(struct stack_cache *cache, struct call call)
 
 struct cached_stack {
     const void *frame;
-    uint32_t id, word_count;
+    uint32_t id;
 
     /*
      * Stacks that start with the same frame and return address form a tree. Each branches off its
      * parent at the first word in which they differ, and is found by hashing that.
      */
+    uint32_t branch_word;
     const struct cached_stack *parent;
     struct cached_stack *next; /* in its hash chain */
-    uint32_t branch_word;
 
+    /*
+     * A word's hint is the stack that was found when that word last differed, as its offset in the
+     * cache. After the last word comes one that never matches, with the hint END_OF_WORDS.
+     */
     struct stack_word words[];
 };
+
+enum { NO_HINT, END_OF_WORDS };
 
 /* One thread's. Zeroed is empty. */
 struct stack_cache {
     uint64_t epoch;
-    const struct cached_stack **recent; /* by frame and return address */
+    struct cached_stack **recent; /* by frame and return address */
     size_t mask;                        /* of both tables */
     struct cached_stack **chains;
     char *free, *end;
 };
 
 /* Never 0. Rises when a library is unloaded, which empties every cache. */
-extern __attribute__((visibility("hidden"))) uint64_t stack_cache_epoch;
+extern INTERNAL uint64_t stack_cache_epoch;
 
-uint32_t capture_after_miss(struct stack_cache *cache, struct call call);
+/* `stack` is a recent one from this frame and `changed` its first word that differs, or NULL. */
+uint32_t capture_after_miss(struct stack_cache *cache, const void *frame,
+                            struct cached_stack *stack, struct stack_word *changed);
 
-static ALWAYS_INLINE size_t call_hash(struct call call)
+static ALWAYS_INLINE size_t hash_pair(const void *place, uint64_t value)
 {
-    return ((uintptr_t)call.frame + ((uintptr_t)call.return_address << 12)) *
-               UINT64_C(0x9e3779b97f4a7c15) >>
-           40;
+    return ((uintptr_t)place + (value << 12)) * UINT64_C(0x9e3779b97f4a7c15) >> 40;
+}
+
+static ALWAYS_INLINE uint64_t return_address_in(const void *frame)
+{
+    return ((const uint64_t *)frame)[1];
+}
+
+static ALWAYS_INLINE size_t slot_of_call(const struct stack_cache *cache, const void *frame)
+{
+    return hash_pair(frame, return_address_in(frame)) & cache->mask;
 }
 
 static ALWAYS_INLINE uint64_t word_now(const void *frame, const struct stack_word *word)
@@ -83,26 +99,26 @@ static ALWAYS_INLINE uint64_t word_now(const void *frame, const struct stack_wor
     return *(const uint64_t *)((const char *)frame + word->offset);
 }
 
-/* The first word from `index` on that has changed, or the count of words. */
-static ALWAYS_INLINE uint32_t first_change(const struct cached_stack *stack, const void *frame,
-                                           uint32_t index)
+static ALWAYS_INLINE struct stack_word *first_change(const void *frame, struct stack_word *word)
 {
-    const uint32_t count = stack->word_count;
-
-    while (index < count && word_now(frame, &stack->words[index]) == stack->words[index].value)
-        index++;
-    return index;
+#pragma GCC unroll 4
+    while (word_now(frame, word) == word->value)
+        word++;
+    return word;
 }
 
 static ALWAYS_INLINE uint32_t capture(struct stack_cache *cache, struct call call)
 {
     if (LIKELY(cache->epoch == LOAD(stack_cache_epoch))) {
-        const struct cached_stack *stack = cache->recent[call_hash(call) & cache->mask];
-        if (LIKELY(stack && stack->frame == call.frame &&
-                   first_change(stack, call.frame, 0) == stack->word_count))
-            return stack->id;
+        struct cached_stack *stack = cache->recent[slot_of_call(cache, call.frame)];
+        if (LIKELY(stack && stack->frame == call.frame)) {
+            struct stack_word *changed = first_change(call.frame, stack->words);
+            if (LIKELY(changed->hint == END_OF_WORDS))
+                return stack->id;
+            return capture_after_miss(cache, call.frame, stack, changed);
+        }
     }
-    return capture_after_miss(cache, call);
+    return capture_after_miss(cache, call.frame, NULL, NULL);
 }
 
 #endif

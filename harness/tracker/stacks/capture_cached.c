@@ -78,29 +78,34 @@ static bool note_loader(const struct trace *trace)
     return true;
 }
 
-uint32_t capture_uncached(struct call call)
+static uint32_t unwind_to_id(const void *frame, struct word_log *log, bool *from_loader)
 {
     struct trace trace;
 
-    unwind(call.frame, &trace, &(struct word_log){0});
-    note_loader(&trace);
+    unwind(frame, &trace, log);
+    *from_loader = note_loader(&trace);
     return stack_table_add(&trace);
 }
 
-static SLOW_PATH uint32_t unwind_and_add(struct stack_cache *cache, struct call call,
+uint32_t capture_uncached(struct call call)
+{
+    return unwind_to_id(call.frame, &(struct word_log){0}, &(bool){false});
+}
+
+static NO_INLINE uint32_t unwind_and_add(struct stack_cache *cache, const void *frame,
                                          struct position position)
 {
     struct cached_stack *stack = (struct cached_stack *)cache->free;
     const size_t room = (size_t)(cache->end - cache->free);
+    const size_t overhead = sizeof *stack + sizeof *stack->words;
     struct word_log log = {0};
-    struct trace trace;
+    bool from_loader;
 
-    if (room > sizeof *stack)
-        log = (struct word_log){stack->words, (room - sizeof *stack) / sizeof *stack->words, 0, 0};
-    unwind(call.frame, &trace, &log);
-    const uint32_t id = stack_table_add(&trace);
+    if (room > overhead)
+        log = (struct word_log){stack->words, (room - overhead) / sizeof *stack->words, 0, false};
+    const uint32_t id = unwind_to_id(frame, &log, &from_loader);
 
-    if (note_loader(&trace) || log.out_of_reach || log.count <= position.branch_word)
+    if (from_loader || log.out_of_reach || log.count <= position.branch_word)
         return id;
     if (log.count > log.capacity) {
         if (!grow(cache))
@@ -108,16 +113,11 @@ static SLOW_PATH uint32_t unwind_and_add(struct stack_cache *cache, struct call 
         return id;
     }
 
-    *stack = (struct cached_stack){.frame = call.frame,
-                                   .id = id,
-                                   .word_count = (uint32_t)log.count,
-                                   .parent = position.parent,
-                                   .next = *position.chain,
-                                   .branch_word = position.branch_word};
-    *position.chain = stack;
-    cache->recent[call_hash(call) & cache->mask] = stack;
-    size_t size = sizeof *stack + log.count * sizeof *stack->words;
-    cache->free += size + -size % _Alignof(struct cached_stack);
+    *stack = (struct cached_stack){frame, id, position.branch_word, position.parent, *position.chain};
+    stack->words[log.count] =
+        (struct stack_word){~stack->words[0].value, stack->words[0].offset, END_OF_WORDS};
+    *position.chain = cache->recent[slot_of_call(cache, frame)] = stack;
+    cache->free = (char *)&stack->words[log.count + 1];
     return id;
 }
 
@@ -133,31 +133,57 @@ static SLOW_PATH bool start_epoch(struct stack_cache *cache)
     return true;
 }
 
-uint32_t capture_after_miss(struct stack_cache *cache, struct call call)
+/* Searches from the root, and leaves what it finds as the hint of the word that was `misleading`. */
+static NO_INLINE uint32_t search_tree(struct stack_cache *cache, const void *frame,
+                                      struct stack_word *misleading, size_t misleading_index)
 {
-    if (UNLIKELY(cache->epoch != LOAD(stack_cache_epoch)) && !start_epoch(cache))
-        return capture_uncached(call);
+    if (UNLIKELY(!misleading && cache->epoch != LOAD(stack_cache_epoch)) && !start_epoch(cache))
+        return capture_uncached((struct call){.frame = frame});
 
     /* A root has no parent, and branches at the first word, which is the return address. */
-    struct position position = {.chain = &cache->chains[call_hash(call) & cache->mask]};
-    uint64_t value = (uintptr_t)call.return_address;
+    struct position position = {.chain = &cache->chains[slot_of_call(cache, frame)]};
+    uint64_t value = return_address_in(frame);
 
     for (;;) {
-        const struct cached_stack *stack = *position.chain;
-        while (stack && (stack->parent != position.parent || stack->frame != call.frame ||
+        struct cached_stack *stack = *position.chain;
+        while (stack && (stack->parent != position.parent || stack->frame != frame ||
                          stack->branch_word != position.branch_word ||
                          stack->words[position.branch_word].value != value))
             stack = stack->next;
         if (UNLIKELY(!stack))
-            return unwind_and_add(cache, call, position);
+            return unwind_and_add(cache, frame, position);
 
-        uint32_t changed = first_change(stack, call.frame, position.branch_word + 1);
-        if (changed == stack->word_count) {
-            cache->recent[call_hash(call) & cache->mask] = stack;
+        struct stack_word *changed = first_change(frame, &stack->words[position.branch_word + 1]);
+        if (changed->hint == END_OF_WORDS) {
+            /* Not for one that ends sooner, as a stack whose unwind was cut off may. */
+            if (misleading && (size_t)(changed - stack->words) >= misleading_index)
+                misleading->hint = (uint32_t)((char *)stack - (char *)cache->recent);
+            cache->recent[slot_of_call(cache, frame)] = stack;
             return stack->id;
         }
-        value = word_now(call.frame, &stack->words[changed]);
-        size_t hash = call_hash((struct call){&stack->words[changed], (const void *)value});
-        position = (struct position){stack, changed, &cache->chains[hash & cache->mask]};
+        value = word_now(frame, changed);
+        position = (struct position){stack, (uint32_t)(changed - stack->words),
+                                     &cache->chains[hash_pair(changed, value) & cache->mask]};
     }
+}
+
+uint32_t capture_after_miss(struct stack_cache *cache, const void *frame,
+                            struct cached_stack *stack, struct stack_word *changed)
+{
+    /* A hinted stack has the same words before this one, so the check goes on where it was. */
+    while (changed && changed->hint != NO_HINT) {
+        struct cached_stack *hinted = (struct cached_stack *)((char *)cache->recent + changed->hint);
+        struct stack_word *same_place = &hinted->words[changed - stack->words];
+        struct stack_word *next_change = first_change(frame, same_place);
+
+        if (next_change->hint == END_OF_WORDS) {
+            cache->recent[slot_of_call(cache, frame)] = hinted;
+            return hinted->id;
+        }
+        if (next_change == same_place)
+            break;
+        stack = hinted;
+        changed = next_change;
+    }
+    return search_tree(cache, frame, changed, changed ? (size_t)(changed - stack->words) : 0);
 }

@@ -31,7 +31,7 @@ void levels_add_shared(uint32_t id, int64_t amount)
             return;
         STORE(*slot, page);
     }
-    __atomic_add_fetch(&page->levels[id % STACKS_PER_PAGE], amount, __ATOMIC_RELAXED);
+    __atomic_add_fetch(&page->levels[id % STACKS_PER_PAGE], (uint64_t)amount, __ATOMIC_RELAXED);
     STORE(page->changed, true);
 }
 
@@ -54,7 +54,8 @@ static bool grow(struct levels *levels)
     for (uint32_t i = 0; levels->pages && i <= levels->mask; i++)
         if (levels->pages[i])
             *slot_of(&grown, levels->pages[i]->number) = levels->pages[i];
-    *levels = grown;
+    levels->pages = grown.pages;
+    STORE(levels->mask, grown.mask); /* last, for a signal handler that looks meanwhile */
     return true;
 }
 
@@ -86,9 +87,9 @@ void levels_collect(void (*report)(uint32_t id, int64_t change))
         if (!LOAD(page->changed) || !__atomic_exchange_n(&page->changed, false, __ATOMIC_ACQ_REL))
             continue;
         for (uint32_t i = 0; i < STACKS_PER_PAGE; i++) {
-            const int64_t level = LOAD(page->levels[i]);
+            const uint64_t level = LOAD(page->levels[i]);
             if (level != page->collected[i]) {
-                report(page->number * STACKS_PER_PAGE + i, level - page->collected[i]);
+                report(page->number * STACKS_PER_PAGE + i, (int64_t)(level - page->collected[i]));
                 page->collected[i] = level;
             }
         }

@@ -17,8 +17,8 @@ struct level_page {
     uint32_t number; /* its ids, divided by STACKS_PER_PAGE */
     bool changed;
     struct level_page *next; /* of all threads' */
-    int64_t levels[STACKS_PER_PAGE];
-    int64_t collected[STACKS_PER_PAGE];
+    uint64_t levels[STACKS_PER_PAGE]; /* they wrap, since a thread may free more than it took */
+    uint64_t collected[STACKS_PER_PAGE];
 };
 
 /* A hash table of the pages that one thread has needed. Zeroed is empty. */
@@ -32,20 +32,26 @@ void levels_add_shared(uint32_t id, int64_t amount);
 
 void levels_add_slowly(struct levels *levels, uint32_t id, int64_t amount);
 
+/* The id's page if it is where the table looks first, else NULL. */
+static ALWAYS_INLINE struct level_page *levels_find_page(const struct levels *levels, uint32_t id)
+{
+    const uint32_t number = id / STACKS_PER_PAGE, mask = LOAD(levels->mask);
+    struct level_page *page = LIKELY(mask) ? levels->pages[number & mask] : NULL;
+
+    return LIKELY(page && page->number == number) ? page : NULL;
+}
+
 static ALWAYS_INLINE void level_page_add(struct level_page *page, uint32_t id, int64_t amount)
 {
-    int64_t *level = &page->levels[id % STACKS_PER_PAGE];
-
-    STORE(*level, *level + amount);
+    counter_add(&page->levels[id % STACKS_PER_PAGE], (uint64_t)amount);
     STORE(page->changed, true);
 }
 
 static ALWAYS_INLINE void levels_add(struct levels *levels, uint32_t id, int64_t amount)
 {
-    const uint32_t number = id / STACKS_PER_PAGE;
-    struct level_page *page = LIKELY(levels->pages) ? levels->pages[number & levels->mask] : NULL;
+    struct level_page *page = levels_find_page(levels, id);
 
-    if (LIKELY(page && page->number == number))
+    if (LIKELY(page))
         level_page_add(page, id, amount);
     else
         levels_add_slowly(levels, id, amount);

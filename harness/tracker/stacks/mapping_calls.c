@@ -59,7 +59,7 @@ static SLOW_PATH void note_mapping(void *start, size_t size, enum allocation_kin
     }
     allocation_log_add(
         (struct log_entry){.kind = kind,
-                           .stack = stacks_charge_heap(counters_accounts(), THIS_CALL(), 0),
+                           .stack = stacks_capture(counters_accounts()),
                            .size = size,
                            .iteration = allocation_log_iteration(),
                            .name = name});

@@ -9,12 +9,23 @@
 
 enum { NO_RECEIPT = 0 }; /* the heap's catch-all, which no other metric is charged to */
 
-SLOW_PATH uint32_t stacks_charge_shared(struct call call, int64_t bytes)
+NO_INLINE uint32_t stacks_capture(struct stack_accounts *accounts)
 {
-    const uint32_t id = capture_uncached(call);
-
-    levels_add_shared(id, bytes);
+    const uint32_t id = accounts && !accounts->busy ? stack_accounts_charge(accounts, THIS_CALL(), 0)
+                                                    : capture_uncached(THIS_CALL());
+    __asm__ volatile(""); /* a tail call would give up the frame */
     return id;
+}
+
+void stacks_adjust(struct stack_accounts *accounts, uint32_t id, int64_t amount)
+{
+    if (!accounts || accounts->busy) {
+        levels_add_shared(id, amount);
+        return;
+    }
+    stack_accounts_set_busy(accounts, true);
+    levels_add(&accounts->levels, id, amount);
+    stack_accounts_set_busy(accounts, false);
 }
 
 void stacks_start(void)
@@ -36,7 +47,7 @@ uint32_t stacks_charge(const char *metric, int64_t amount)
     if (number == STACK_METRIC_HEAP)
         return NO_RECEIPT;
 
-    const uint32_t frames = stacks_charge_heap(counters_accounts(), THIS_CALL(), 0);
+    const uint32_t frames = stacks_capture(counters_accounts());
     const uint32_t receipt = stack_table_under_metric(frames, number);
     stacks_adjust(counters_accounts(), receipt, amount);
     return receipt;

@@ -12,9 +12,6 @@ struct stack_accounts {
     struct stack_cache cache;
 };
 
-/* For a caller that has no accounts, or whose accounts are busy. */
-uint32_t stacks_charge_shared(struct call call, int64_t bytes);
-
 static ALWAYS_INLINE void stack_accounts_set_busy(struct stack_accounts *accounts, bool busy)
 {
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -22,13 +19,10 @@ static ALWAYS_INLINE void stack_accounts_set_busy(struct stack_accounts *account
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* Charges heap to the caller's stack, and returns that stack's id. The accounts may be NULL. */
-static ALWAYS_INLINE uint32_t stacks_charge_heap(struct stack_accounts *accounts, struct call call,
-                                                 int64_t bytes)
+/* Charges heap to the call's stack, and returns that stack's id. The accounts must not be busy. */
+static ALWAYS_INLINE uint32_t stack_accounts_charge(struct stack_accounts *accounts,
+                                                    struct call call, int64_t bytes)
 {
-    if (UNLIKELY(!accounts || accounts->busy))
-        return stacks_charge_shared(call, bytes);
-
     stack_accounts_set_busy(accounts, true);
     const uint32_t id = capture(&accounts->cache, call);
     levels_add(&accounts->levels, id, bytes);
@@ -36,17 +30,9 @@ static ALWAYS_INLINE uint32_t stacks_charge_heap(struct stack_accounts *accounts
     return id;
 }
 
-static ALWAYS_INLINE void stacks_adjust(struct stack_accounts *accounts, uint32_t id,
-                                        int64_t amount)
-{
-    if (UNLIKELY(!accounts || accounts->busy)) {
-        levels_add_shared(id, amount);
-        return;
-    }
-    stack_accounts_set_busy(accounts, true);
-    levels_add(&accounts->levels, id, amount);
-    stack_accounts_set_busy(accounts, false);
-}
+/* These two take the calling thread's accounts, which may be busy or NULL. */
+uint32_t stacks_capture(struct stack_accounts *accounts);
+void stacks_adjust(struct stack_accounts *accounts, uint32_t id, int64_t amount);
 
 /* When the process starts, outside any allocation. */
 void stacks_start(void);

@@ -137,7 +137,7 @@ static ALWAYS_INLINE bool read_word(struct cursor *cursor, uintptr_t address, ui
     *value = *(const uintptr_t *)address;
     log->out_of_reach |= offset != (int32_t)offset;
     if (log->count < log->capacity)
-        log->words[log->count] = (struct stack_word){*value, (int32_t)offset};
+        log->words[log->count] = (struct stack_word){*value, (int32_t)offset, 0};
     log->count++;
     return true;
 }

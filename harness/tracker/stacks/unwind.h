@@ -5,9 +5,10 @@
 #include "tracker/stacks/trace.h"
 
 /* A word of the stack that an unwind read. */
-struct __attribute__((packed, aligned(4))) stack_word {
+struct stack_word {
     uint64_t value;
     int32_t offset; /* from the frame where the unwind began */
+    uint32_t hint;  /* the cache's to use */
 };
 
 /*
