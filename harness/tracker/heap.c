@@ -74,6 +74,7 @@ SLOW_PATH void *heap_add_slowly(void *block, size_t size)
     if (!cell)
         return block;
 
+    counters_add_allocated(0); /* gets a new thread its counters, and with them a cache */
     const uint32_t stack = shadow.wide ? stacks_capture(counters_accounts()) : 0;
     heap_put_back(cell, (struct shadow_entry){size, stack});
     heap_note_mapping(block);

@@ -47,7 +47,8 @@ static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call cal
         return heap_add_slowly(block, size);
 
     counter_add(&counters->allocated, size);
-    const uint32_t stack = wide ? stack_accounts_charge(&counters->accounts, call, (int64_t)size) : 0;
+    const uint32_t stack =
+        wide ? stack_accounts_charge(&counters->accounts, call, (int64_t)size) : 0;
     shadow_put(cell, (struct shadow_entry){size, stack}, wide);
     return block;
 }

@@ -33,6 +33,7 @@ EXPORTED char *getenv(const char *name)
 static void after_fork(void)
 {
     marks_after_fork();
+    stacks_after_fork();
     quarantine_after_fork();
     thread_stacks_after_fork();
 }

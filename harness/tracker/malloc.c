@@ -62,8 +62,8 @@ EXPORTED void free(void *block)
 {
     if (!block)
         return;
-    if (LIKELY(!settings.quarantine &&
-               (shadow.wide ? heap_remove_quickly(block, true) : heap_remove_quickly(block, false))))
+    if (LIKELY(!settings.quarantine && (shadow.wide ? heap_remove_quickly(block, true)
+                                                    : heap_remove_quickly(block, false))))
         allocator.free(block);
     else
         free_slowly(block);

@@ -212,7 +212,6 @@ void marks_after_destructors(void)
 
 void marks_after_fork(void)
 {
-    stack_writer_after_fork();
     record_abandon();
     memset(&loop, 0, sizeof loop);
     lock_release(&lock);

@@ -139,7 +139,8 @@ struct survey survey_take(void)
 
     if (!read_sizes(&sizes))
         return survey;
-    survey.levels[METRIC_RSS] = sizes.resident - own_resident_bytes(&sizes) - quarantine_resident_bytes();
+    survey.levels[METRIC_RSS] =
+        sizes.resident - own_resident_bytes(&sizes) - quarantine_resident_bytes();
     survey.address_space = sizes.address_space;
 
     if (current_totals(&sizes, &totals)) {

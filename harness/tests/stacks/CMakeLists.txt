@@ -2,14 +2,35 @@
 add_executable(stacks_dump dump.c)
 target_link_libraries(stacks_dump PRIVATE memslope_core)
 
+function(set_up_stacks_target target)
+  target_include_directories(${target} PRIVATE ..)
+  target_link_libraries(${target} PRIVATE
+    memslope_header memslope_internal Threads::Threads ${CMAKE_DL_LIBS})
+  target_compile_options(${target} PRIVATE -O2 -g -fno-sanitize=all)
+  target_link_options(${target} PRIVATE -fno-sanitize=all LINKER:--build-id)
+endfunction()
+
 function(add_stacks_program name)
   add_executable(stacks_${name} ${ARGN})
-  target_include_directories(stacks_${name} PRIVATE ..)
-  target_link_libraries(stacks_${name} PRIVATE
-    memslope_header memslope_internal Threads::Threads ${CMAKE_DL_LIBS})
-  target_compile_options(stacks_${name} PRIVATE -O2 -g -fno-sanitize=all)
-  target_link_options(stacks_${name} PRIVATE -fno-sanitize=all)
+  set_up_stacks_target(stacks_${name})
 endfunction()
+
+add_stacks_program(blocks blocks.c)
+add_stacks_program(flows flows.c)
+
+foreach(leak 10 30)
+  add_library(stacks_plugin_${leak} MODULE plugin.c)
+  target_compile_definitions(stacks_plugin_${leak} PRIVATE LEAK=${leak})
+  set_up_stacks_target(stacks_plugin_${leak})
+endforeach()
+
+include(CheckLanguage)
+check_language(CXX)
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  add_stacks_program(exceptions exceptions.cpp)
+  target_compile_features(stacks_exceptions PRIVATE cxx_std_17)
+endif()
 
 set(tracker ${PROJECT_SOURCE_DIR}/harness/tracker)
 
@@ -26,7 +47,31 @@ endfunction()
 if(NOT MEMSLOPE_LIBUNWIND)
   add_stacks_program(odd_frames odd_frames.c)
   set(capture kernel.c maps.c own_memory.c stacks/capture_cached.c stacks/frame_rule.c
-      stacks/modules.c stacks/stack_table.c stacks/unwind.c)
+      stacks/loader_lock.c stacks/modules.c stacks/stack_table.c stacks/unwind.c)
   list(TRANSFORM capture PREPEND ${tracker}/)
   add_preload(stacks_cross_check cross_check.c ${capture})
 endif()
+
+# The tracker as other architectures and older C libraries get it, with a table that tests can fill.
+pkg_check_modules(LIBUNWIND QUIET libunwind)
+if(LIBUNWIND_FOUND)
+  get_target_property(sources memslope_tracker SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/(capture_[a-z]+|frame_rule|unwind|mapping_calls)[.]c$")
+  list(TRANSFORM sources PREPEND ${tracker}/ REGEX "^[^/]")
+  add_preload(stacks_portable_tracker ${sources} ${tracker}/stacks/capture_libunwind.c probe.c)
+  target_include_directories(stacks_portable_tracker PRIVATE ${LIBUNWIND_INCLUDE_DIRS})
+  target_compile_definitions(stacks_portable_tracker PRIVATE
+    STACKS_WITH_LIBUNWIND STACKS_WITHOUT_FIND_OBJECT STACK_TABLE_CAPACITY=4096)
+endif()
+
+find_package(Python3 3.9 COMPONENTS Interpreter)
+foreach(topic cross_check record)
+  if(Python3_FOUND)
+    add_test(NAME stacks.${topic} COMMAND Python3::Interpreter -B -m unittest -v test_${topic}
+             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  else()
+    add_test(NAME stacks.${topic} COMMAND sh -c "echo 'skipped: Python 3.9 is not installed'; exit 77")
+  endif()
+  set_tests_properties(stacks.${topic} PROPERTIES
+    LABELS unit SKIP_RETURN_CODE 77 ENVIRONMENT MEMSLOPE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

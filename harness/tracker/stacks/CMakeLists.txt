@@ -2,6 +2,7 @@ target_sources(memslope_tracker PRIVATE
   allocation_log.c
   journal.c
   levels.c
+  loader_lock.c
   modules.c
   stack_table.c
   stack_writer.c
@@ -9,6 +10,8 @@ target_sources(memslope_tracker PRIVATE
   unseen_mappings.c)
 
 if(MEMSLOPE_LIBUNWIND)
+  pkg_check_modules(LIBUNWIND REQUIRED libunwind) # for its header: the library is loaded at run time
+  target_include_directories(memslope_tracker PRIVATE ${LIBUNWIND_INCLUDE_DIRS})
   target_sources(memslope_tracker PRIVATE capture_libunwind.c)
   target_compile_definitions(memslope_tracker PRIVATE STACKS_WITH_LIBUNWIND)
 else()

@@ -29,14 +29,10 @@ uint32_t capture_uncached(struct call call);
 #ifdef STACKS_WITH_LIBUNWIND
 
 struct stack_cache {
-    char unused;
+    void **addresses; /* too many for a small thread's stack */
 };
 
-static inline uint32_t capture(struct stack_cache *cache, struct call call)
-{
-    (void)cache;
-    return capture_uncached(call);
-}
+uint32_t capture(struct stack_cache *cache, struct call call);
 
 #else
 
@@ -67,7 +63,7 @@ enum { NO_HINT, END_OF_WORDS };
 struct stack_cache {
     uint64_t epoch;
     struct cached_stack **recent; /* by frame and return address */
-    size_t mask;                        /* of both tables */
+    size_t mask;                  /* of both tables */
     struct cached_stack **chains;
     char *free, *end;
 };

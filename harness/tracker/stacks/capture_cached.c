@@ -65,25 +65,14 @@ static bool grow(struct stack_cache *cache)
     return true;
 }
 
-/* Says whether the loader made the call: that is when unloads are looked for, and never cached. */
-static bool note_loader(const struct trace *trace)
-{
-    const struct module *caller =
-        trace->depth > 0 ? module_with_id(frame_module_id(trace->frames[0])) : NULL;
-
-    if (!caller || !caller->is_loader)
-        return false;
-    if (modules_drop_unloaded())
-        __atomic_add_fetch(&stack_cache_epoch, 1, __ATOMIC_RELEASE);
-    return true;
-}
-
 static uint32_t unwind_to_id(const void *frame, struct word_log *log, bool *from_loader)
 {
     struct trace trace;
 
     unwind(frame, &trace, log);
-    *from_loader = note_loader(&trace);
+    *from_loader = trace_is_from_loader(&trace);
+    if (*from_loader && modules_drop_unloaded())
+        __atomic_add_fetch(&stack_cache_epoch, 1, __ATOMIC_RELEASE);
     return stack_table_add(&trace);
 }
 
@@ -105,6 +94,7 @@ static NO_INLINE uint32_t unwind_and_add(struct stack_cache *cache, const void *
         log = (struct word_log){stack->words, (room - overhead) / sizeof *stack->words, 0, false};
     const uint32_t id = unwind_to_id(frame, &log, &from_loader);
 
+    /* The loader's calls must all come this way. */
     if (from_loader || log.out_of_reach || log.count <= position.branch_word)
         return id;
     if (log.count > log.capacity) {
@@ -113,7 +103,8 @@ static NO_INLINE uint32_t unwind_and_add(struct stack_cache *cache, const void *
         return id;
     }
 
-    *stack = (struct cached_stack){frame, id, position.branch_word, position.parent, *position.chain};
+    *stack =
+        (struct cached_stack){frame, id, position.branch_word, position.parent, *position.chain};
     stack->words[log.count] =
         (struct stack_word){~stack->words[0].value, stack->words[0].offset, END_OF_WORDS};
     *position.chain = cache->recent[slot_of_call(cache, frame)] = stack;
@@ -133,7 +124,8 @@ static SLOW_PATH bool start_epoch(struct stack_cache *cache)
     return true;
 }
 
-/* Searches from the root, and leaves what it finds as the hint of the word that was `misleading`. */
+/* Searches from the root, and leaves what it finds as the hint of the word that was `misleading`.
+ */
 static NO_INLINE uint32_t search_tree(struct stack_cache *cache, const void *frame,
                                       struct stack_word *misleading, size_t misleading_index)
 {
@@ -172,7 +164,8 @@ uint32_t capture_after_miss(struct stack_cache *cache, const void *frame,
 {
     /* A hinted stack has the same words before this one, so the check goes on where it was. */
     while (changed && changed->hint != NO_HINT) {
-        struct cached_stack *hinted = (struct cached_stack *)((char *)cache->recent + changed->hint);
+        struct cached_stack *hinted =
+            (struct cached_stack *)((char *)cache->recent + changed->hint);
         struct stack_word *same_place = &hinted->words[changed - stack->words];
         struct stack_word *next_change = first_change(frame, same_place);
 

@@ -16,7 +16,7 @@ enum { STACKS_PER_PAGE = 32 };
 struct level_page {
     uint32_t number; /* its ids, divided by STACKS_PER_PAGE */
     bool changed;
-    struct level_page *next; /* of all threads' */
+    struct level_page *next;          /* of all threads' */
     uint64_t levels[STACKS_PER_PAGE]; /* they wrap, since a thread may free more than it took */
     uint64_t collected[STACKS_PER_PAGE];
 };

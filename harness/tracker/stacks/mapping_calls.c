@@ -57,12 +57,11 @@ static SLOW_PATH void note_mapping(void *start, size_t size, enum allocation_kin
         if (readlink(link, name, sizeof name - 1) < 0)
             name[0] = '\0';
     }
-    allocation_log_add(
-        (struct log_entry){.kind = kind,
-                           .stack = stacks_capture(counters_accounts()),
-                           .size = size,
-                           .iteration = allocation_log_iteration(),
-                           .name = name});
+    allocation_log_add((struct log_entry){.kind = kind,
+                                          .stack = stacks_capture(counters_accounts()),
+                                          .size = size,
+                                          .iteration = allocation_log_iteration(),
+                                          .name = name});
     errno = saved_errno;
 }
 

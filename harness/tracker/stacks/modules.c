@@ -2,6 +2,7 @@
 
 #include "tracker/maps.h"
 #include "tracker/own_memory.h"
+#include "tracker/stacks/loader_lock.h"
 #include "tracker/tracker.h"
 
 #include <dlfcn.h>
@@ -28,6 +29,17 @@ static uintptr_t first_segment(const struct object *object)
         if (object->segments[i].p_type == PT_LOAD)
             return object->bias + object->segments[i].p_vaddr;
     return 0;
+}
+
+static uintptr_t object_end(const struct object *object)
+{
+    const uintptr_t page_mask = getauxval(AT_PAGESZ) - 1;
+    uintptr_t end = 0;
+
+    for (size_t i = 0; i < object->segment_count; i++)
+        if (object->segments[i].p_type == PT_LOAD)
+            end = object->bias + object->segments[i].p_vaddr + object->segments[i].p_memsz;
+    return (end + page_mask) & ~page_mask;
 }
 
 #if __GLIBC_PREREQ(2, 35) && !defined(STACKS_WITHOUT_FIND_OBJECT)
@@ -93,15 +105,25 @@ static int match_object(struct dl_phdr_info *info, size_t size, void *argument)
     return 0;
 }
 
+/* -1 if the loader cannot be asked now. */
+static int ask_loader(int (*callback)(struct dl_phdr_info *, size_t, void *), void *argument)
+{
+    if (!loader_lock_enter())
+        return -1;
+    const int answer = dl_iterate_phdr(callback, argument);
+    loader_lock_leave();
+    return answer;
+}
+
 static bool find_object(uintptr_t address, struct object *object)
 {
-    return dl_iterate_phdr(match_object, &(struct search){address, object}) != 0;
+    return ask_loader(match_object, &(struct search){address, object}) > 0;
 }
 
 static bool is_loaded(const struct module *module)
 {
     struct object object;
-    return find_object(module->start, &object);
+    return ask_loader(match_object, &(struct search){module->start, &object}) != 0;
 }
 
 static int read_unload_count(struct dl_phdr_info *info, size_t size, void *count)
@@ -117,7 +139,7 @@ static bool may_have_unloaded(void)
     static THREAD_LOCAL unsigned long long unloads;
     unsigned long long before = unloads;
 
-    dl_iterate_phdr(read_unload_count, &unloads);
+    ask_loader(read_unload_count, &unloads);
     return unloads != before;
 }
 
@@ -152,6 +174,7 @@ static void describe(const struct object *object, struct module *module)
                               .is_loader = object->bias == loader_bias(),
                               .loaded = true,
                               .start = object->start,
+                              .end = object_end(object),
                               .bias = object->bias};
 
     for (size_t i = 0; i < object->segment_count; i++) {
@@ -180,6 +203,7 @@ static struct module *revive(const struct module *wanted, const char *path)
         if (module && !LOAD(module->loaded) && strcmp(module->path, path) == 0 &&
             memcmp(module->build_id, wanted->build_id, MAX_BUILD_ID) == 0) {
             STORE(module->start, wanted->start);
+            STORE(module->end, wanted->end);
             STORE(module->bias, wanted->bias);
             STORE(module->eh_frame_hdr, wanted->eh_frame_hdr);
             STORE(module->loaded, true);
@@ -253,16 +277,8 @@ const struct module *module_containing(uintptr_t address)
 
 uintptr_t module_end(uintptr_t address)
 {
-    const uintptr_t page_mask = getauxval(AT_PAGESZ) - 1;
     struct object object;
-    uintptr_t end = 0;
-
-    if (!find_object(address, &object))
-        return 0;
-    for (size_t i = 0; i < object.segment_count; i++)
-        if (object.segments[i].p_type == PT_LOAD)
-            end = object.bias + object.segments[i].p_vaddr + object.segments[i].p_memsz;
-    return (end + page_mask) & ~page_mask;
+    return find_object(address, &object) ? object_end(&object) : 0;
 }
 
 const struct module *module_with_id(uint32_t id)

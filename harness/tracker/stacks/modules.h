@@ -17,11 +17,16 @@ struct module {
     uint8_t build_id_size, build_id[MAX_BUILD_ID];
 
     bool loaded; /* and if so, where: */
-    uintptr_t start, bias;
+    uintptr_t start, end, bias;
     const void *eh_frame_hdr; /* or NULL */
 
     char path[];
 };
+
+static inline bool module_holds(const struct module *module, uintptr_t address)
+{
+    return module->loaded && address >= module->start && address < module->end;
+}
 
 /* The module that holds an address now, or NULL. */
 const struct module *module_containing(uintptr_t address);

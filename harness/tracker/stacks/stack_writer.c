@@ -244,6 +244,4 @@ void stack_writer_after_fork(void)
 {
     file.is_open = false;
     lock_release(&lock);
-    allocation_log_after_fork();
-    unseen_mappings_after_fork();
 }

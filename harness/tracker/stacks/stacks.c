@@ -3,7 +3,11 @@
 #include "tracker/counters.h"
 #include "tracker/record_writer.h"
 #include "tracker/settings.h"
+#include "tracker/stacks/allocation_log.h"
+#include "tracker/stacks/loader_lock.h"
 #include "tracker/stacks/stack_table.h"
+#include "tracker/stacks/stack_writer.h"
+#include "tracker/stacks/unseen_mappings.h"
 
 #include <sys/auxv.h>
 
@@ -11,8 +15,9 @@ enum { NO_RECEIPT = 0 }; /* the heap's catch-all, which no other metric is charg
 
 NO_INLINE uint32_t stacks_capture(struct stack_accounts *accounts)
 {
-    const uint32_t id = accounts && !accounts->busy ? stack_accounts_charge(accounts, THIS_CALL(), 0)
-                                                    : capture_uncached(THIS_CALL());
+    const uint32_t id = accounts && !accounts->busy
+                            ? stack_accounts_charge(accounts, THIS_CALL(), 0)
+                            : capture_uncached(THIS_CALL());
     __asm__ volatile(""); /* a tail call would give up the frame */
     return id;
 }
@@ -38,6 +43,14 @@ void stacks_start(void)
         record_fault("stacks cannot be recorded: %s; --no-stacks does without them", problem);
     /* Its path takes a descriptor to find, and later there may be none to spare. */
     module_containing(getauxval(AT_ENTRY));
+}
+
+void stacks_after_fork(void)
+{
+    allocation_log_after_fork();
+    loader_lock_after_fork();
+    stack_writer_after_fork();
+    unseen_mappings_after_fork();
 }
 
 uint32_t stacks_charge(const char *metric, int64_t amount)

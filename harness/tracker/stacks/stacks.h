@@ -37,6 +37,8 @@ void stacks_adjust(struct stack_accounts *accounts, uint32_t id, int64_t amount)
 /* When the process starts, outside any allocation. */
 void stacks_start(void);
 
+void stacks_after_fork(void);
+
 /*
  * For metrics other than the heap. stacks_charge() adds an amount to the calling thread's present
  * stack under that metric, and returns a receipt, with which any thread later releases all or part

@@ -51,6 +51,14 @@ static inline void trace_add(struct trace *trace, const struct module *module, u
     trace->frames[index] = frame_at(module, address);
 }
 
+/* Such an allocation is the time to call modules_drop_unloaded(). */
+static inline bool trace_is_from_loader(const struct trace *trace)
+{
+    const struct module *caller =
+        trace->depth > 0 ? module_with_id(frame_module_id(trace->frames[0])) : NULL;
+    return caller && caller->is_loader;
+}
+
 /* Puts the ring in order, and returns how many frames were kept. Call it once. */
 static inline size_t trace_finish(struct trace *trace)
 {
