@@ -68,14 +68,14 @@ void heap_put_back(shadow_cell *cell, struct shadow_entry entry)
     counters_add_allocated(entry.size);
 }
 
-SLOW_PATH void *heap_add_slowly(void *block, size_t size)
+SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_address)
 {
     shadow_cell *cell = prepare_cell(block);
     if (!cell)
         return block;
 
     counters_add_allocated(0); /* gets a new thread its counters, and with them a cache */
-    const uint32_t stack = shadow.wide ? stacks_capture(counters_accounts()) : 0;
+    const uint32_t stack = shadow.wide ? stacks_capture(counters_accounts(), return_address) : 0;
     heap_put_back(cell, (struct shadow_entry){size, stack});
     heap_note_mapping(block);
     if (size > settings.largest_unlogged)

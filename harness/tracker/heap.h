@@ -31,7 +31,7 @@ bool heap_lost_count(void);
 bool heap_sees_malloc(void);
 
 /* heap_add() for a block that is unusual in any way. */
-void *heap_add_slowly(void *block, size_t size);
+void *heap_add_slowly(void *block, size_t size, const void *return_address);
 
 /* In the functions below, `wide` is shadow.wide: a constant where speed matters. */
 
@@ -44,7 +44,7 @@ static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call cal
     if (UNLIKELY(!block || !cell || !counters || heap_pause_depth || glibc_chunk_mapping(block) ||
                  (wide && (counters->accounts.busy || size > settings.largest_unlogged)) ||
                  !shadow_is_empty(cell, wide)))
-        return heap_add_slowly(block, size);
+        return heap_add_slowly(block, size, call.return_address);
 
     counter_add(&counters->allocated, size);
     const uint32_t stack =

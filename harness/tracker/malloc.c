@@ -23,7 +23,7 @@ static NO_INLINE void *malloc_without_stack(size_t size)
 
 static SLOW_PATH void *malloc_before_start(size_t size)
 {
-    return heap_add_slowly(allocator.malloc(size), size);
+    return heap_add_slowly(allocator.malloc(size), size, __builtin_return_address(0));
 }
 
 EXPORTED void *malloc(size_t size)

@@ -17,7 +17,8 @@
 #define THIS_CALL() ((struct call){__builtin_frame_address(0), __builtin_return_address(0)})
 
 struct call {
-    const void *frame, *return_address;
+    const void *frame;          /* where an unwind starts */
+    const void *return_address; /* the only frame when libunwind cannot be asked; may be NULL */
 };
 
 /* Prepares for the rest. Returns NULL, or the reason why stacks cannot be captured. */

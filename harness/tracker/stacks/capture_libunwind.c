@@ -109,7 +109,7 @@ static bool take_trace(int (*unwinder)(void **, int), struct call call, void **a
         has_unwound = true;
         loader_lock_leave();
     }
-    if (count == 0)
+    if (count == 0 && call.return_address)
         addresses[count++] = (void *)call.return_address;
 
     trace->depth = 0;

@@ -58,7 +58,7 @@ static SLOW_PATH void note_mapping(void *start, size_t size, enum allocation_kin
             name[0] = '\0';
     }
     allocation_log_add((struct log_entry){.kind = kind,
-                                          .stack = stacks_capture(counters_accounts()),
+                                          .stack = stacks_capture(counters_accounts(), NULL),
                                           .size = size,
                                           .iteration = allocation_log_iteration(),
                                           .name = name});

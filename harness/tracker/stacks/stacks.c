@@ -13,11 +13,11 @@
 
 enum { NO_RECEIPT = 0 }; /* the heap's catch-all, which no other metric is charged to */
 
-NO_INLINE uint32_t stacks_capture(struct stack_accounts *accounts)
+NO_INLINE uint32_t stacks_capture(struct stack_accounts *accounts, const void *return_address)
 {
-    const uint32_t id = accounts && !accounts->busy
-                            ? stack_accounts_charge(accounts, THIS_CALL(), 0)
-                            : capture_uncached(THIS_CALL());
+    const struct call call = {__builtin_frame_address(0), return_address};
+    const uint32_t id = accounts && !accounts->busy ? stack_accounts_charge(accounts, call, 0)
+                                                    : capture_uncached(call);
     __asm__ volatile(""); /* a tail call would give up the frame */
     return id;
 }
@@ -60,7 +60,7 @@ uint32_t stacks_charge(const char *metric, int64_t amount)
     if (number == STACK_METRIC_HEAP)
         return NO_RECEIPT;
 
-    const uint32_t frames = stacks_capture(counters_accounts());
+    const uint32_t frames = stacks_capture(counters_accounts(), NULL);
     const uint32_t receipt = stack_table_under_metric(frames, number);
     stacks_adjust(counters_accounts(), receipt, amount);
     return receipt;

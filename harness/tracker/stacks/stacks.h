@@ -31,7 +31,7 @@ static ALWAYS_INLINE uint32_t stack_accounts_charge(struct stack_accounts *accou
 }
 
 /* These two take the calling thread's accounts, which may be busy or NULL. */
-uint32_t stacks_capture(struct stack_accounts *accounts);
+uint32_t stacks_capture(struct stack_accounts *accounts, const void *return_address);
 void stacks_adjust(struct stack_accounts *accounts, uint32_t id, int64_t amount);
 
 /* When the process starts, outside any allocation. */
