@@ -67,13 +67,12 @@ static void weigh(struct evidence *evidence)
 static void set_growing(struct judgement *result, enum growth_shape shape, double slope,
                         double margin)
 {
-    /* Rounding must neither blur an exact slope nor leave the true one outside the interval. */
-    double rounding = 1e-9 * slope;
-    if (margin < rounding && fabs(slope - round(slope)) < rounding) {
+    /* Rounding, here or in a result, must not blur a whole slope or lose the true one. */
+    if (margin + fabs(slope - round(slope)) < 1e-9 * slope) {
         slope = round(slope);
         margin = 0;
     } else {
-        margin = fmax(margin, rounding);
+        margin = fmax(margin, 1e-6 * slope);
     }
     result->verdict = VERDICT_GROWING;
     result->shape = shape;

@@ -1,5 +1,6 @@
 target_sources(memslope_core PRIVATE
   arguments.c
+  fit.c
   measure_flags.c
   output.c
   run.c)

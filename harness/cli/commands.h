@@ -5,5 +5,6 @@
 #include "support/status.h"
 
 enum status command_run(int argc, char **argv);
+enum status command_fit(int argc, char **argv);
 
 #endif

@@ -12,6 +12,7 @@ static const struct command {
     enum status (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "measure a program's loop, judge it, and compare it with a baseline", command_run},
+    {"fit", "judge a series that was logged elsewhere", command_fit},
 };
 
 static void print_usage(FILE *stream)

@@ -7,7 +7,21 @@
 
 struct formatted sentence_amount(const json_t *metric, double value)
 {
-    return json_text_is(metric, "unit", "bytes") ? format_bytes(value) : format_number(value);
+    if (json_text_is(metric, "unit", "bytes"))
+        return format_bytes(value);
+
+    struct formatted amount = format_number(value);
+    size_t length = strlen(amount.text);
+    if (json_object_get(metric, "unit") && !json_text_is(metric, "unit", "count"))
+        snprintf(amount.text + length, sizeof amount.text - length, " %s",
+                 json_text_at(metric, "unit"));
+    return amount;
+}
+
+const char *sentence_step(const json_t *result)
+{
+    const json_t *x = json_object_get(result, "x");
+    return x ? json_text_at(x, "unit") : "iteration";
 }
 
 static struct formatted amount_at(const json_t *metric, const char *key)
@@ -70,20 +84,24 @@ static struct formatted length_of(const json_t *result)
     struct formatted length;
     double count = json_number_at(result, "iterations");
 
-    snprintf(length.text, sizeof length.text, "%.30s iteration%s", format_number(count).text,
-             count == 1 ? "" : "s");
+    snprintf(length.text, sizeof length.text, "%.30s %.14s%s", format_number(count).text,
+             sentence_step(result), count == 1 ? "" : "s");
     return length;
 }
 
 char *sentence_verdict(const json_t *result, const char *name)
 {
     const json_t *metric = find_metric(result, name);
+    const char *step = sentence_step(result);
     struct formatted where = place(result, metric);
 
-    if (json_text_is(metric, "verdict", "growing"))
-        return xasprintf("%s grows %s per iteration%s: %s per million", name,
-                         amount_at(metric, "slope").text, where.text,
-                         sentence_amount(metric, 1e6 * json_number_at(metric, "slope")).text);
+    if (json_text_is(metric, "verdict", "growing")) {
+        bool timed = strcmp(step, "second") == 0;
+        double many = (timed ? 86400 : 1e6) * json_number_at(metric, "slope");
+        return xasprintf("%s grows %s per %s%s: %s per %s", name, amount_at(metric, "slope").text,
+                         step, where.text, sentence_amount(metric, many).text,
+                         timed ? "day" : "million");
+    }
     if (json_text_is(metric, "verdict", "inconclusive"))
         return xasprintf("%s%s cannot be judged from %s: %s", name, where.text,
                          length_of(result).text, json_text_at(metric, "reason"));
@@ -91,8 +109,8 @@ char *sentence_verdict(const json_t *result, const char *name)
         return xasprintf("%s rose by %s%s in %s, which is within --capacity", name,
                          amount_at(metric, "retained").text, where.text, length_of(result).text);
     if (json_text_is(metric, "verdict", "bounded"))
-        return xasprintf("%s rose by %s%s, then stopped at iteration %s of %s", name,
-                         amount_at(metric, "retained").text, where.text,
+        return xasprintf("%s rose by %s%s, then stopped at %s %s of %s", name,
+                         amount_at(metric, "retained").text, where.text, step,
                          format_number(json_number_at(metric, "settled_at")).text,
                          format_number(json_number_at(result, "iterations")).text);
     return xasprintf("nothing grows in %s", length_of(result).text);
@@ -131,8 +149,8 @@ char *sentence_detail(const json_t *result, const char *name)
     if (json_text_is(metric, "verdict", "inconclusive"))
         return xasprintf("To settle it, %s.", json_text_at(metric, "advice"));
     if (json_true_at(metric, "within_capacity"))
-        return xasprintf("It is still rising, at %s per iteration.",
-                         amount_at(metric, "slope").text);
-    return xasprintf("Detection floor: steady %s growth above %s per iteration would have shown.",
-                     name, amount_at(metric, "floor").text);
+        return xasprintf("It is still rising, at %s per %s.", amount_at(metric, "slope").text,
+                         sentence_step(result));
+    return xasprintf("Detection floor: steady %s growth above %s per %s would have shown.", name,
+                     amount_at(metric, "floor").text, sentence_step(result));
 }

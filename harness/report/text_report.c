@@ -63,8 +63,10 @@ static void print_plot(const struct terminal *terminal, const json_t *result, co
     char *title = rank_count(result) > 1 ? xasprintf("%s on rank %.0f, since the loop began", name,
                                                      json_number_at(metric, "rank"))
                                          : xasprintf("%s, since the loop began", name);
+    char *steps = xasprintf("%ss", sentence_step(result));
 
-    plot_series(terminal, title, metric, "iterations");
+    plot_series(terminal, title, metric, steps);
+    free(steps);
     free(title);
 }
 
@@ -98,7 +100,7 @@ static void print_metrics(const struct terminal *terminal, const json_t *result)
 
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "metric");
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "verdict");
-    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "per iteration");
+    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "per %s", sentence_step(result));
     table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "retained");
     table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "peak");
     if (rank_count(result) > 1)

@@ -39,7 +39,7 @@ static char *read_bytes(const char *path, size_t *size)
     return bytes;
 }
 
-static const char *wide_encoding(const char *bytes, size_t size)
+const char *text_wide_encoding(const char *bytes, size_t size)
 {
     if (size < 2)
         return NULL;
@@ -99,7 +99,7 @@ char *text_file_read(const char *path)
     if (!text)
         return NULL;
 
-    const char *encoding = wide_encoding(text, size);
+    const char *encoding = text_wide_encoding(text, size);
     if (encoding)
         convert_to_utf8(&text, &size, encoding);
     if (strlen(text) < size) {

@@ -1,0 +1,239 @@
+#include "table/columns.h"
+
+#include "support/memory.h"
+#include "table/survey.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+struct choice {
+    struct column *columns;
+    struct column_survey *surveys;
+    size_t count;
+};
+
+static void survey_head(const struct head *head, const struct layout *layout,
+                        struct column_survey *surveys)
+{
+    struct fields fields = {0};
+
+    for (size_t i = layout->first_row; i < head->count; i++)
+        if (layout_split_row(layout, head->lines[i].text, &fields))
+            for (size_t k = 0; k < layout->columns; k++)
+                survey_cell(&surveys[k], fields_get(&fields, k), head->lines[i].number);
+    fields_free(&fields);
+}
+
+/* Results are keyed by name, so no two may be the same. */
+static void name_columns(const struct layout *layout, struct column *columns)
+{
+    for (size_t k = 0; k < layout->columns; k++) {
+        const char *given = layout->names.count ? layout->names.items[k] : "";
+        char *name = *given                 ? text_printable(given)
+                     : layout->columns == 1 ? xstrdup("value")
+                                            : xasprintf("column %zu", k + 1);
+        for (size_t other = 0; other < k; other++) {
+            if (strcmp(name, columns[other].name) == 0) {
+                free(name);
+                name = xasprintf("%s (column %zu)", columns[other].name, k + 1);
+            }
+        }
+        columns[k].name = name;
+        columns[k].meaning = name_meaning(given);
+    }
+}
+
+static int no_such_column(const struct choice *choice, const char *wanted)
+{
+    struct string_list names = {0};
+    for (size_t k = 0; k < choice->count; k++)
+        string_list_add(&names, choice->columns[k].name);
+
+    char *list = string_list_join(&names, ", ");
+    error_set("there is no column '%s'; the columns are: %s", wanted, list);
+    free(list);
+    string_list_free(&names);
+    return -1;
+}
+
+/* An exact name comes before a loose one, and both before a position. */
+static int find_column(const struct choice *choice, const char *wanted, size_t *index)
+{
+    for (*index = 0; *index < choice->count; ++*index)
+        if (strcmp(choice->columns[*index].name, wanted) == 0)
+            return 0;
+    for (*index = 0; *index < choice->count; ++*index)
+        if (names_match(choice->columns[*index].name, wanted))
+            return 0;
+
+    char *end;
+    *index = strtoul(wanted, &end, 10) - 1;
+    return !*end && *index < choice->count ? 0 : no_such_column(choice, wanted);
+}
+
+static int assign(struct choice *choice, const char *wanted, enum role role)
+{
+    size_t k;
+    if (find_column(choice, wanted, &k) < 0)
+        return -1;
+
+    struct column *column = &choice->columns[k];
+    const struct column_survey *survey = &choice->surveys[k];
+    if (column->role != ROLE_NONE && column->role != role)
+        return error_set("%s cannot be both x and a series to judge", column->name);
+    if (survey->numbers == 0 && (role == ROLE_SERIES || survey->moments == 0))
+        return error_set("%s does not hold numbers", column->name);
+    column->role = role;
+    return 0;
+}
+
+/* Allows for a clock that passes midnight, and for a stray row, which gets its own error. */
+static bool runs_one_way(const struct way *way)
+{
+    int64_t with = way->rises > way->falls ? way->rises : way->falls;
+    return with > 0 && (way->rises + way->falls - with) * 5 <= with;
+}
+
+/* How good an x the column would make; 0 for none. */
+static double merit_as_x(const struct choice *choice, size_t k)
+{
+    const struct column *column = &choice->columns[k];
+    const struct column_survey *survey = &choice->surveys[k];
+    const struct way *way = survey_likely_way(survey);
+    bool moments = survey->moments > survey->numbers;
+
+    if (column->role != ROLE_NONE || !survey_holds_values(survey) || way->rises + way->falls == 0)
+        return 0;
+
+    /* Of a date and a time of day, the one that changes more often. */
+    double changes = (double)(way->rises + way->falls) / (double)way->cells;
+    if (column->meaning == MEANS_ITERATION && !moments && !survey->sizes)
+        return 4 + changes;
+    if (survey->dates || ((moments || column->meaning == MEANS_TIME) && runs_one_way(way)))
+        return 2 + changes;
+    if (k > 0 || column->meaning != MEANS_NOTHING || survey->sizes)
+        return 0;
+
+    /* With no name to go by, a count or a Unix time in the first column. */
+    bool unnamed = text_starts_with(column->name, "column ");
+    bool unix_time = way->first > 1e9 && way->last < 4e9 && way->falls == 0;
+    if (counter_holds(&way->counter))
+        return unnamed || way->counter.step == 1;
+    return unnamed && unix_time;
+}
+
+static void find_x(struct choice *choice)
+{
+    size_t best = 0, with_values = 0;
+
+    for (size_t k = 0; k < choice->count; k++) {
+        with_values += survey_holds_values(&choice->surveys[k]);
+        if (merit_as_x(choice, k) > merit_as_x(choice, best))
+            best = k;
+    }
+    if (with_values < 2 || merit_as_x(choice, best) == 0)
+        return;
+
+    struct column *x = &choice->columns[best];
+    const struct column_survey *survey = &choice->surveys[best];
+    x->role = ROLE_X;
+    if (x->meaning == MEANS_NOTHING && survey->numbers > survey->moments)
+        x->meaning =
+            counter_holds(&survey_likely_way(survey)->counter) ? MEANS_ITERATION : MEANS_TIME;
+}
+
+static const char *reason_to_leave_out(const struct column *column,
+                                       const struct column_survey *survey)
+{
+    if (survey->numbers + survey->moments + survey->words == 0)
+        return "empty";
+    if (column->meaning == MEANS_IDENTIFIER || column->meaning == MEANS_PROCESS)
+        return "an identifier";
+    if (!survey_holds_values(survey))
+        return "not numbers";
+    if (survey->moments > survey->numbers || column->meaning == MEANS_TIME)
+        return "a time";
+    return column->meaning == MEANS_ITERATION && !survey->sizes ? "a count of iterations" : NULL;
+}
+
+static int find_series(struct choice *choice, struct string_list *notes)
+{
+    struct string_list left_out = {0};
+    size_t found = 0;
+
+    for (size_t k = 0; k < choice->count; k++) {
+        struct column *column = &choice->columns[k];
+        if (column->role != ROLE_NONE)
+            continue;
+        const char *reason = reason_to_leave_out(column, &choice->surveys[k]);
+        if (!reason || (choice->count == 1 && survey_holds_numbers(&choice->surveys[k]))) {
+            column->role = ROLE_SERIES;
+            found++;
+        } else if (strcmp(reason, "empty") != 0 || !text_starts_with(column->name, "column ")) {
+            string_list_take(&left_out, xasprintf("%s (%s)", column->name, reason));
+        }
+    }
+
+    char *list = string_list_join(&left_out, ", ");
+    if (found == 0)
+        error_set("found no column to judge%s%s; name one with --column",
+                  *list ? ", having left out " : "", list);
+    else if (*list)
+        string_list_take(notes, xasprintf("Left out: %s.", list));
+    free(list);
+    string_list_free(&left_out);
+    return found > 0 ? 0 : -1;
+}
+
+static int assign_roles(struct choice *choice, const struct table_options *options,
+                        struct string_list *notes)
+{
+    for (size_t i = 0; i < options->columns.count; i++)
+        if (assign(choice, options->columns.items[i], ROLE_SERIES) < 0)
+            return -1;
+    if (!options->x)
+        find_x(choice);
+    else if (strcasecmp(options->x, "none") != 0 && assign(choice, options->x, ROLE_X) < 0)
+        return -1;
+    if (options->columns.count == 0 && find_series(choice, notes) < 0)
+        return -1;
+
+    for (size_t k = 0; k < choice->count; k++)
+        if (choice->columns[k].role == ROLE_NONE && choice->columns[k].meaning == MEANS_PROCESS)
+            choice->columns[k].role = ROLE_PROCESS;
+    return 0;
+}
+
+static int settle_formats(struct choice *choice, char given_mark, char delimiter)
+{
+    char proven_mark = 0;
+    for (size_t k = 0; k < choice->count && !proven_mark; k++)
+        if (choice->columns[k].meaning != MEANS_IDENTIFIER)
+            proven_mark = survey_decimal_mark(&choice->surveys[k]);
+
+    for (size_t k = 0; k < choice->count; k++) {
+        struct column *column = &choice->columns[k];
+        column->mark = given_mark;
+        if ((column->role == ROLE_X || column->role == ROLE_SERIES) &&
+            survey_conclude(&choice->surveys[k], proven_mark, delimiter, column) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int columns_choose(const struct head *head, const struct layout *layout,
+                   const struct table_options *options, struct column *columns,
+                   struct string_list *notes)
+{
+    struct choice choice = {columns, xcalloc(layout->columns, sizeof *choice.surveys),
+                            layout->columns};
+
+    name_columns(layout, columns);
+    survey_head(head, layout, choice.surveys);
+    int status = assign_roles(&choice, options, notes);
+    if (status == 0)
+        status = settle_formats(&choice, options->decimal_mark, layout->splitter.delimiter);
+    free(choice.surveys);
+    return status;
+}

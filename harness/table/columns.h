@@ -1,0 +1,38 @@
+/* What each column holds and how it is written, judged from the beginning of the file. */
+#ifndef MEMSLOPE_COLUMNS_H
+#define MEMSLOPE_COLUMNS_H
+
+#include "table/layout.h"
+#include "table/names.h"
+#include "table/table.h"
+
+enum role {
+    ROLE_NONE,
+    ROLE_X,
+    ROLE_SERIES,
+    ROLE_PROCESS, /* watched, since the rows of several processes are no series */
+};
+
+struct column {
+    char *name;
+    enum meaning meaning;
+    enum role role;
+
+    bool moments;    /* dates, times of day or durations, rather than plain numbers */
+    bool whole_days; /* dates with no time of day */
+    bool day_first;  /* of its dates */
+    char mark;       /* the decimal mark of its numbers */
+    int decimals;    /* the most that a value needs */
+    double largest;  /* in magnitude */
+    bool descending;
+};
+
+/*
+ * Fills in one column for each of the layout's, and notes those left out. The caller frees the
+ * names, even after an error.
+ */
+int columns_choose(const struct head *head, const struct layout *layout,
+                   const struct table_options *options, struct column *columns,
+                   struct string_list *notes);
+
+#endif

@@ -1,0 +1,38 @@
+/* How a file is laid out, judged from its beginning. */
+#ifndef MEMSLOPE_LAYOUT_H
+#define MEMSLOPE_LAYOUT_H
+
+#include "support/text.h"
+#include "table/fields.h"
+#include "table/lines.h"
+
+/* The first lines of a file, which own their text. */
+struct head {
+    struct line *lines;
+    size_t count;
+    bool complete; /* the file has no more */
+};
+
+struct layout {
+    struct splitter splitter;
+    size_t columns;
+    struct string_list names; /* one for each column, perhaps empty; none with no header */
+    size_t first_row;         /* in the head */
+};
+
+int layout_find(const struct head *head, struct layout *layout);
+
+/* Splits a line, unless it is blank, a comment, or the header again. */
+bool layout_split_row(const struct layout *layout, const char *line, struct fields *fields);
+
+/* Follows a column, to see if it counts rows: 0 1 2, 1 2 3, 0 10 20 or 10 20 30. Starts zeroed. */
+struct counter {
+    double first, step;
+    size_t seen;
+    bool broken;
+};
+
+void counter_add(struct counter *counter, double value);
+bool counter_holds(const struct counter *counter);
+
+#endif

@@ -1,0 +1,28 @@
+/* The lines of a text file of any length, however it was saved. */
+#ifndef MEMSLOPE_LINES_H
+#define MEMSLOPE_LINES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+struct line {
+    char *text;
+    int64_t number;
+    bool unfinished; /* the file ends in the middle of it */
+};
+
+struct line_reader;
+
+/* The file stays the caller's. */
+struct line_reader *line_reader_open(FILE *file);
+void line_reader_close(struct line_reader *reader);
+
+/*
+ * Returns 1, 0 at the end, or -1. The text is UTF-8 or whatever single-byte encoding the file has,
+ * with typographic spaces and signs made plain, and lasts until the next call. A quoted field may
+ * span lines.
+ */
+int line_reader_next(struct line_reader *reader, struct line *line);
+
+#endif

@@ -1,0 +1,130 @@
+#include "table/names.h"
+
+#include "support/memory.h"
+
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+struct unit {
+    const char *words, *name;
+};
+
+static const struct unit SIZE_UNITS[] = {
+    {"kib", "KiB"},
+    {"kb kbytes kilobytes", "kB"},
+    {"mib", "MiB"},
+    {"mb mbytes megabytes", "MB"},
+    {"gib", "GiB"},
+    {"gb gbytes gigabytes", "GB"},
+    {"bytes byte nbytes", "B"},
+};
+
+static const struct unit TIME_UNITS[] = {
+    {"ns nanoseconds", "nanosecond"},
+    {"us usec microseconds", "microsecond"},
+    {"ms msec millis milliseconds", "millisecond"},
+    {"s sec secs second seconds", "second"},
+    {"min mins minute minutes", "minute"},
+    {"h hr hrs hour hours", "hour"},
+    {"day days", "day"},
+};
+
+static bool is_among(const char *word, size_t length, const char *words)
+{
+    for (size_t size; *words; words += size + (words[size] == ' ')) {
+        size = strcspn(words, " ");
+        if (size == length && strncasecmp(word, words, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Words are runs of letters, and in MaxRSS or rssBytes a capital begins one too. */
+static bool has_word(const char *name, const char *words)
+{
+    for (const char *start = name; *start; start++) {
+        bool begins = start == name || !isalpha((unsigned char)start[-1]) ||
+                      (islower((unsigned char)start[-1]) && isupper((unsigned char)*start));
+        for (const char *end = start; begins && isalpha((unsigned char)*end);) {
+            end++;
+            bool ends = !isalpha((unsigned char)*end) ||
+                        (islower((unsigned char)end[-1]) && isupper((unsigned char)*end));
+            if (ends && is_among(start, (size_t)(end - start), words))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool is_word(const char *name, const char *words)
+{
+    return is_among(name, strlen(name), words);
+}
+
+static const char *find_unit(const char *name, const struct unit *units, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (has_word(name, units[i].words))
+            return units[i].name;
+    return NULL;
+}
+
+const char *name_size_unit(const char *name)
+{
+    return find_unit(name, SIZE_UNITS, COUNT_OF(SIZE_UNITS));
+}
+
+const char *name_time_unit(const char *name)
+{
+    return find_unit(name, TIME_UNITS, COUNT_OF(TIME_UNITS));
+}
+
+enum meaning name_meaning(const char *name)
+{
+    if (name_size_unit(name) ||
+        has_word(name, "rss maxrss vmrss pss vsz heap mem memory size used live mapped shared "
+                       "pages fds files threads handles objects requests leaked"))
+        return MEANS_AMOUNT;
+    if (has_word(name, "iteration iterations iter timestep") && !has_word(name, "time") &&
+        !name_time_unit(name))
+        return MEANS_ITERATION;
+    if (has_word(name, "time timestamp datetime date elapsed walltime uptime runtime seconds secs "
+                       "minutes hours") ||
+        is_word(name, "t ts t_s t_ms ms sec day"))
+        return names_match(name, "timestep") ? MEANS_ITERATION : MEANS_TIME;
+    if (has_word(name, "step steps tick ticks cycle epoch sample frame loop round") ||
+        is_word(name, "i it n x idx index row"))
+        return MEANS_ITERATION;
+    if (is_word(name, "rank mpi_rank pid host hostname node"))
+        return MEANS_PROCESS;
+    if (has_word(name, "id jobid jobidraw ppid uid tid"))
+        return MEANS_IDENTIFIER;
+    return MEANS_NOTHING;
+}
+
+bool name_is_unit(const char *text)
+{
+    text += strspn(text, "([");
+    size_t length = strcspn(text, ")]");
+
+    for (size_t i = 0; i < COUNT_OF(SIZE_UNITS); i++)
+        if (is_among(text, length, SIZE_UNITS[i].words))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(TIME_UNITS); i++)
+        if (is_among(text, length, TIME_UNITS[i].words))
+            return true;
+    return length == 0 || is_among(text, length, "b - % count unit units");
+}
+
+bool names_match(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        while (isspace((unsigned char)*a) || ispunct((unsigned char)*a))
+            a++;
+        while (isspace((unsigned char)*b) || ispunct((unsigned char)*b))
+            b++;
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return *a == *b;
+    }
+}

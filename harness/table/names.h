@@ -1,0 +1,30 @@
+/* What a column's name says about it. */
+#ifndef MEMSLOPE_TABLE_NAMES_H
+#define MEMSLOPE_TABLE_NAMES_H
+
+#include <stdbool.h>
+
+enum meaning {
+    MEANS_NOTHING,
+    MEANS_AMOUNT, /* of memory, or of something else that can leak */
+    MEANS_ITERATION,
+    MEANS_TIME,
+    MEANS_PROCESS, /* which rank, process or host a row is about */
+    MEANS_IDENTIFIER,
+};
+
+enum meaning name_meaning(const char *name);
+
+/* "B", "kB", "MiB" and so on, or NULL. */
+const char *name_size_unit(const char *name);
+
+/* "second", "minute" and so on, or NULL. */
+const char *name_time_unit(const char *name);
+
+/* Whether the text is a unit and nothing else, as in a row of units under the names. */
+bool name_is_unit(const char *text);
+
+/* Ignores case, spaces and punctuation. */
+bool names_match(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,139 @@
+#include "table/result.h"
+
+#include "measure/metric_json.h"
+#include "support/json.h"
+#include "support/memory.h"
+#include "support/units.h"
+
+#include <math.h>
+#include <string.h>
+
+/* A noisy log passes if all that it could hide is this share of its level. */
+static const double NEGLIGIBLE = 0.01;
+
+/* Bytes, as the sketch holds them. */
+static int64_t to_samples(const struct table_series *series, double bytes)
+{
+    double unit = series->unit ? size_suffix_scale(series->unit) : 1;
+    return (int64_t)fmin(ceil(bytes / unit * series->scale), 4e18);
+}
+
+static struct verdict_options options_for(const struct table_series *series,
+                                          const struct table_axis *axis,
+                                          const struct fit_limits *limits)
+{
+    const struct sketch *sketch = &series->sketch;
+    struct verdict_options options = VERDICT_EXACT_BYTES;
+    double length = (double)(sketch->last.iteration - sketch->first.iteration + 1);
+    double steps = axis->iterations ? length * axis->step : (double)series->rows;
+    double least = series->unit ? series->scale / size_suffix_scale(series->unit)
+                                : series->scale * series->resolution;
+
+    options.quantum = limits->quantum
+                          ? to_samples(series, (double)limits->quantum)
+                          : (int64_t)fmin(ceil(series->resolution * series->scale), 4e18);
+    options.capacity = to_samples(series, (double)limits->capacity);
+    options.max_floor =
+        fmax(options.max_floor * least * steps, NEGLIGIBLE * fabs((double)sketch->last.value)) /
+        length;
+    return options;
+}
+
+/* Iterations keep their numbers. Time counts from the first row. */
+static double x_at(const struct table_axis *axis, double iteration)
+{
+    return (axis->iterations ? axis->origin : 0) + iteration * axis->step;
+}
+
+static json_t *scaled(const json_t *number, double factor, double offset)
+{
+    double value = offset + factor * json_number_value(number);
+    return json_is_integer(number) && value == round(value) && fabs(value) < 4e18
+               ? json_integer((json_int_t)value)
+               : json_measured(value);
+}
+
+/* Converts a number or an array of them, if the object has it. */
+static void convert(json_t *object, const char *key, double factor, double offset)
+{
+    json_t *member = json_object_get(object, key), *number;
+    size_t index;
+
+    if (json_is_number(member))
+        json_object_set_new(object, key, scaled(member, factor, offset));
+    json_array_foreach (member, index, number)
+        json_array_set_new(member, index, scaled(number, factor, offset));
+}
+
+static const char *advice_for(enum doubt doubt)
+{
+    if (doubt == DOUBT_TOO_SHORT)
+        return "log at least 16 rows";
+    if (doubt == DOUBT_TOO_NOISY)
+        return "log a longer run";
+    return "log a longer run, or give the size of the cache with --capacity";
+}
+
+static json_t *table_metric_json(const struct table_series *series, const struct table_axis *axis,
+                                 struct judgement judgement)
+{
+    double per_step = series->scale * axis->step;
+    judgement.slope /= per_step;
+    judgement.slope_low /= per_step;
+    judgement.slope_high /= per_step;
+    judgement.floor /= per_step;
+
+    json_t *metric = metric_json(&judgement), *points = series_json(&series->sketch);
+    convert(metric, "retained", 1 / series->scale, 0);
+    convert(metric, "peak", 1 / series->scale, 0);
+    convert(metric, "settled_at", axis->step, x_at(axis, 0));
+    convert(points, "start", 1 / series->scale, 0);
+    convert(points, "values", 1 / series->scale, 0);
+    convert(points, "iterations", axis->step, x_at(axis, 0));
+
+    const char *unit = !series->unit ? "count" : strcmp(series->unit, "B") ? series->unit : "bytes";
+    json_object_set_new(metric, "unit", json_string(unit));
+    if (judgement.verdict == VERDICT_INCONCLUSIVE)
+        json_object_set_new(metric, "advice", json_string(advice_for(judgement.doubt)));
+    json_object_set_new(metric, "series", points);
+    return metric;
+}
+
+static json_t *notes_json(const struct series_table *table)
+{
+    struct string_list notes = {0};
+
+    if (table->axis.name)
+        string_list_take(
+            &notes, xasprintf("x is %s; --x chooses another column, or none.", table->axis.name));
+    string_list_add_all(&notes, &table->notes);
+    json_t *json = json_text_list(&notes);
+    string_list_free(&notes);
+    return json;
+}
+
+json_t *result_from_table(const struct series_table *table, const struct fit_limits *limits,
+                          enum verdict *worst)
+{
+    const struct table_axis *axis = &table->axis;
+    json_t *metrics = json_object();
+    int64_t last = 0;
+
+    *worst = VERDICT_FLAT;
+    for (size_t i = 0; i < table->count; i++) {
+        const struct table_series *series = &table->series[i];
+        struct verdict_options options = options_for(series, axis, limits);
+        struct judgement judgement = verdict_judge(&series->sketch, &options);
+
+        json_object_set_new(metrics, series->name, table_metric_json(series, axis, judgement));
+        *worst = judgement.verdict > *worst ? judgement.verdict : *worst;
+        last = series->sketch.last.iteration > last ? series->sketch.last.iteration : last;
+    }
+
+    json_t *result =
+        json_pack("{s:i, s:s, s:I, s:{s:s?, s:s}, s:o, s:o}", "format", RESULT_FORMAT, "verdict",
+                  verdict_name(*worst), "iterations", (json_int_t)last, "x", "column", axis->name,
+                  "unit", axis->unit, "notes", notes_json(table), "metrics", metrics);
+    convert(result, "iterations", axis->step, x_at(axis, 0));
+    return result;
+}

@@ -1,0 +1,18 @@
+/* The verdicts on a table's series, as a result in the table's own units. */
+#ifndef MEMSLOPE_TABLE_RESULT_H
+#define MEMSLOPE_TABLE_RESULT_H
+
+#include "analysis/verdict.h"
+#include "table/table.h"
+
+#include <jansson.h>
+
+/* In bytes, or in a column's own unit where nothing says that it is a size. 0 for not given. */
+struct fit_limits {
+    int64_t quantum, capacity;
+};
+
+json_t *result_from_table(const struct series_table *table, const struct fit_limits *limits,
+                          enum verdict *worst);
+
+#endif

@@ -1,0 +1,378 @@
+#include "table/table.h"
+
+#include "analysis/verdict.h"
+#include "support/memory.h"
+#include "table/columns.h"
+#include "table/moment.h"
+#include "table/number.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HEAD_BYTES = 1 << 20, HEAD_LINES = 1 << 15, MOST_COLUMNS = 4096 };
+
+static const double DAY = 86400;
+static const double LARGEST_SAMPLE = 4e18; /* leaves room in an int64_t */
+
+/* What is remembered of a column from row to row. */
+struct progress {
+    struct table_series *series;
+    double previous, unit;
+    char *first_process;
+    bool other_process;
+};
+
+struct reader {
+    struct series_table *table;
+    struct layout layout;
+    struct column *columns;
+    struct progress *progress;
+    struct fields fields;
+    const struct column *x; /* or NULL */
+
+    bool first_row_is_before; /* it is the level before the loop, rather than after an iteration */
+    int64_t rows;
+    double previous_x, midnights;
+    struct line footer; /* the first line of text since the last row */
+};
+
+static int read_head(struct line_reader *lines, struct head *head)
+{
+    struct line line;
+
+    for (size_t size = 0; size < HEAD_BYTES && head->count < HEAD_LINES;) {
+        int status = line_reader_next(lines, &line);
+        head->complete = status == 0;
+        if (status <= 0)
+            return status;
+        size += strlen(line.text);
+        line.text = xstrdup(line.text);
+        *ARRAY_PUSH(head->lines, head->count) = line;
+    }
+    return 0;
+}
+
+/* A power of ten that makes the values whole. Those beyond the head may be finer, and larger. */
+static double choose_scale(const struct column *column, bool complete)
+{
+    int decimals = complete || column->decimals > 3 ? column->decimals : 3;
+    double room = floor(log10((complete ? 1e15 : 1e12) / fmax(column->largest, 1e-15)));
+    return pow(10, fmax(0, fmin(decimals, room)));
+}
+
+static void describe_axis(const struct column *x, struct table_axis *axis)
+{
+    *axis = (struct table_axis){.iterations = true, .step = 1};
+    if (!x) {
+        axis->unit = "row";
+        return;
+    }
+
+    bool unix_time = x->meaning == MEANS_TIME && x->largest > 1e9 && x->largest < 4e9;
+    const char *unit = x->whole_days ? "day" : x->moments ? NULL : name_time_unit(x->name);
+    axis->name = xstrdup(x->name);
+    axis->iterations = x->meaning == MEANS_ITERATION && !x->moments;
+    axis->step = x->moments ? 1e-3 : 1 / choose_scale(x, axis->iterations || x->decimals == 0);
+    if (axis->iterations)
+        axis->unit = "iteration";
+    else if (unit)
+        axis->unit = unit;
+    else
+        axis->unit = x->moments || unix_time ? "second" : "unit";
+}
+
+static void prepare_table(struct reader *reader, bool complete)
+{
+    struct series_table *table = reader->table;
+
+    for (size_t k = 0; k < reader->layout.columns; k++)
+        table->count += reader->columns[k].role == ROLE_SERIES;
+    struct table_series *series = table->series = xcalloc(table->count, sizeof *series);
+
+    for (size_t k = 0; k < reader->layout.columns; k++) {
+        const struct column *column = &reader->columns[k];
+        if (column->role == ROLE_X)
+            reader->x = column;
+        if (column->role != ROLE_SERIES)
+            continue;
+        series->name = xstrdup(column->name);
+        series->unit = name_size_unit(column->name);
+        series->scale = choose_scale(column, complete);
+        series->resolution = 1;
+        reader->progress[k].series = series++;
+    }
+    describe_axis(reader->x, &table->axis);
+}
+
+static int not_readable(const struct column *column, const char *text)
+{
+    if (!column->moments && is_number(text))
+        return error_set("'%.40s' in %s does not fit the decimal %s of the other rows", text,
+                         column->name, column->mark == ',' ? "comma" : "point");
+    return error_set("'%.40s' in %s is not a %s", text, column->name,
+                     column->moments ? "date or time like the others" : "number");
+}
+
+static int read_x(struct reader *reader, const char *text, double *x)
+{
+    const struct column *column = reader->x;
+    struct moment moment;
+    struct number number;
+
+    if (!column->moments && number_parse(text, column->mark, &number)) {
+        *x = number.value;
+    } else if (column->moments && moment_parse(text, column->day_first, &moment)) {
+        *x = column->whole_days ? moment.seconds / DAY : moment.seconds + reader->midnights * DAY;
+        if (reader->rows > 0 && !moment.has_date && moment.seconds < DAY &&
+            *x < reader->previous_x - DAY / 2) {
+            reader->midnights++;
+            *x += DAY;
+        }
+    } else {
+        return not_readable(column, text);
+    }
+    if (reader->rows > 0 && *x < reader->previous_x)
+        return error_set("%s goes back to '%.40s'; the rows must be those of one run, in order",
+                         column->name, text);
+    return 0;
+}
+
+static int watch_process(struct progress *progress, const struct column *column, const char *text)
+{
+    if (!progress->first_process)
+        progress->first_process = xstrdup(text);
+    if (strcmp(text, progress->first_process) != 0)
+        progress->other_process |= !is_missing(text);
+    else if (progress->other_process)
+        return error_set("the rows of %s %.40s are mixed with others; keep only one %s's rows, or "
+                         "give each a column",
+                         column->name, text, column->name);
+    return 0;
+}
+
+/* Sizes like 980M and 1.5G lose precision as they grow, so the latest suffix counts. */
+static void note_precision(struct progress *progress, const struct number *number)
+{
+    struct table_series *series = progress->series;
+
+    if (number->unit > 0 && number->unit != progress->unit) {
+        series->unit = "B";
+        series->resolution = progress->unit = number->unit;
+    }
+    if (number->decimals > 0)
+        series->resolution =
+            fmin(series->resolution, fmax(number->unit, 1) * pow(10, -number->decimals));
+}
+
+static int add_value(struct reader *reader, size_t k, int64_t iteration, bool repeated)
+{
+    const struct column *column = &reader->columns[k];
+    const char *text = fields_get(&reader->fields, k);
+    struct progress *progress = &reader->progress[k];
+    struct table_series *series = progress->series;
+    struct number number;
+
+    if (is_missing(text))
+        return 0;
+    if (!number_parse(text, column->mark, &number))
+        return not_readable(column, text);
+    if (fabs(number.value) * series->scale > LARGEST_SAMPLE)
+        return error_set("'%.40s' in %s is too large", text, column->name);
+
+    /* Rows within one tick of a clock are normal. Two values for one iteration are two series. */
+    if (repeated && reader->table->axis.iterations && series->rows > 0 &&
+        series->sketch.last.iteration == iteration && number.value != progress->previous)
+        return error_set("%s has a second value for the same %s; keep only one series' rows",
+                         column->name, reader->x->name);
+
+    int64_t value = llround(number.value * series->scale);
+    if (series->rows++ == 0)
+        sketch_start(&series->sketch, value);
+    if (iteration > 0)
+        sketch_add(&series->sketch, iteration, value);
+    note_precision(progress, &number);
+    progress->previous = number.value;
+    return 0;
+}
+
+static int add_row(struct reader *reader)
+{
+    struct table_axis *axis = &reader->table->axis;
+    double x = (double)reader->rows + !reader->first_row_is_before;
+
+    for (size_t k = 0; k < reader->layout.columns; k++)
+        if (reader->columns[k].role == ROLE_PROCESS &&
+            watch_process(&reader->progress[k], &reader->columns[k],
+                          fields_get(&reader->fields, k)) < 0)
+            return -1;
+    if (reader->x) {
+        const char *text = fields_get(&reader->fields, (size_t)(reader->x - reader->columns));
+        if (is_missing(text))
+            return error_set("%s is missing", reader->x->name);
+        if (read_x(reader, text, &x) < 0)
+            return -1;
+    }
+    if (reader->rows == 0) {
+        bool before = reader->first_row_is_before && (x == 0 || !axis->iterations);
+        axis->origin = before ? x : x - axis->step;
+    }
+
+    double iteration = round((x - axis->origin) / axis->step);
+    if (iteration > LARGEST_SAMPLE)
+        return error_set("%s is too large", axis->name);
+    for (size_t k = 0; k < reader->layout.columns; k++)
+        if (reader->progress[k].series &&
+            add_value(reader, k, (int64_t)iteration, reader->rows > 0 && x == reader->previous_x) <
+                0)
+            return -1;
+    reader->previous_x = x;
+    reader->rows++;
+    return 0;
+}
+
+/* Whether a word stands where the row's first value should, as in "Total 123" or "Job done". */
+static bool is_text(const struct reader *reader)
+{
+    for (size_t k = 0; k < reader->layout.columns; k++) {
+        const char *text = fields_get(&reader->fields, k);
+        enum role role = reader->columns[k].role;
+        if (role == ROLE_X || (role == ROLE_SERIES && !reader->x))
+            return !isdigit((unsigned char)*text) && !is_missing(text) && !is_number(text) &&
+                   !is_moment(text);
+    }
+    return false;
+}
+
+static bool has_no_value(const struct reader *reader)
+{
+    for (size_t k = 0; k < reader->layout.columns; k++)
+        if (reader->progress[k].series && !is_missing(fields_get(&reader->fields, k)))
+            return false;
+    return true;
+}
+
+static int add_line(struct reader *reader, const struct line *line)
+{
+    const struct layout *layout = &reader->layout;
+    if (!layout_split_row(layout, line->text, &reader->fields))
+        return 0;
+
+    if (is_text(reader)) {
+        if (!reader->footer.text)
+            reader->footer = (struct line){xstrndup(line->text, 60), line->number, false};
+        return 0;
+    }
+    if (has_no_value(reader))
+        return 0;
+    if (reader->footer.text)
+        return error_set("line %ld: '%s' is not a row of numbers; to keep it, begin it with #",
+                         reader->footer.number, reader->footer.text);
+
+    /* Between blanks, a field that is missing shifts all that follow. */
+    size_t count = fields_used(&reader->fields);
+    bool may_be_short = layout->splitter.delimiter != ' ' || layout->splitter.ruled_columns;
+    if (line->unfinished && reader->fields.count < layout->columns &&
+        !layout->splitter.ruled_columns)
+        return 0;
+    if (count > layout->columns || (count < layout->columns && !may_be_short))
+        return error_set("line %ld has %zu fields, where the others have %zu", line->number, count,
+                         layout->columns);
+    return add_row(reader) < 0 ? error_prefix("line %ld", line->number) : 0;
+}
+
+static int add_head(struct reader *reader, const struct head *head)
+{
+    size_t first = reader->layout.first_row, rows = 0;
+    bool backwards = reader->x && reader->x->descending;
+
+    if (backwards && !head->complete)
+        return error_set("%s runs backwards, and the file is too long to turn round; put the "
+                         "oldest row first",
+                         reader->x->name);
+
+    /* The shortest log that can pass has no row to spare. */
+    for (size_t i = first; i < head->count && rows <= VERDICT_MIN_ITERATIONS; i++)
+        rows += layout_split_row(&reader->layout, head->lines[i].text, &reader->fields);
+    reader->first_row_is_before = rows > VERDICT_MIN_ITERATIONS;
+
+    for (size_t i = first; i < head->count; i++)
+        if (add_line(reader, &head->lines[backwards ? head->count - 1 - (i - first) : i]) < 0)
+            return -1;
+    return 0;
+}
+
+static int read_rows(struct reader *reader, struct line_reader *lines, const struct head *head,
+                     const struct table_options *options)
+{
+    struct line line;
+    int status = 0;
+
+    if (reader->layout.columns > MOST_COLUMNS)
+        return error_set("line %ld has %zu fields; each series must be a column, not a row",
+                         head->lines[reader->layout.first_row].number, reader->layout.columns);
+    if (columns_choose(head, &reader->layout, options, reader->columns, &reader->table->notes) < 0)
+        return -1;
+    prepare_table(reader, head->complete);
+    if (add_head(reader, head) < 0)
+        return -1;
+    while (!head->complete && (status = line_reader_next(lines, &line)) > 0)
+        if (add_line(reader, &line) < 0)
+            return -1;
+
+    if (reader->footer.text)
+        string_list_take(&reader->table->notes,
+                         xasprintf("Left out: the text from line %ld on.", reader->footer.number));
+    return status;
+}
+
+static int read_laid_out(struct reader *reader, struct line_reader *lines, const struct head *head,
+                         const struct table_options *options)
+{
+    size_t count = reader->layout.columns;
+    reader->columns = xcalloc(count, sizeof *reader->columns);
+    reader->progress = xcalloc(count, sizeof *reader->progress);
+
+    int status = read_rows(reader, lines, head, options);
+
+    for (size_t k = 0; k < count; k++) {
+        free(reader->columns[k].name);
+        free(reader->progress[k].first_process);
+    }
+    free(reader->columns);
+    free(reader->progress);
+    free(reader->footer.text);
+    fields_free(&reader->fields);
+    string_list_free(&reader->layout.names);
+    return status;
+}
+
+int series_table_read(FILE *file, const struct table_options *options, struct series_table *table)
+{
+    struct line_reader *lines = line_reader_open(file);
+    struct reader reader = {.table = table};
+    struct head head = {0};
+
+    *table = (struct series_table){0};
+    int status = read_head(lines, &head);
+    if (status == 0)
+        status = layout_find(&head, &reader.layout);
+    if (status == 0)
+        status = read_laid_out(&reader, lines, &head, options);
+
+    for (size_t i = 0; i < head.count; i++)
+        free(head.lines[i].text);
+    free(head.lines);
+    line_reader_close(lines);
+    return status;
+}
+
+void series_table_free(struct series_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        free(table->series[i].name);
+    free(table->series);
+    free(table->axis.name);
+    string_list_free(&table->notes);
+}

@@ -1,0 +1,44 @@
+/* Series that were logged elsewhere, read into sketches in bounded memory. See docs/fit.md. */
+#ifndef MEMSLOPE_TABLE_H
+#define MEMSLOPE_TABLE_H
+
+#include "record/sketch.h"
+#include "support/text.h"
+
+#include <stdio.h>
+
+struct table_options {
+    struct string_list columns; /* names, or positions from 1; none for every column of numbers */
+    const char *x;              /* likewise; "none" counts rows, and NULL looks for one */
+    char decimal_mark;          /* '.' or ',', or 0 to work it out */
+};
+
+/* A sketch counts whole iterations from 1. Iteration i stands for x = origin + i * step. */
+struct table_axis {
+    char *name;       /* of the column, or NULL where rows are counted */
+    const char *unit; /* "iteration", "row", "second", ... */
+    bool iterations;  /* rather than time */
+    double origin, step;
+};
+
+struct table_series {
+    char *name;
+    const char *unit;  /* "B", "kB", ..., or NULL if nothing says that it is a size */
+    double scale;      /* the sketch holds each value times this, so that it is whole */
+    double resolution; /* what the last digit of a value is worth */
+    int64_t rows;      /* that have a value */
+    struct sketch sketch;
+};
+
+struct series_table {
+    struct table_axis axis;
+    struct table_series *series;
+    size_t count;
+    struct string_list notes; /* what was left out, and why */
+};
+
+/* An error names the line, but not the file. The table is to be freed either way. */
+int series_table_read(FILE *file, const struct table_options *options, struct series_table *table);
+void series_table_free(struct series_table *table);
+
+#endif

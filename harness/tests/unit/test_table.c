@@ -1,0 +1,302 @@
+#include "support/json.h"
+#include "support/memory.h"
+#include "table/result.h"
+#include "unit.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROWS = 40 };
+
+static json_t *fit_with(const char *text, size_t size, struct table_options options)
+{
+    FILE *file = fmemopen((void *)text, size, "r");
+    struct series_table table;
+    enum verdict worst;
+    json_t *result = NULL;
+
+    if (series_table_read(file, &options, &table) == 0)
+        result = result_from_table(&table, &(struct fit_limits){0}, &worst);
+    series_table_free(&table);
+    fclose(file);
+    return result;
+}
+
+static json_t *fit(const char *text)
+{
+    return fit_with(text, strlen(text), (struct table_options){0});
+}
+
+/* In a row, {A} stands for its number from 0, {B} for 100 more and {C} for 10 more. */
+static char *expand(const char *before, const char *row, const char *after)
+{
+    char *text;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+
+    fputs(before, file);
+    for (int i = 0; i < ROWS; i++) {
+        for (const char *at = row; *at; at++) {
+            if (*at == '{' && at[1] && at[2] == '}') {
+                fprintf(file, "%d", i + (at[1] == 'B' ? 100 : at[1] == 'C' ? 10 : 0));
+                at += 2;
+            } else {
+                fputc(*at, file);
+            }
+        }
+    }
+    fputs(after, file);
+    fclose(file);
+    return text;
+}
+
+static void expect_growth(json_t *result, const char *name, double slope, const char *unit)
+{
+    ck_assert_msg(result, "%s", error_message());
+    const json_t *metrics = json_object_get(result, "metrics");
+    const json_t *metric = json_object_get(metrics, name);
+
+    ck_assert_msg(metric, "the column is %s",
+                  json_object_iter_key(json_object_iter((json_t *)metrics)));
+    ck_assert_uint_eq(json_object_size(metrics), 1);
+    ck_assert_str_eq(json_text_at(metric, "verdict"), "growing");
+    ck_assert_double_eq_tol(json_number_at(metric, "slope"), slope, 1e-6 * slope);
+    ck_assert_str_eq(json_text_at(json_object_get(result, "x"), "unit"), unit);
+    json_decref(result);
+}
+
+static const struct {
+    const char *before, *row, *after, *name;
+    double slope;
+    const char *unit;
+} FORMS[] = {
+    /* Delimiters and line endings */
+    {"iteration,bytes\n", "{A},{B}000\n", "", "bytes", 1000, "iteration"},
+    {"\ufeffITERATION;Bytes\r\n", "{A};{B}000\r\n", "", "Bytes", 1000, "iteration"},
+    {"step\tbytes\r", "{A}\t{B}000\r", "", "bytes", 1000, "iteration"},
+    {"  Step   RSS (kB)\n", "  {A}   {B}000\n", "", "RSS (kB)", 1000, "iteration"},
+    {"Step   Heap in use\n", "{A}   {B}000\n", "", "Heap in use", 1000, "iteration"},
+    {"iter, bytes,\n", "{A}, {B}000,\n", "", "bytes", 1000, "iteration"},
+    {"| step | heap |\n|---|---|\n", "| {A} | {B} |\n", "", "heap", 1, "iteration"},
+    {"\"step\",\"heap\nin \"\"use\"\"\"\n", "\"{A}\",\"{B}\"\n", "", "heap in \"use\"", 1,
+     "iteration"},
+
+    /* Titles, comments and footers */
+    {"Run 7, on 4 nodes\nnodes,4\n\nstep,heap\n,\n", "{A},{B}\n\n# ok\n", "Total,99\n", "heap", 1,
+     "iteration"},
+    {"# by numpy\n# step heap\n", "{A}.0e+00 {B}.00e+03 # fine\n", "", "heap", 1000, "iteration"},
+    {"sep=;\nLog;;\ntime;rss;note\ns;kB;\n", "{A};{B};a b\n", "", "rss", 1, "unit"},
+    {"", "step heap\n{A} {B}\n", "4", "heap", 1, "iteration"},
+    {"Heap of run 3\nbytes\n", "{B}\n", "", "bytes", 1, "row"},
+
+    /* No header */
+    {"", "{B}\n", "", "value", 1, "row"},
+    {"", "{A},{B}\n", "", "column 2", 1, "iteration"},
+    {"", "{A}0 {B}\n", "", "column 2", 0.1, "iteration"},
+    {"", "17000000{C} {B}0\n", "", "column 2", 10, "second"},
+    {"", "16,{B},216\n", "", "value", 1000, "row"},
+    {"", "{A} 16,{B},216\n", "", "column 2", 1000, "iteration"},
+    {",heap\n", "{A},{B}\n", "", "heap", 1, "iteration"},
+
+    /* Decimal marks, thousands and sizes */
+    {"step;MB\n", "{A};{B},5\n", "", "MB", 1, "iteration"},
+    {"rss\n", "1,{C}\n", "", "rss", 0.01, "row"},
+    {"step rss\n", "{A} 1,{C}\n", "", "rss", 0.01, "iteration"},
+    {"step;rss\n", "{A};1.{B},50\n", "", "rss", 1, "iteration"},
+    {"step;rss\n", "{A};16.{B}.216\n", "", "rss", 1000, "iteration"},
+    {"step,rss\n", "{A},\"16,{B}\"\n", "", "rss", 1, "iteration"},
+    {"step,rss\n", "{A},16.{B}\n", "", "rss", 0.001, "iteration"},
+    {"step,rss\n", "{A},16 {B} 216\n", "", "rss", 1000, "iteration"},
+    {"rss\n", "16 {B} 216\n", "", "rss", 1000, "row"},
+    {"step rss\n", "{A} 16\u202f{B}\n", "", "rss", 1, "iteration"},
+    {"step;rss\n", "{A};1'{B}\n", "", "rss", 1, "iteration"},
+    {"bytes\n", "16,{B}\n", "", "bytes", 1, "row"},
+    {"time;rss\n", "{A},5;16.{B}\n", "", "rss", 1, "unit"},
+    {"step,rss\n", "{A},{B}.5G\n", "", "rss", 1 << 30, "iteration"},
+    {"step rss\n", "{A} {B} MiB\n", "", "rss", 1 << 20, "iteration"},
+    {"step,heap\n", "{A},-9{C}e-9\n{A},-9{C}e-9\n", "", NULL, 0, NULL},
+
+    /* sacct */
+    {"JobID|MaxRSS|Elapsed|\n", "77.{A}|{B}k|00:01:00|\n", "", "MaxRSS", 1024, "row"},
+    {"JobID     JobName     MaxRSS\n-------- -------- ----------\n",
+     "{B}        my run           \n{B}.0        step       {B}K\n", "", "MaxRSS", 1024, "row"},
+
+    /* Time */
+    {"when,rss\n", "2026-01-31T23:{C}:00.5+01:00,{B}0\n", "", "rss", 1 / 6.0, "second"},
+    {"time rss\n", "2026-01-31 23:59:{C} {B}\n", "", "rss", 1, "second"},
+    {"date;time;rss\n", "01.02.2026;9:30:{C} PM;{B}\n", "", "rss", 1, "second"},
+    {"date,rss\n", "Sat Jan 31 10:00:{C} UTC 2026,{B}\n", "", "rss", 1, "second"},
+    {"elapsed,rss\n", "{C}-01:00:00,{B}\n", "", "rss", 1 / 86400.0, "second"},
+    {"elapsed,rss\n", "{A}.5s,{B}\n", "", "rss", 1, "second"},
+    {"Time (min),rss\n", "0.{C},{B}\n", "", "rss", 100, "minute"},
+    {"time,step,pid,rss\n", "{A}.5,{A}00,77,{B}\n", "", "rss", 0.01, "iteration"},
+};
+
+START_TEST(each_form_gives_its_slope)
+{
+    char *text = expand(FORMS[_i].before, FORMS[_i].row, FORMS[_i].after);
+    json_t *result = fit(text);
+
+    if (FORMS[_i].name) {
+        expect_growth(result, FORMS[_i].name, FORMS[_i].slope, FORMS[_i].unit);
+    } else {
+        ck_assert_str_eq(json_text_at(result, "verdict"), "flat");
+        json_decref(result);
+    }
+    free(text);
+}
+END_TEST
+
+static const struct {
+    const char *before, *row, *after, *message;
+} FAULTS[] = {
+    {"step;rss\n", "{A};1,{B}\n", "", "line 2: '1,100' in rss could be a fraction or thousands"},
+    {"", "{B},5\n", "", "line 1: '100,5' could be one number or two"},
+    {"step,rss\n", "{A},16,{B},216\n", "", "line 2 has 4 fields, more than the header on line 1"},
+    {"step,rss\n", "{A},{B}\n", "40,1,400\n", "line 42 has 3 fields"},
+    {"step fds rss\n", "{A} 3 {B}\n", "40 140\n", "line 42 has 2 fields"},
+    {"step,rss\n", "{A},{B}\n", "40,14O\n", "line 42: '14O' in rss is not a number"},
+    {"step,rss\noops,5\n", "{A},{B}\n", "", "line 2: 'oops,5' is not a row of numbers"},
+    {"step;rss\n", "{A};{B},5\n", "40;140.5\n",
+     "line 42: '140.5' in rss does not fit the decimal comma"},
+    {"step,rss\n", "{A},{B}\n", "3,140\n", "line 42: step goes back to '3'"},
+    {"step,rss\n", "{A},{B}\n{A},7\n", "", "line 3: rss has a second value for the same step"},
+    {"rank,rss\n", "0,{B}\n1,7\n", "", "line 4: the rows of rank 0 are mixed with others"},
+    {"date,rss\n01/02/2026,1\n01/03/2026,2\n", "", "", "line 2: '01/02/2026' in date could have"},
+    {"step,rss\n", "{A},{B}\n", "40,1e30\n", "line 42: '1e30' in rss is too large"},
+    {"step,rss\n0,\"1\n", "{A},{B}\n", "", "line 2: a quote is never closed"},
+    {"step,rss\n", "", "", "found no column of numbers"},
+    {"step,host\n", "{A},node{A}\n", "", "found no column to judge"},
+};
+
+START_TEST(each_fault_is_named_with_its_line)
+{
+    char *text = expand(FAULTS[_i].before, FAULTS[_i].row, FAULTS[_i].after);
+    ck_assert_ptr_null(fit(text));
+    ck_assert_msg(strstr(error_message(), FAULTS[_i].message), "%s", error_message());
+    free(text);
+}
+END_TEST
+
+START_TEST(options_settle_what_is_ambiguous)
+{
+    char *text = expand("step;a;Max RSS\n", "{A}0;7;1,{B}\n", "");
+    struct table_options options = {.decimal_mark = ','};
+
+    string_list_add(&options.columns, "max_rss");
+    expect_growth(fit_with(text, strlen(text), options), "Max RSS", 0.0001, "iteration");
+    options.decimal_mark = '.';
+    options.x = "none";
+    expect_growth(fit_with(text, strlen(text), options), "Max RSS", 1, "row");
+
+    string_list_add(&options.columns, "heap");
+    ck_assert_ptr_null(fit_with(text, strlen(text), options));
+    ck_assert_str_eq(error_message(),
+                     "there is no column 'heap'; the columns are: step, a, Max RSS");
+    string_list_free(&options.columns);
+    free(text);
+}
+END_TEST
+
+/* What `write_row` prints for each of `count` rows. The caller frees it. */
+static char *generate(const char *header, int count, void (*write_row)(FILE *file, int row))
+{
+    char *text;
+    size_t size;
+    FILE *file = open_memstream(&text, &size);
+
+    fputs(header, file);
+    for (int row = 0; row < count; row++)
+        write_row(file, row);
+    fclose(file);
+    return text;
+}
+
+static void past_midnight(FILE *file, int row)
+{
+    fprintf(file, "%02d:00:00 %d\n", (20 + row) % 24, 3600 * row);
+}
+
+static void newest_first(FILE *file, int row)
+{
+    fprintf(file, "2026-01-%02d,%d\n", 31 - row, 1000 - 5 * row);
+}
+
+static void grouped_from_a_thousand(FILE *file, int row)
+{
+    if (row < 1000)
+        fprintf(file, "%d\t%d\n", row, row);
+    else
+        fprintf(file, "1,%03d\t1,%03d\n", row - 1000, row - 1000);
+}
+
+static void finer_after_the_head(FILE *file, int row)
+{
+    fprintf(file, "%.10g\n", row < 50000 ? 100 : 100 + (row - 50000) / 8.0);
+}
+
+START_TEST(rows_are_read_in_the_light_of_others)
+{
+    char *texts[] = {
+        generate("time rss\n", 60, past_midnight),
+        generate("date,rss\n", 31, newest_first),
+        generate("step\trss\n", 1100, grouped_from_a_thousand),
+        generate("rss\n", 100000, finer_after_the_head),
+    };
+
+    expect_growth(fit(texts[0]), "rss", 1, "second");
+    expect_growth(fit(texts[1]), "rss", 5, "day");
+    expect_growth(fit(texts[2]), "rss", 1, "iteration");
+    expect_growth(fit(texts[3]), "rss", 0.125, "row");
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        free(texts[i]);
+}
+END_TEST
+
+START_TEST(utf16_is_read)
+{
+    char *text = expand("step\trss\r\n", "{A}\t{B}\r\n", "");
+    size_t size = 2 + 2 * strlen(text);
+    char *wide = xcalloc(size, 1);
+
+    wide[0] = '\xff';
+    wide[1] = '\xfe';
+    for (size_t i = 0; text[i]; i++)
+        wide[2 + 2 * i] = text[i];
+    expect_growth(fit_with(wide, size, (struct table_options){0}), "rss", 1, "iteration");
+    free(wide);
+    free(text);
+}
+END_TEST
+
+START_TEST(a_damaged_file_gives_a_result_or_an_error)
+{
+    static const char junk[] = "\n\r\t ,;|\"'#-.:/09eK(\xa0\xef";
+    uint64_t seed = 1;
+
+    for (int trial = 0; trial < 400; trial++) {
+        size_t form = unit_random(&seed, COUNT_OF(FORMS));
+        char *text = expand(FORMS[form].before, FORMS[form].row, FORMS[form].after);
+        size_t size = 1 + unit_random(&seed, strlen(text) / 2);
+        for (int i = 0; i <= trial % 8; i++)
+            text[unit_random(&seed, size)] = junk[unit_random(&seed, sizeof junk - 1)];
+
+        error_set("%s", "");
+        json_t *result = fit_with(text, size, (struct table_options){0});
+        ck_assert(result ? json_object_size(json_object_get(result, "metrics")) > 0
+                         : *error_message() != 0);
+        json_decref(result);
+        free(text);
+    }
+}
+END_TEST
+
+void unit_add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, each_form_gives_its_slope, 0, COUNT_OF(FORMS));
+    tcase_add_loop_test(tests, each_fault_is_named_with_its_line, 0, COUNT_OF(FAULTS));
+    tcase_add_test(tests, options_settle_what_is_ambiguous);
+    tcase_add_test(tests, rows_are_read_in_the_light_of_others);
+    tcase_add_test(tests, utf16_is_read);
+    tcase_add_test(tests, a_damaged_file_gives_a_result_or_an_error);
+}
