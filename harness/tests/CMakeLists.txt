@@ -1,4 +1,6 @@
 add_subdirectory(unit)
+add_subdirectory(programs)
+add_subdirectory(command)
 add_subdirectory(workloads)
 add_subdirectory(stacks)
 add_subdirectory(accuracy)

@@ -1,0 +1,50 @@
+"""-n under each real MPI."""
+
+from support import CommandTest, main, mpi_environment, program
+
+
+class UnderAnMpi:
+    def on_ranks(self, ranks, options, *scenario, status):
+        return self.measure(
+            *("-n", ranks, *options, "--", program(f"ranks_{self.mpi}"), *scenario),
+            env=mpi_environment(self.mpi),
+            status=status,
+        )
+
+    def test_the_right_mpiexec_and_the_rank_that_grows(self):
+        run = self.on_ranks(3, ["--iterations", 2000], "heap", 48, status=1)
+        verdicts = [rank["metrics"]["heap"]["verdict"] == "growing" for rank in run.result["ranks"]]
+        self.assertEqual(verdicts, [False, False, True])
+        self.assertEqual((run.metric("heap")["rank"], run.metric("heap")["slope"]), (2, 48))
+        [library] = run.result["libraries"]
+        self.assertEqual(library["name"], self.mpi)
+        self.assertRegex(library["version"], r"^\d+\.\d+")
+
+    def test_mappings_after_the_mpi_has_patched_libc(self):
+        run = self.on_ranks(2, ["--iterations", 500], "mappings", 65536, status=1)
+        self.assert_close(run.metric("mapped")["slope"], 65536)
+        self.assert_close(run.metric("shared")["slope"], 131072)
+
+    def test_a_killed_rank_is_named(self):
+        run = self.on_ranks(2, ["--iterations", 100], "be_killed", 50, status=4)
+        self.assertRegex(run.result["reason"], "^rank 1 was killed by SIGKILL.* after 49 iter")
+
+    def test_a_hanging_rank_times_out(self):
+        run = self.on_ranks(2, ["--iterations", 100, "--timeout", 1], "hang", status=4)
+        self.assertIn("timed out", run.result["reason"])
+
+    def test_one_rank_skips(self):
+        run = self.on_ranks(2, ["--iterations", 100], "skip", status=77)
+        self.assertEqual(run.result["reason"], "one rank cannot run")
+
+
+class Mpich(UnderAnMpi, CommandTest):
+    mpi = "mpich"
+
+
+class OpenMpi(UnderAnMpi, CommandTest):
+    mpi = "openmpi"
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+# The programs that the end-to-end tests measure.
+include(CheckLanguage)
+include(MemslopeMpi)
+
+# test_program(NAME SOURCE... [MISSING reason] [LIBRARIES ...] [OPTIONS ...])
+# With a reason, the program is not built, and the tests that need it are skipped with that reason.
+function(test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "MISSING" "LIBRARIES;OPTIONS")
+  if(arg_MISSING)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${name}.missing "${arg_MISSING}")
+    return()
+  endif()
+  file(REMOVE ${CMAKE_CURRENT_BINARY_DIR}/${name}.missing)
+  add_executable(program_${name} ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(program_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_compile_definitions(program_${name} PRIVATE _GNU_SOURCE)
+  # They allocate what they never use, which the compiler would otherwise leave out.
+  target_compile_options(program_${name} PRIVATE -g -fno-builtin -fno-sanitize=all ${arg_OPTIONS})
+  target_link_options(program_${name} PRIVATE -fno-sanitize=all ${arg_OPTIONS})
+  target_link_libraries(program_${name} PRIVATE memslope::memslope Threads::Threads ${arg_LIBRARIES})
+endfunction()
+
+test_program(leak leak.c)
+test_program(leak_static leak.c OPTIONS -static)
+test_program(leak_no_pie leak.c OPTIONS -fno-pie LIBRARIES -no-pie)
+test_program(clean clean.c)
+test_program(misbehave misbehave.c)
+test_program(marks marks.c)
+test_program(paced paced.c)
+
+foreach(mpi ${MEMSLOPE_MPIS})
+  test_program(ranks_${mpi} ranks.c MISSING "${MEMSLOPE_${mpi}_MISSING}" LIBRARIES memslope_mpi::${mpi})
+endforeach()
+
+check_language(CXX)
+set(cxx_missing "there is no C++ compiler (apt: g++)")
+if(CMAKE_CXX_COMPILER)
+  enable_language(CXX)
+  set(CMAKE_CXX_STANDARD 17)
+  set(cxx_missing "")
+endif()
+test_program(new_forms new_forms.cpp MISSING "${cxx_missing}")
