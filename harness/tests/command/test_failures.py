@@ -87,19 +87,19 @@ class Launchers(CommandTest):
         self.assertIn("heap grows 16 B per iteration on rank 2: 16 MB per million", run.stdout)
 
     def test_a_missing_rank_is_named(self):
-        idle = (program("clean"), "idle")
+        idle = (program("steady"), "idle")
         run = self.measure("--launcher", self.launcher(0), "--", *idle, status=4)
         self.assertIn("rank 1 of 2 left no record", run.stderr)
 
     def test_a_dead_rank_is_named_though_the_launcher_exits_0(self):
         script = f"[ $PMI_RANK = 1 ] && exec {program('misbehave')} crash 5\n"
-        rank = self.script("rank", script + f"exec {program('clean')} idle")
+        rank = self.script("rank", script + f"exec {program('steady')} idle")
         run = self.measure("--launcher", self.launcher(0, 1), "--", rank, status=4)
         self.assertIn("rank 1 was killed by SIGSEGV", run.stderr)
 
     def test_a_cut_off_record_is_named(self):
         cut = '[ $PMI_RANK = 0 ] || truncate -s 1000 "$MEMSLOPE_FOLDER"/1.*.record'
-        rank = self.script("rank", f"{program('clean')} idle\n{cut}")
+        rank = self.script("rank", f"{program('steady')} idle\n{cut}")
         run = self.measure("--launcher", self.launcher(0, 1), "--", rank, status=4)
         self.assertIn("rank 1: the record is cut off", run.stderr)
 
@@ -109,18 +109,18 @@ class Launchers(CommandTest):
             ("false", "exited with status 1"),
             ("no-such-launcher", "No such file"),
         ):
-            run = self.measure("--launcher", launcher, "--", program("clean"), "idle", status=4)
+            run = self.measure("--launcher", launcher, "--", program("steady"), "idle", status=4)
             self.assertIn(cause, run.stderr)
 
     def test_no_shell_runs_the_launcher(self):
-        show = self.script("show", f'echo "$WORD"; exec {program("clean")} idle')
+        show = self.script("show", f'echo "$WORD"; exec {program("steady")} idle')
         launcher = 'env "WORD=$(echo a); b"'
         run = self.measure("--iterations", 16, "--launcher", launcher, "--", show, status=0)
         self.assertIn("$(echo a); b\n", run.stdout)
 
     def test_a_rank_inherited_from_a_job_is_not_ours(self):
         job = {"SLURM_PROCID": "3", "SLURM_STEP_NUM_TASKS": "8"}
-        run = self.measure("--", program("clean"), "idle", env=job, status=0)
+        run = self.measure("--", program("steady"), "idle", env=job, status=0)
         self.assertEqual([rank["rank"] for rank in run.result["ranks"]], [0])
 
 

@@ -82,7 +82,7 @@ class Leaks(CommandTest):
 
 class Passes(CommandTest):
     def test_the_tracker_shows_in_no_metric(self):
-        run = self.measure("--iterations", 3_000_000, "--", program("clean"), "idle", status=0)
+        run = self.measure("--iterations", 3_000_000, "--", program("steady"), "idle", status=0)
         for name, verdict in run.verdicts().items():
             self.assertEqual((name, verdict, run.metric(name)["peak"]), (name, "flat", 0))
         self.assertLess(run.metric("rss")["retained"], 1 << 20)
@@ -94,21 +94,21 @@ class Passes(CommandTest):
 
     def test_one_time_allocation(self):
         for scenario, verdict in (("once", "flat"), ("once_later", "bounded")):
-            run = self.measure("--", program("clean"), scenario, 64 << 20, status=0)
+            run = self.measure("--", program("steady"), scenario, 64 << 20, status=0)
             self.assertEqual(run.result["verdict"], verdict)
             self.assertEqual(run.metric("heap")["retained"], 64 << 20)
             self.assertEqual(run.metric("mapped")["retained"], 0)
 
     def test_thread_churn_leaves_mapped_flat(self):
         run = self.measure(
-            "--iterations", 600, "--", program("clean"), "thread_churn", 1000, status=0
+            "--iterations", 600, "--", program("steady"), "thread_churn", 1000, status=0
         )
         self.assertEqual(run.metric("mapped")["verdict"], "flat")
         self.assertEqual(run.metric("mapped")["peak"], 0)
 
     def test_blocks_freed_by_another_thread(self):
         run = self.measure(
-            "--iterations", 16384, "--", program("clean"), "cross_thread", 100, status=0
+            "--iterations", 16384, "--", program("steady"), "cross_thread", 100, status=0
         )
         self.assertGreaterEqual(min(run.metric("heap")["series"]["values"][1:]), 6400)
 
@@ -120,14 +120,14 @@ class Options(CommandTest):
         self.assertEqual(run.metric("fds")["verdict"], "growing")
 
     def test_rss_fails_only_when_gated(self):
-        touch = ("--iterations", 4096, "--", program("clean"), "first_touch", 1 << 26)
+        touch = ("--iterations", 4096, "--", program("steady"), "first_touch", 1 << 26)
         self.assertIn("first touches", self.measure(*touch, status=0).stdout)
         run = self.measure("--gate", "rss", *touch, status=1)
         self.assert_close(run.metric("rss")["slope"], PAGE, 0.05)
 
     def test_a_misspelt_metric_is_refused(self):
         for option in ("--gate", "--ignore"):
-            run = self.measure(option, "thraeds", "--", program("clean"), "idle", status=2)
+            run = self.measure(option, "thraeds", "--", program("steady"), "idle", status=2)
             self.assertIn("did you mean threads?", run.stderr)
 
     def test_ignoring_everything_is_refused(self):
