@@ -87,10 +87,7 @@ static void weigh(struct candidate *candidate, const struct stack_record *record
         any_rose |= site->stacks[i].slope > 0;
     }
     if (any_rose) {
-        struct sketch series;
-        stack_set_sketch(&set, &series);
-        struct judgement judgement = verdict_judge(&series, options);
-        stack_set_sharpen(&set, &series, options, &judgement);
+        struct judgement judgement = stack_set_judge(&set, options);
         struct movement late = stack_set_movement(&set, LATE_HALF);
 
         if (judgement.verdict == VERDICT_GROWING) {
@@ -265,11 +262,9 @@ struct site_list sites_find(const struct stack_set *set, double slope,
 {
     struct candidates all = group_stacks(set, tracer);
     struct site_list sites = {.remainder = slope};
-    struct verdict_options for_a_part = *options;
 
-    for_a_part.capacity = 0; /* it was the whole that passed the capacity */
     for (size_t i = 0; i < all.count; i++)
-        weigh(all.items[i], set->record, &for_a_part);
+        weigh(all.items[i], set->record, options);
     drop_replacement(&all, slope);
     share_the_rest(&all, slope);
 

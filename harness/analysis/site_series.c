@@ -20,7 +20,6 @@ static const double STRAIGHT_RATIO = 16;
 enum { STRAIGHT_CHANGES = 100 };
 
 static const double EXACT = 0.01, PRECISE = 0.1; /* intervals, as fractions of the slope */
-static const double NEGLIGIBLE_FLOOR = 0.01;     /* per iteration */
 
 void stack_set_add(struct stack_set *set, const struct stack *stack)
 {
@@ -134,11 +133,15 @@ bool growth_is_precise(const struct judgement *judgement, double fraction)
            judgement->slope_high - judgement->slope_low <= 2 * fraction * judgement->slope;
 }
 
-bool sharpening_may_help(const struct judgement *total)
+bool sharpening_may_help(const struct sketch *total, const struct verdict_options *options,
+                         const struct judgement *judgement)
 {
-    if (verdict_passes(total->verdict))
-        return total->floor > NEGLIGIBLE_FLOOR && !total->within_capacity;
-    return !growth_is_precise(total, EXACT);
+    const double fewest_steps = SIGNIFICANT * SIGNIFICANT;
+
+    if (!verdict_passes(judgement->verdict))
+        return !growth_is_precise(judgement, EXACT);
+    return !judgement->within_capacity &&
+           judgement->floor * total->last.iteration > fewest_steps * options->quantum;
 }
 
 /*
@@ -217,7 +220,7 @@ static bool explains(const struct judgement *leak, const struct judgement *total
 bool stack_set_sharpen(const struct stack_set *set, const struct sketch *total,
                        const struct verdict_options *options, struct judgement *judgement)
 {
-    if (!sharpening_may_help(judgement))
+    if (!sharpening_may_help(total, options, judgement))
         return false;
 
     struct stack_set rest = {.record = set->record}, suspects = find_suspects(set, &rest);
@@ -238,4 +241,14 @@ bool stack_set_sharpen(const struct stack_set *set, const struct sketch *total,
     leak.peak = judgement->peak;
     *judgement = leak;
     return true;
+}
+
+struct judgement stack_set_judge(const struct stack_set *set, const struct verdict_options *options)
+{
+    struct sketch series;
+    stack_set_sketch(set, &series);
+
+    struct judgement judgement = verdict_judge(&series, options);
+    stack_set_sharpen(set, &series, options, &judgement);
+    return judgement;
 }

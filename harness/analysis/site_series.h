@@ -39,7 +39,8 @@ bool movement_is_steady(struct movement movement);
 bool growth_is_precise(const struct judgement *judgement, double fraction);
 
 /* Whether the stacks could add anything to this judgement of their total. */
-bool sharpening_may_help(const struct judgement *total);
+bool sharpening_may_help(const struct sketch *total, const struct verdict_options *options,
+                         const struct judgement *judgement);
 
 /*
  * Looks for a leak that the noise of other stacks hides. `total` is the set's series, and
@@ -48,5 +49,9 @@ bool sharpening_may_help(const struct judgement *total);
  */
 bool stack_set_sharpen(const struct stack_set *set, const struct sketch *total,
                        const struct verdict_options *options, struct judgement *judgement);
+
+/* The set's sum, judged and sharpened. */
+struct judgement stack_set_judge(const struct stack_set *set,
+                                 const struct verdict_options *options);
 
 #endif

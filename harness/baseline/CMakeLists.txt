@@ -1,1 +1,1 @@
-target_sources(memslope_core PRIVATE compare.c entry.c environment.c file.c options.c schema.c trial.c)
+target_sources(memslope_core PRIVATE compare.c entry.c environment.c file.c options.c schema.c suppress_paths.c trial.c)

@@ -66,6 +66,10 @@ json_t *baseline_options_json(const struct measure_options *options)
         if (list->count > 0)
             json_object_set_new(json, list_options[i].key, json_text_list(list));
     }
+    if (options->no_stacks)
+        json_object_set_new(json, "no-stacks", json_true());
+    if (options->suppress.count > 0)
+        json_object_set_new(json, "suppress", json_text_list(&options->suppress));
     return json;
 }
 
@@ -136,11 +140,15 @@ struct measure_options baseline_options_merge(const struct measure_options *give
     for (size_t i = 0; i < COUNT_OF(list_options); i++)
         *(struct string_list *)field_at(&merged, list_options[i].field) =
             merge_list(&list_options[i], given, entry);
+    merged.no_stacks |= json_is_true(stored(entry, "no-stacks"));
+    merged.suppress = (struct string_list){0};
+    string_list_add_all(&merged.suppress, &given->suppress);
     return merged;
 }
 
 void baseline_options_free(struct measure_options *merged)
 {
+    string_list_free(&merged->suppress);
     for (size_t i = 0; i < COUNT_OF(list_options); i++)
         string_list_free(field_at(merged, list_options[i].field));
 }

@@ -5,6 +5,7 @@
 #include "baseline/environment.h"
 #include "baseline/file.h"
 #include "baseline/options.h"
+#include "baseline/suppress_paths.h"
 #include "measure/gates.h"
 #include "measure/result.h"
 #include "measure/search.h"
@@ -45,6 +46,7 @@ static void take_entry(struct trial *trial, const json_t *entry)
     baseline_options_free(&trial->options);
     trial->entry = entry;
     trial->options = baseline_options_merge(trial->given, entry);
+    suppress_paths_take(&trial->options.suppress, entry, trial->request->path);
     if (trial->request->update && !trial->options.launches)
         trial->options.launches = (int64_t)json_number_at(entry, "launches");
     if (trial->request->update && !trial->options.launches)
@@ -180,6 +182,7 @@ static enum status record_entry(struct trial *trial)
     enum status status = STATUS_PASS;
     const char *name;
 
+    suppress_paths_store(entry, trial->request->path);
     json_object_foreach (json_object_get(entry, "metrics"), name, metric)
         if (json_text_is(metric, "verdict", "inconclusive"))
             status = STATUS_INCONCLUSIVE;

@@ -50,6 +50,19 @@ const struct option_spec verdict_flags[] = {
     {0},
 };
 
+const struct option_spec stack_flags[] = {
+    {"no-stacks", NULL, OPTION_FLAG, FIELD(no_stacks),
+     .help = "count only: faster, but it cannot say where"},
+    {"suppress", "FILE", OPTION_LIST, FIELD(suppress),
+     .help = "valgrind or LeakSanitizer suppressions; growth that\n"
+             "matches is listed, not judged; may be repeated"},
+    {"log-allocs", "SIZE", OPTION_SIZE, FIELD(log_allocs),
+     .help = "list every allocation and mapping of at least SIZE,\nwith rank, iteration and stack"},
+    {"debuginfod", NULL, OPTION_FLAG, FIELD(debuginfod),
+     .help = "fetch missing debug files from DEBUGINFOD_URLS"},
+    {0},
+};
+
 /* Whole lines, since the program writes to the same terminal. */
 static void show_progress(int64_t iterations, double seconds)
 {

@@ -5,12 +5,13 @@
 #include "cli/arguments.h"
 #include "measure/options.h"
 
-extern const struct option_spec length_flags[], launch_flags[], verdict_flags[];
+extern const struct option_spec length_flags[], launch_flags[], verdict_flags[], stack_flags[];
 
 #define MEASURE_FLAG_GROUPS(options)                                                               \
     {"How long to run", length_flags, (options)}, {"How to launch", launch_flags, (options)},      \
+        {"What to judge", verdict_flags, (options)},                                               \
     {                                                                                              \
-        "What to judge", verdict_flags, (options)                                                  \
+        "Where it grows", stack_flags, (options)                                                   \
     }
 
 /* After parsing: checks that they agree, and turns on progress if there is a terminal to show it.

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "report/text_report.h"
+#include "report/text_sites.h"
 #include "support/files.h"
 #include "support/json.h"
 
@@ -23,6 +24,7 @@ int output_result(const json_t *result, const char *json_path)
     struct terminal report = terminal_open(takes_stdout(json_path) ? stderr : stdout);
     struct terminal errors = terminal_open(stderr);
 
+    text_allocations(&report, result);
     text_report_headline(json_text_is(result, "verdict", "failed") ? &errors : &report, result);
     text_report_body(&report, result);
     return written;

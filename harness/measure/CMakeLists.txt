@@ -1,4 +1,5 @@
 target_sources(memslope_core PRIVATE
+  attribution.c
   collect.c
   diagnose.c
   forecast.c
@@ -10,4 +11,6 @@ target_sources(memslope_core PRIVATE
   rank.c
   remarks.c
   result.c
-  search.c)
+  result_sites.c
+  search.c
+  site_json.c)

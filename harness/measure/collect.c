@@ -53,12 +53,13 @@ static void note_worst(struct launch *launch, const struct metric *metric,
     }
 }
 
-static void add_rank(struct launch *launch, const struct record *record, const char *path,
+static void add_rank(struct launch *launch, struct record *record, const char *path,
                      const struct measure_options *options)
 {
     struct rank *rank = ARRAY_PUSH(launch->ranks, launch->rank_count);
 
     rank_judge(rank, record, path, options);
+    attribution_refine(launch->attribution, rank, record, options);
     for (size_t i = 0; i < rank->metric_count; i++)
         note_worst(launch, &rank->metrics[i], &record->series[rank->metrics[i].series].sketch);
 

@@ -49,6 +49,8 @@ static void add_settings(struct string_list *words, const struct measure_options
     string_list_take(words, xasprintf(SETTING_FOLDER "=%s", folder));
     add_setting(words, SETTING_ITERATIONS, plan->iterations);
     add_setting(words, SETTING_QUARANTINE, options->quarantine);
+    add_setting(words, SETTING_STACKS, !options->no_stacks);
+    add_setting(words, SETTING_LOG_ALLOCS, options->log_allocs);
     add_setting(words, SETTING_MAX_GROWTH, plan->max_growth);
     add_setting(words, SETTING_MAX_TIME, (int64_t)(plan->max_loop_seconds * 1e9));
     add_setting(words, SETTING_LIMITS_NEED_BEGIN, plan->limits_need_begin);
@@ -120,11 +122,12 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
 }
 
 struct launch *launch_run(const struct measure_options *options, const struct launcher *launcher,
-                          const struct launch_plan *plan)
+                          const struct launch_plan *plan, struct attribution *attribution)
 {
     struct launch *launch = xcalloc(1, sizeof *launch);
     struct string_list words = {0};
 
+    launch->attribution = attribution;
     launch->planned = plan->iterations;
     launch->folder = make_folder(options);
     if (!launch->folder || run_and_collect(launch, options, launcher, plan, &words) != 0)

@@ -3,6 +3,7 @@
 #define MEMSLOPE_LAUNCH_H
 
 #include "launch/launcher.h"
+#include "measure/attribution.h"
 #include "measure/library.h"
 #include "measure/rank.h"
 
@@ -27,6 +28,7 @@ struct launch {
     enum launch_outcome outcome;
     char *reason; /* if skipped or failed */
     char *folder;
+    struct attribution *attribution; /* its measurement's */
 
     int64_t planned;
     int64_t iterations;     /* the most that a rank completed */
@@ -48,7 +50,7 @@ struct launch {
 
 /* Never NULL: whatever goes wrong is the launch's outcome. */
 struct launch *launch_run(const struct measure_options *options, const struct launcher *launcher,
-                          const struct launch_plan *plan);
+                          const struct launch_plan *plan, struct attribution *attribution);
 
 /* Also removes its folder. */
 void launch_free(struct launch *launch);

@@ -125,6 +125,7 @@ void measurement_drop_launches(struct measurement *measurement)
 void measurement_free(struct measurement *measurement)
 {
     measurement_drop_launches(measurement);
+    attribution_free(measurement->attribution);
     free(measurement->history);
     string_list_free(&measurement->notes);
     string_list_free(&measurement->launcher);

@@ -36,6 +36,7 @@ struct measurement {
     enum length_limit limit;
     struct string_list notes; /* sentences on what happened on the way */
     struct string_list launcher;
+    struct attribution *attribution;
 };
 
 /* A metric over all launches. */

@@ -32,6 +32,10 @@ struct measure_options {
     int64_t capacity;
     struct string_list gate, ignore;
 
+    bool no_stacks, debuginfod;
+    struct string_list suppress; /* files */
+    int64_t log_allocs;
+
     /* Told of each launch before it starts, with its expected seconds if they are known. */
     void (*announce)(int64_t iterations, double seconds);
 };

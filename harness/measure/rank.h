@@ -6,12 +6,20 @@
 #include "measure/options.h"
 #include "record/record.h"
 
+/* How the stacks changed a metric's judgement. */
+struct refinement {
+    bool sharpened;          /* it is that of the stacks that leak, without the others' noise */
+    bool suppressed;         /* it leaves some stacks out */
+    double suppressed_slope; /* theirs, if they grow */
+};
+
 struct metric {
     char *name;
     enum unit unit;
     bool gated;
     size_t series; /* its index in the record */
     struct judgement judgement;
+    struct refinement refinement;
     int64_t *phase_changes; /* one for each of the rank's phases */
 };
 

@@ -3,6 +3,7 @@
 #include "analysis/pace.h"
 #include "measure/metric_json.h"
 #include "measure/remarks.h"
+#include "measure/result_sites.h"
 #include "support/json.h"
 
 #include <gnu/libc-version.h>
@@ -140,9 +141,11 @@ static json_t *time_json(const struct launch *launch)
 
 static json_t *options_json(const struct measure_options *options)
 {
-    return json_pack("{s:I, s:I, s:o, s:o}", "quarantine", (json_int_t)options->quarantine,
-                     "capacity", (json_int_t)options->capacity, "gate",
-                     json_text_list(&options->gate), "ignore", json_text_list(&options->ignore));
+    return json_pack("{s:I, s:I, s:o, s:o, s:b, s:o}", "quarantine",
+                     (json_int_t)options->quarantine, "capacity", (json_int_t)options->capacity,
+                     "gate", json_text_list(&options->gate), "ignore",
+                     json_text_list(&options->ignore), "no_stacks", options->no_stacks, "suppress",
+                     json_text_list(&options->suppress));
 }
 
 static json_t *environment_json(const struct measurement *measurement, const struct launch *launch)
@@ -181,6 +184,7 @@ json_t *result_from_measurement(const struct measurement *measurement,
     json_object_set_new(result, "metrics", metrics_json(measurement, options));
     json_object_set_new(result, "ranks", ranks_json(launch));
     json_object_set_new(result, "phases", phases_json(launch));
+    result_add_sites(result, measurement, options);
     string_list_free(&notes);
     return result;
 }

@@ -51,7 +51,8 @@ static struct launch *add_launch(struct search *search, const struct launch_plan
     if (search->options->announce)
         search->options->announce(plan->iterations, expected_seconds);
 
-    struct launch *launch = launch_run(search->options, &search->launcher, plan);
+    struct launch *launch =
+        launch_run(search->options, &search->launcher, plan, measurement->attribution);
     *ARRAY_PUSH(measurement->launches, measurement->launch_count) = launch;
     *ARRAY_PUSH(measurement->history, measurement->history_count) =
         (struct launch_summary){launch->iterations, launch_verdict_name(launch), launch->seconds};
@@ -280,6 +281,8 @@ int search_measure(const struct measure_options *options, struct measurement *me
     int result = launcher_choose(&search.launcher, options->launcher, options->ranks,
                                  options->command.items[0]);
 
+    if (result == 0)
+        result = attribution_prepare(&measurement->attribution, options);
     if (result == 0) {
         measurement_drop_launches(measurement);
         measurement->limit = LIMIT_NONE;

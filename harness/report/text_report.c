@@ -4,6 +4,7 @@
 #include "report/sentence.h"
 #include "report/text_baseline.h"
 #include "report/text_phases.h"
+#include "report/text_sites.h"
 #include "support/json.h"
 #include "support/memory.h"
 
@@ -163,8 +164,10 @@ void text_report_body(const struct terminal *terminal, const json_t *result)
         free(sentence);
     }
     if (deciding) {
+        text_sites(terminal, result);
         print_plot(terminal, result, deciding);
         print_metrics(terminal, result);
+        text_one_time_costs(terminal, result);
         text_phases(terminal, result, deciding);
         print_notes(terminal, result);
         print_footer(terminal, result);

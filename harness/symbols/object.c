@@ -235,16 +235,30 @@ uint64_t object_find_export(struct object *object, const char *name)
     return 0;
 }
 
-size_t object_locate(struct object *object, uint64_t address, struct source_position **positions)
+static bool read_source(struct object *object)
 {
     if (object->file && !object->has_source) {
         Dwarf *dwarf = dwfl_module_getdwarf(object->file, &object->source_bias);
         object->source = dwarf ? source_index(dwarf) : NULL;
         object->has_source = true;
     }
+    return object->source;
+}
+
+size_t object_locate(struct object *object, uint64_t address, struct source_position **positions)
+{
     *positions = NULL;
-    return object->source ? source_locate(object->source, address - object->source_bias, positions)
-                          : 0;
+    if (!read_source(object))
+        return 0;
+    return source_locate(object->source, address - object->source_bias, positions);
+}
+
+uint64_t object_sole_tail_call(struct object *object, uint64_t start)
+{
+    if (!read_source(object))
+        return 0;
+    uint64_t address = source_sole_tail_call(object->source, start - object->source_bias);
+    return address ? address + object->source_bias : 0;
 }
 
 struct call_target object_call_target(struct object *object, uint64_t return_address)

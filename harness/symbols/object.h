@@ -24,8 +24,9 @@ uint64_t object_function_at(struct object *object, uint64_t address, struct stri
 /* The address of a function that other modules can call, or 0. */
 uint64_t object_find_export(struct object *object, const char *symbol);
 
-/* As source_locate() and calls_decode(). */
+/* As source_locate(), source_sole_tail_call() and calls_decode(). */
 size_t object_locate(struct object *object, uint64_t address, struct source_position **positions);
+uint64_t object_sole_tail_call(struct object *object, uint64_t start);
 struct call_target object_call_target(struct object *object, uint64_t return_address);
 
 #endif

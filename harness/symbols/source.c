@@ -65,6 +65,12 @@ void source_free(struct source *source)
     free(source);
 }
 
+static struct unit *unit_at(struct source *source, uint64_t address)
+{
+    const struct range *range = ranges_find(&source->unit_ranges, address, NULL);
+    return range ? &source->units[(const struct unit *)range->item - source->units] : NULL;
+}
+
 /* Functions nest in namespaces, classes, Fortran modules and each other. */
 static void collect_functions(struct unit *unit, Dwarf_Die *parent)
 {
@@ -152,13 +158,12 @@ static void place_at_call(struct unit *unit, Dwarf_Die *inlined, struct source_p
 
 size_t source_locate(struct source *source, uint64_t address, struct source_position **positions)
 {
-    const struct range *range = ranges_find(&source->unit_ranges, address, NULL);
+    struct unit *unit = unit_at(source, address);
 
     *positions = NULL;
-    if (!range)
+    if (!unit)
         return 0;
 
-    struct unit *unit = &source->units[(const struct unit *)range->item - source->units];
     const Dwarf_Die *function = function_at(unit, address);
     Dwarf_Die *scopes = NULL; /* outermost first */
     size_t depth = 0;
@@ -185,4 +190,42 @@ size_t source_locate(struct source *source, uint64_t address, struct source_posi
     }
     free(scopes);
     return count;
+}
+
+static uint64_t address_attribute(Dwarf_Die *die, unsigned name)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Addr address;
+    return dwarf_formaddr(dwarf_attr(die, name, &attribute), &address) == 0 ? address : 0;
+}
+
+/* Counts the tail calls in a scope, and gives an address within the last. */
+static size_t find_tail_calls(Dwarf_Die *scope, uint64_t *address)
+{
+    size_t count = 0;
+    Dwarf_Die die;
+
+    for (int end = dwarf_child(scope, &die); !end; end = dwarf_siblingof(&die, &die)) {
+        if (dwarf_hasattr(&die, DW_AT_call_tail_call) || dwarf_hasattr(&die, DW_AT_GNU_tail_call)) {
+            uint64_t after = address_attribute(&die, DW_AT_call_return_pc);
+            after = after ? after : address_attribute(&die, DW_AT_low_pc);
+            *address = after ? after - 1 : address_attribute(&die, DW_AT_call_pc);
+            count++;
+        } else if (dwarf_tag(&die) != DW_TAG_subprogram) {
+            count += find_tail_calls(&die, address);
+        }
+    }
+    return count;
+}
+
+uint64_t source_sole_tail_call(struct source *source, uint64_t start)
+{
+    struct unit *unit = unit_at(source, start);
+    const Dwarf_Die *function = unit ? function_at(unit, start) : NULL;
+    uint64_t address = 0;
+
+    if (!function)
+        return 0;
+    Dwarf_Die scope = *function;
+    return find_tail_calls(&scope, &address) == 1 ? address : 0;
 }

@@ -24,4 +24,7 @@ void source_free(struct source *source);
  */
 size_t source_locate(struct source *source, uint64_t address, struct source_position **positions);
 
+/* An address within the tail call of the function at `start`, if it has exactly one; else 0. */
+uint64_t source_sole_tail_call(struct source *source, uint64_t start);
+
 #endif

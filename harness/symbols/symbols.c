@@ -14,6 +14,7 @@ struct place {
     struct string_list *symbols; /* of each frame */
     size_t count;
     struct string_list strings;
+    uint64_t start; /* of the function, or 0 */
 
     struct call_target target;
     bool target_sought;
@@ -150,14 +151,14 @@ static struct place *place_new(struct object *object, uint64_t address, size_t c
 
 static struct place *look_up(struct object *object, uint64_t address, enum trace_detail detail)
 {
-    if (!object || detail == TRACE_MODULES)
+    if (!object)
         return place_new(object, address, 1);
 
     struct source_position *positions = NULL, unknown = {0};
     size_t count = detail >= TRACE_LINES ? object_locate(object, address, &positions) : 0;
     struct place *place = place_new(object, address, count ? count : 1);
 
-    object_function_at(object, address, &place->symbols[place->count - 1]);
+    place->start = object_function_at(object, address, &place->symbols[place->count - 1]);
     for (size_t i = 0; i < place->count; i++)
         name_frame(place, i, count ? &positions[i] : &unknown);
     place->target = object_call_target(object, address + 1);
@@ -176,64 +177,95 @@ static struct place *place_at(struct file *file, uint64_t address, enum trace_de
     return place;
 }
 
-/* The function that starts at an address, or NULL. `symbol` names one whose module is unknown. */
-static struct place *callee_new(struct object *object, uint64_t start, const char *symbol)
+static struct place *allocator_new(const char *symbol)
 {
-    struct place *place = place_new(object, start, 1);
+    struct place *place = place_new(NULL, 0, 1);
 
-    if (symbol) {
-        string_list_add(place->symbols, symbol);
-    } else if (!start || object_function_at(object, start, place->symbols) != start) {
-        place_free(place);
-        return NULL;
-    }
+    string_list_add(place->symbols, symbol);
     name_frame(place, 0, &(struct source_position){0});
-    place->frames->kind = FRAME_TAIL_CALLED;
     return place;
 }
 
-static struct place *exported_by(struct object *object, const char *symbol)
+static bool starts_function(struct object *object, uint64_t address)
+{
+    struct string_list unused = {0};
+    bool starts = address && object_function_at(object, address, &unused) == address;
+
+    string_list_free(&unused);
+    return starts;
+}
+
+/* The frames of a function that jumped away, with a line if there is only one such jump in it. */
+static struct place *tail_caller_new(struct object *object, uint64_t start,
+                                     enum trace_detail detail)
+{
+    if (!starts_function(object, start))
+        return NULL;
+
+    const bool wants_line = detail >= TRACE_LINES && !object_module(object)->is_runtime;
+    const uint64_t jump = wants_line ? object_sole_tail_call(object, start) : 0;
+    struct place *place =
+        jump ? look_up(object, jump, detail) : look_up(object, start, TRACE_FUNCTIONS);
+    for (size_t i = 0; i < place->count; i++)
+        place->frames[i].kind = FRAME_TAIL_CALLED;
+    return place;
+}
+
+/* One frame of a stack, on the way to a trace. */
+struct call {
+    struct object *object;
+    struct place *place;
+    enum trace_detail detail;
+};
+
+static uint64_t export_of(struct object *object, const char *symbol)
 {
     if (!object || text_starts_with(object_module(object)->name, "libmemslope"))
-        return NULL;
-    return callee_new(object, object_find_export(object, symbol), NULL);
+        return 0;
+    return object_find_export(object, symbol);
 }
 
 /* `likely` is the module where the call ended up. */
-static struct place *find_callee(struct symbols *symbols, struct call_target target,
-                                 struct object *caller, struct object *likely)
+static struct place *find_callee(struct symbols *symbols, struct call call, struct object *likely)
 {
-    if (!target.import)
-        return callee_new(caller, target.address, NULL);
-    if (name_is_allocator(target.import))
-        return callee_new(NULL, 0, target.import);
+    const struct call_target target = call.place->target;
 
-    struct place *callee = exported_by(caller, target.import);
-    if (!callee)
-        callee = exported_by(likely, target.import);
-    for (size_t i = 0; !callee && i < symbols->record->module_count; i++)
-        callee = exported_by(file_of(symbols, i)->object, target.import);
-    return callee;
+    if (!target.import)
+        return tail_caller_new(call.object, target.address, call.detail);
+    if (name_is_allocator(target.import))
+        return allocator_new(target.import);
+
+    struct object *owner = export_of(call.object, target.import) ? call.object : likely;
+    for (size_t i = 0; !export_of(owner, target.import) && i < symbols->record->module_count; i++)
+        owner = file_of(symbols, i)->object;
+    return tail_caller_new(owner, export_of(owner, target.import), call.detail);
 }
 
-/* What a place called, unless that is the function that was found running inside it. */
-static const struct frame *missing_callee(struct symbols *symbols, struct place *place,
-                                          struct object *object, const struct place *inner,
-                                          struct object *inner_object)
+static const struct frame *outermost(const struct place *place)
 {
-    if (inner && place->target.import &&
-        string_list_contains(&inner->symbols[inner->count - 1], place->target.import))
+    return &place->frames[place->count - 1];
+}
+
+/* What was called, unless that is the function that was found running in the inner frame. */
+static const struct place *missing_callee(struct symbols *symbols, struct call call,
+                                          struct call inner)
+{
+    struct place *place = call.place;
+    const char *import = place->target.import;
+
+    if (inner.place &&
+        (import ? string_list_contains(&inner.place->symbols[inner.place->count - 1], import)
+                : inner.object == call.object && inner.place->start == place->target.address))
         return NULL;
     if (!place->target_sought) {
-        place->callee = find_callee(symbols, place->target, object, inner_object);
+        place->callee = find_callee(symbols, call, inner.object);
         place->target_sought = true;
     }
-    if (!place->callee)
-        return NULL;
 
-    const char *running = inner ? inner->frames[inner->count - 1].function : NULL;
-    const struct frame *callee = place->callee->frames;
-    return running && strcmp(running, callee->function) == 0 ? NULL : callee;
+    /* A compiler's pieces of one function have one name. */
+    const char *running = inner.place ? outermost(inner.place)->function : NULL;
+    const char *called = place->callee ? outermost(place->callee)->function : NULL;
+    return called && (!running || strcmp(running, called) != 0) ? place->callee : NULL;
 }
 
 static bool in_runtime(struct symbols *symbols, const struct stack_frame *frame)
@@ -259,35 +291,32 @@ static enum trace_detail detail_of_frame(struct symbols *symbols, const struct s
     return TRACE_LINES;
 }
 
-static void append(struct trace *trace, const struct frame *frame)
+static void append(struct trace *trace, const struct place *place)
 {
-    trace->frames = array_extend(trace->frames, trace->count, sizeof(const struct frame *));
-    trace->frames[trace->count++] = frame;
+    for (size_t i = 0; i < place->count; i++) {
+        trace->frames = array_extend(trace->frames, trace->count, sizeof(const struct frame *));
+        trace->frames[trace->count++] = &place->frames[i];
+    }
 }
 
 struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
                            enum trace_detail detail)
 {
     struct trace trace = {0};
-    const struct place *inner = NULL;
-    struct object *inner_object = NULL;
+    struct call inner = {0};
 
     for (size_t i = 0; i < stack->frame_count; i++) {
         struct file *file = file_of(symbols, stack->frames[i].module);
-        struct place *place = place_at(file, stack->frames[i].address - 1,
-                                       detail_of_frame(symbols, stack, i, detail));
+        struct call call = {file->object, NULL, detail_of_frame(symbols, stack, i, detail)};
+        call.place = place_at(file, stack->frames[i].address - 1, call.detail);
 
-        const struct frame *callee =
-            missing_callee(symbols, place, file->object, inner, inner_object);
-        if (callee && !name_is_allocator(callee->symbols[0]))
+        const struct place *callee = missing_callee(symbols, call, inner);
+        if (callee && !name_is_allocator(outermost(callee)->symbols[0]))
             append(&trace, callee);
         else if (callee && i == 0)
-            trace.allocator = callee;
-
-        for (size_t j = 0; j < place->count; j++)
-            append(&trace, &place->frames[j]);
-        inner = place;
-        inner_object = file->object;
+            trace.allocator = outermost(callee);
+        append(&trace, call.place);
+        inner = call;
     }
     return trace;
 }

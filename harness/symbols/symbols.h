@@ -10,7 +10,6 @@
 
 /* Each costs more than the one before. */
 enum trace_detail {
-    TRACE_MODULES,
     TRACE_FUNCTIONS,
     TRACE_LINES, /* and inlined functions, except in the runtime: glibc's take 0.1 s to unpack */
     TRACE_ALL_LINES, /* there too, but for the start-up code outside main() */

@@ -1,0 +1,15 @@
+/* A baseline names suppression files from its own folder, so that it works from any other. */
+#ifndef MEMSLOPE_SUPPRESS_PATHS_H
+#define MEMSLOPE_SUPPRESS_PATHS_H
+
+#include "support/text.h"
+
+#include <jansson.h>
+
+/* Adds the entry's files that are not in the list already. The entry may be NULL. */
+void suppress_paths_take(struct string_list *paths, const json_t *entry, const char *baseline);
+
+/* Rewrites the paths in a new entry, which are from the current folder. */
+void suppress_paths_store(json_t *entry, const char *baseline);
+
+#endif
