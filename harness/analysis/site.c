@@ -14,14 +14,14 @@ static const double LATE_HALF = 0.5;
 /* What a site's own series shows. */
 enum evidence {
     EVIDENCE_NONE,
-    EVIDENCE_RISE,   /* too few steps to call growth, though the total grows by them */
-    EVIDENCE_GROWTH, /* at a rough slope */
-    EVIDENCE_EXACT,
+    EVIDENCE_RISE, /* too few steps to call growth, though the total may grow by them */
+    EVIDENCE_GROWTH,
 };
 
 struct candidate {
     struct site site;
     enum evidence evidence;
+    double leeway; /* how far its slope could be off */
 };
 
 struct candidates {
@@ -92,11 +92,12 @@ static void weigh(struct candidate *candidate, const struct stack_record *record
 
         if (judgement.verdict == VERDICT_GROWING) {
             site->slope = judgement.slope;
-            candidate->evidence =
-                growth_is_precise(&judgement, TOLERANCE) ? EVIDENCE_EXACT : EVIDENCE_GROWTH;
+            candidate->evidence = EVIDENCE_GROWTH;
+            candidate->leeway = fmin(site->slope, judgement.slope_high - judgement.slope_low);
         } else if (late.net > late.setback) {
             site->slope = late.slope;
             candidate->evidence = EVIDENCE_RISE;
+            candidate->leeway = late.slope;
         }
     }
     free(set.stacks);
@@ -115,13 +116,13 @@ static double slope_with(const struct candidates *all, enum evidence evidence)
 /* A site that rises by just what the total lacks is taking over memory that others give up. */
 static void drop_replacement(struct candidates *all, double total)
 {
-    const double excess = slope_with(all, EVIDENCE_EXACT) - total;
+    const double excess = slope_with(all, EVIDENCE_GROWTH) - total;
     struct candidate *match = NULL;
     size_t matches = 0;
 
     for (size_t i = 0; excess > TOLERANCE * total && i < all->count; i++) {
         struct candidate *candidate = all->items[i];
-        if (candidate->evidence == EVIDENCE_EXACT &&
+        if (candidate->evidence == EVIDENCE_GROWTH &&
             fabs(candidate->site.slope - excess) <= TOLERANCE * excess) {
             match = candidate;
             matches++;
@@ -131,24 +132,33 @@ static void drop_replacement(struct candidates *all, double total)
         match->evidence = EVIDENCE_NONE;
 }
 
+/* A step or two is a one-time cost, unless the total needs such steps to grow as it does. */
+static void drop_needless_rises(struct candidates *all, double total)
+{
+    if (total - slope_with(all, EVIDENCE_GROWTH) > TOLERANCE * total)
+        return;
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i]->evidence == EVIDENCE_RISE)
+            all->items[i]->evidence = EVIDENCE_NONE;
+}
+
 /*
  * The total is sampled at every tick and has all the steps, so it gives the better slope. Sites
- * with a rough one share what the exact sites leave of it, if that is near their own estimate.
+ * move towards it, each within its own leeway: an exact one stays as it is.
  */
-static void share_the_rest(struct candidates *all, double total)
+static void reconcile(struct candidates *all, double total)
 {
-    const double rest = total - slope_with(all, EVIDENCE_EXACT);
-    const double growth = slope_with(all, EVIDENCE_GROWTH);
-    const bool rises_count = rest - growth > TOLERANCE * total;
-    const double rough = growth + (rises_count ? slope_with(all, EVIDENCE_RISE) : 0);
-    const bool near = rest > rough / 2 && rest < rough * 2;
+    const double gap = total - slope_with(all, EVIDENCE_GROWTH) - slope_with(all, EVIDENCE_RISE);
+    double leeway = 0;
 
-    for (size_t i = 0; i < all->count; i++) {
+    for (size_t i = 0; i < all->count; i++)
+        if (all->items[i]->evidence != EVIDENCE_NONE)
+            leeway += all->items[i]->leeway;
+    for (size_t i = 0; leeway > 0 && i < all->count; i++) {
         struct candidate *candidate = all->items[i];
-        if (candidate->evidence == EVIDENCE_RISE && !rises_count)
+        candidate->site.slope += candidate->leeway * fmax(-1, fmin(1, gap / leeway));
+        if (candidate->site.slope <= 0)
             candidate->evidence = EVIDENCE_NONE;
-        else if (candidate->evidence != EVIDENCE_EXACT && near)
-            candidate->site.slope *= rest / rough;
     }
 }
 
@@ -266,7 +276,8 @@ struct site_list sites_find(const struct stack_set *set, double slope,
     for (size_t i = 0; i < all.count; i++)
         weigh(all.items[i], set->record, options);
     drop_replacement(&all, slope);
-    share_the_rest(&all, slope);
+    drop_needless_rises(&all, slope);
+    reconcile(&all, slope);
 
     for (size_t i = 0; i < all.count; i++) {
         struct site *site = &all.items[i]->site;

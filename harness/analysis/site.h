@@ -50,7 +50,7 @@ struct one_time_cost {
     int64_t before;   /* when the loop started */
     int64_t retained; /* added in the loop */
 
-    const char *entry; /* the call that added the most in the loop, or NULL */
+    const char *entry; /* its function that added the most in the loop, or NULL */
     int64_t entry_retained;
 };
 

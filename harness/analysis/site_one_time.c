@@ -29,10 +29,11 @@ static void count_stack(struct tally *tally, const struct stack *stack, const st
 
     cost->before += stack->before;
     cost->retained += retained;
-    if (retained <= 0 || blame->chain_length == 0 || !blame->entry->function)
+    if (retained <= 0 || blame->chain_length == 0)
         return;
 
-    const uint64_t key = map_mix_text(library, blame->entry->function);
+    const char *entry = blame->chain[blame->chain_length - 1].entry->function;
+    const uint64_t key = map_mix_text(library, entry);
     int64_t *sum = map_get(&tally->entries, key);
     if (!sum) {
         sum = xcalloc(1, sizeof *sum);
@@ -40,7 +41,7 @@ static void count_stack(struct tally *tally, const struct stack *stack, const st
     }
     *sum += retained;
     if (*sum > cost->entry_retained) {
-        cost->entry = blame->entry->function;
+        cost->entry = entry;
         cost->entry_retained = *sum;
     }
 }

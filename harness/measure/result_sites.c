@@ -11,7 +11,7 @@
 /* Beside a metric's worst rank. Thousands of ranks are judged, but only these are traced. */
 enum { MOST_OTHERS_TRACED = 8, MOST_OTHERS_SHOWN = 3 };
 
-static const double DIFFERENT_SLOPE = 0.25;
+static const double DIFFERENT_SLOPE = 0.25, NEGLIGIBLE_SLOPE = 0.001; /* of another rank's */
 
 struct writer {
     json_t *result;
@@ -174,7 +174,8 @@ static void add_other_ranks(struct writer *writer, const struct launch *launch,
 
     for (size_t i = 0; i < launch->rank_count && shown.count < COUNT_OF(shown.slopes); i++) {
         const struct metric *metric = metric_of(&launch->ranks[i], worst->name);
-        if (!metric || metric == worst || metric->judgement.verdict != VERDICT_GROWING)
+        if (!metric || metric == worst || metric->judgement.verdict != VERDICT_GROWING ||
+            metric->judgement.slope < NEGLIGIBLE_SLOPE * worst->judgement.slope)
             continue;
         if (traced >= MOST_OTHERS_TRACED / 2 && is_shown(&shown, metric->judgement.slope, NULL))
             continue;

@@ -67,11 +67,11 @@ static json_t *chain_json(const struct blame *blame)
     return array;
 }
 
-static json_t *stacks_json(const struct site *site, size_t most)
+static json_t *stacks_json(const struct site *site, size_t count)
 {
     json_t *array = json_array();
 
-    for (size_t i = 0; i < site->stack_count && i < most; i++) {
+    for (size_t i = 0; i < count; i++) {
         const struct trace *trace = &site->stacks[i].trace;
         json_array_append_new(
             array, json_pack("{s:o, s:o}", "slope", json_measured(site->stacks[i].slope), "frames",
@@ -80,7 +80,7 @@ static json_t *stacks_json(const struct site *site, size_t most)
     return array;
 }
 
-static json_t *site_json(const struct site *site, struct site_origin origin, size_t most_stacks)
+static json_t *site_json(const struct site *site, struct site_origin origin, size_t listed)
 {
     const struct blame *blame = &site->blame;
     const bool exited = origin.stacks->exited;
@@ -111,21 +111,41 @@ static json_t *site_json(const struct site *site, struct site_origin origin, siz
     json_object_set_new(json, "frames",
                         trace_json(&site->stacks[0].trace, blame->first, frame_json));
     json_object_set_new(json, "stack_count", json_integer((json_int_t)site->stack_count));
-    json_object_set_new(json, "stacks", stacks_json(site, most_stacks));
+    json_object_set_new(json, "stacks", stacks_json(site, listed));
     return json;
+}
+
+/* How many stacks each site lists: its steepest, and its part of the steepest overall. */
+static size_t *choose_stacks(const struct site_list *sites)
+{
+    size_t *listed = xcalloc(sites->count, sizeof *listed);
+
+    for (size_t i = 0; i < sites->count; i++)
+        listed[i] = 1;
+    for (size_t total = sites->count; total < MOST_LISTED_STACKS; total++) {
+        size_t *best = NULL;
+        double steepest = 0;
+        for (size_t i = 0; i < sites->count; i++) {
+            const struct site *site = &sites->items[i];
+            if (listed[i] < site->stack_count && site->stacks[listed[i]].slope > steepest) {
+                steepest = site->stacks[listed[i]].slope;
+                best = &listed[i];
+            }
+        }
+        if (!best)
+            break;
+        ++*best;
+    }
+    return listed;
 }
 
 void site_json_add_sites(json_t *array, const struct site_list *sites, struct site_origin origin)
 {
-    double total = 0;
+    size_t *listed = choose_stacks(sites);
 
     for (size_t i = 0; i < sites->count; i++)
-        total += sites->items[i].slope;
-    for (size_t i = 0; i < sites->count; i++) {
-        const struct site *site = &sites->items[i];
-        const size_t share = 1 + (size_t)(MOST_LISTED_STACKS * (site->slope / total));
-        json_array_append_new(array, site_json(site, origin, share));
-    }
+        json_array_append_new(array, site_json(&sites->items[i], origin, listed[i]));
+    free(listed);
 }
 
 void site_json_add_costs(json_t *array, const struct one_time_cost *costs, size_t count,

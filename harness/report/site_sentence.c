@@ -68,12 +68,30 @@ static char *frame_text(const json_t *frame)
     return text;
 }
 
+/* How many frames from this one on are nameless and in one module. */
+static size_t nameless_run(const json_t *frames, size_t first)
+{
+    const char *module = json_text_at(json_array_get(frames, first), "module");
+    size_t end = first;
+
+    while (end < json_array_size(frames) && !has(json_array_get(frames, end), "function") &&
+           json_text_is(json_array_get(frames, end), "module", module))
+        end++;
+    return end - first;
+}
+
 char *site_frames_text(const json_t *frames, size_t first)
 {
     struct string_list parts = {0};
 
-    for (size_t i = first; i < json_array_size(frames); i++)
+    for (size_t i = first; i < json_array_size(frames); i++) {
+        const size_t run = nameless_run(frames, i);
         string_list_take(&parts, frame_text(json_array_get(frames, i)));
+        if (run > 2) {
+            string_list_take(&parts, xasprintf("%zu more", run - 1));
+            i += run - 1;
+        }
+    }
     return joined(&parts, " < ");
 }
 

@@ -9,17 +9,19 @@
 
 enum { MOST_SITES_SHOWN = 5, MOST_COSTS_SHOWN = 3, LEAST_COST_SHOWN = 1000 };
 
-static const double LEAST_REMAINDER_SHOWN = 0.005; /* of the sites' slope */
+/* As shares of a metric's slope. */
+static const double LEAST_REMAINDER_SHOWN = 0.005, LEAST_SITE_DETAILED = 0.01;
 
-static void print_site(const struct terminal *terminal, const json_t *result, const json_t *site)
+static void print_site(const struct terminal *terminal, const json_t *result, const json_t *site,
+                       bool minor)
 {
+    const bool suppressed = json_object_get(site, "suppression");
     char *sentence = site_sentence(result, site);
     struct string_list details = site_details(site);
 
-    terminal_print(terminal, json_object_get(site, "suppression") ? TONE_PLAIN : TONE_STRONG,
-                   "    %s", sentence);
+    terminal_print(terminal, suppressed || minor ? TONE_PLAIN : TONE_STRONG, "    %s", sentence);
     fputc('\n', terminal->stream);
-    for (size_t i = 0; i < details.count; i++)
+    for (size_t i = 0; (suppressed || !minor) && i < details.count; i++)
         fprintf(terminal->stream, "      %s\n", details.items[i]);
     string_list_free(&details);
     free(sentence);
@@ -76,7 +78,8 @@ static void print_group(const struct terminal *terminal, const json_t *result, c
             continue;
         all += json_number_at(site, "slope");
         if (++count <= MOST_SITES_SHOWN)
-            print_site(terminal, result, site);
+            print_site(terminal, result, site,
+                       json_number_at(site, "slope") < LEAST_SITE_DETAILED * all);
         else
             hidden += json_number_at(site, "slope");
     }

@@ -9,7 +9,7 @@ class cache
   public:
     __attribute__((noinline)) void add(long key)
     {
-        keys.push_back(key); // @add
+        keys.push_back(key); /* @add */
     }
 
   private:
