@@ -70,7 +70,9 @@ bool rises_continue(const struct rises *rises, double run_length)
 
 bool rises_ended(const struct rises *rises, double run_length)
 {
-    return rises->still >= (rises->still >= run_length / 2 ? 4 : 12) * rises->longest_pause;
+    /* Jumps at random times can pause for very long. A drift only seems to pause. */
+    bool erratic = rises->sharp && rises->still < run_length / 2;
+    return rises->still >= (erratic ? 12 : 4) * rises->longest_pause;
 }
 
 struct balance rises_balance(const struct curve *curve, double from)

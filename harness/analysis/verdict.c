@@ -40,10 +40,21 @@ struct evidence {
     double churn;      /* the largest fall in the second half */
     double resolution; /* the least change that the metric can be trusted to show */
 
-    /* A cache that filled in the first half of the run, and has churned under that high since. */
+    /* A cache that filled well before the end, and has churned under that high since. */
     bool full_cache;
     double headroom; /* how far under; its floor can creep that much as its contents change */
 };
+
+/* How far a series that had filled by `time` has stayed under its earlier high since. */
+static double room_under_high(const struct curve *curve, double time, double churn)
+{
+    int split = curve_point_at(curve, time);
+    double high[2] = {-INFINITY, -INFINITY};
+
+    for (int i = 0; i < curve->count; i++)
+        high[i > split] = fmax(high[i > split], curve->value[i]);
+    return curve->kept[split] >= 2 * churn ? high[0] - high[1] : -INFINITY;
+}
 
 static void weigh(struct evidence *evidence)
 {
@@ -54,14 +65,12 @@ static void weigh(struct evidence *evidence)
     evidence->tolerance = 2 * curve_noise(curve, curve->length / 4) + slack + 0.5;
     evidence->resolution = (double)evidence->options->quantum + slack;
 
-    int middle = curve_point_at(curve, curve->length / 2);
     double churn = curve_largest_fall(curve, curve->length / 2, curve->length);
-    double high[2] = {-INFINITY, -INFINITY};
-    for (int i = 0; i < curve->count; i++)
-        high[i > middle] = fmax(high[i > middle], curve->value[i]);
+    double since_half = room_under_high(curve, curve->length / 2, churn);
+    double since_later = room_under_high(curve, curve->length * 2 / 3, churn);
     evidence->churn = churn;
-    evidence->full_cache = curve->kept[middle] >= 2 * churn && high[1] <= high[0] + churn / 4;
-    evidence->headroom = evidence->full_cache ? fmin(fmax(high[0] - high[1], 0), churn) : 0;
+    evidence->full_cache = since_half >= -churn / 4 || since_later > 0;
+    evidence->headroom = fmin(fmax(since_half, 0), churn);
 }
 
 static void set_growing(struct judgement *result, enum growth_shape shape, double slope,
@@ -152,8 +161,9 @@ static struct trend measure_slope(const struct evidence *evidence)
 
     for (size_t i = 0; i < COUNT_OF(STRETCHES); i++) {
         double from = STRETCHES[i].start * curve->length;
-        /* A stretch that fits between two pauses would measure a single burst. */
-        if (i > 0 && rises.sharp && curve->length - from < 3 * rises.longest_pause)
+        /* The last stretch may fit between two pauses, and so measure a single burst. */
+        if (STRETCHES[i].start > 0.5 && rises.sharp &&
+            curve->length - from < 3 * rises.longest_pause)
             break;
         struct trend trend = trend_fit(curve, from, INTERVAL_SIGMAS);
         if (trend.slope > 0 && trend.margin < 0.7 * best.margin)
@@ -191,13 +201,17 @@ static bool find_growth(const struct evidence *whole, struct judgement *result)
     return false;
 }
 
-/* Two like steps that could be all that the run saw of a staircase. */
+/* Two steps that could be all that the run saw of a pool's equal ones, or a table's growing ones.
+ */
 static bool could_recur(const struct rises *rises)
 {
     double period = 1.1 * (rises->latest.start - rises->previous.start);
     double factor = rises->latest.size / rises->previous.size;
-    return factor > 0.8 && factor < 1.25 && rises->previous.start <= period &&
-           rises->still <= period;
+    bool pool = fabs(log(factor)) < 0.2 && rises->previous.start <= period;
+    bool table = factor > 1.4 && factor < 4.5 &&
+                 fabs(log(factor * rises->previous.start / rises->latest.start)) < 0.2;
+
+    return (pool || table) && rises->still <= period * factor;
 }
 
 /* Whether the rises are over. If not, says why they may not be. */

@@ -32,6 +32,18 @@ foreach(mpi ${MEMSLOPE_MPIS})
   test_program(ranks_${mpi} ranks.c MISSING "${MEMSLOPE_${mpi}_MISSING}" LIBRARIES memslope_mpi::${mpi})
 endforeach()
 
+pkg_search_module(TEST_HDF5 QUIET IMPORTED_TARGET hdf5-serial hdf5)
+if(NOT TEST_HDF5_FOUND)
+  set(hdf5_missing "HDF5 is not installed (apt: libhdf5-dev)")
+endif()
+test_program(hdf5_caches hdf5_caches.c MISSING "${hdf5_missing}" LIBRARIES PkgConfig::TEST_HDF5)
+
+pkg_check_modules(TEST_SQLITE QUIET IMPORTED_TARGET sqlite3)
+if(NOT TEST_SQLITE_FOUND)
+  set(sqlite_missing "SQLite is not installed (apt: libsqlite3-dev)")
+endif()
+test_program(sqlite_cache sqlite_cache.c MISSING "${sqlite_missing}" LIBRARIES PkgConfig::TEST_SQLITE)
+
 check_language(CXX)
 set(cxx_missing "there is no C++ compiler (apt: g++)")
 if(CMAKE_CXX_COMPILER)
