@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK_BYTES = 128, STORED_CHUNKS = 4096, STORED_GROUPS = 10000 };
+enum { CHUNK_BYTES = 128, STORED_CHUNKS = 4096, STORED_GROUPS = 20000 };
 
 static hid_t checked(hid_t result)
 {
