@@ -1,1 +1,24 @@
-include(MemslopeMpi)
+include(Libraries.cmake)
+include(AddReproducer.cmake)
+
+# NO_PIE keeps MPICH's datatype leak, which needs a high heap address, out of these launches.
+add_reproducer(hdf5/parallel_write.c parallel_hdf5 RANKS 2 NO_PIE VARIANTS control
+               RECORD --iterations 1024 --gate retained)
+add_reproducer(mpi/parallel_write_mpiio.c mpi RANKS 2 NO_PIE VARIANTS control
+               RECORD --iterations 1024 --gate retained)
+add_reproducer(mpi/datatype_commit.c mpi RANKS 1 ONLY mpich LAUNCHES 16 RECORD --iterations 4096)
+add_reproducer(mpi/datatype_commit.c mpi RANKS 1 ONLY mpich NO_DEFAULT VARIANTS control
+               RECORD --iterations 4096)
+
+# Each read searches the growing table, so the time is quadratic in the iterations.
+add_reproducer(hdf5/vlen_compound.c hdf5 VARIANTS control control-open-once
+               RECORD --iterations 1024 --quarantine)
+
+add_reproducer(mpi/pml_free_list.c mpi RANKS 2 VARIANTS control RECORD --iterations 20000)
+add_reproducer(mpi/pml_free_list.c mpi RANKS 2 ONLY openmpi NO_DEFAULT
+               VARIANTS unwaited "unwaited control" RECORD --iterations 20000)
+add_reproducer(mpi/pml_free_list.c mpi RANKS 2 ONLY mpich NO_DEFAULT
+               VARIANTS "unwaited large" "unwaited large control" RECORD --iterations 20000)
+
+# No baseline has been recorded, as that needs a GPU. Until one is, any growth fails.
+add_reproducer(cuda/cuda_init.c cuda BASELINE_OPTIONAL VARIANTS control RECORD --iterations 2048)

@@ -41,6 +41,19 @@ static hid_t check(hid_t result, const char *call)
     return result;
 }
 
+/* MPI takes a pool when a message first arrives before its receive. Left to chance, that is a step
+ * at a random iteration. */
+static void prime_message_pools(void)
+{
+    for (int size = 1; size <= 4096; size *= 8) {
+        MPI_Request send;
+        MPI_Isend(values[0], size, MPI_BYTE, (rank + 1) % ranks, 0, MPI_COMM_WORLD, &send);
+        MPI_Probe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(values[1], size, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Wait(&send, MPI_STATUS_IGNORE);
+    }
+}
+
 static hid_t create_file(char *path, int small_buffer)
 {
     if (rank == 0)
@@ -84,6 +97,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    prime_message_pools();
     hsize_t shape[] = {STEPS, NZ, (hsize_t)ranks * NY, NX};
     hid_t space = CHECK(H5Screate_simple(4, shape, NULL));
 

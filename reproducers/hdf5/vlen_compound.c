@@ -108,11 +108,13 @@ int main(int argc, char **argv)
         if (i == 0 || !open_once)
             file = CHECK(H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT));
         read_row(file, type, space);
-        if (i == n - 1 || !open_once)
+        if (!open_once)
             CHECK(H5Fclose(file));
         memslope_tick();
     }
 
+    if (open_once && n > 0)
+        CHECK(H5Fclose(file));
     CHECK(H5Sclose(space));
     CHECK(H5Tclose(type));
     return 0;

@@ -1,5 +1,5 @@
 /*
- * MPICH 4.0.2 and 4.3.1 on UCX leak 64 bytes, allocated in ucp_dt_create_generic(), for each
+ * MPICH 4.0.2 and 4.3.1 on UCX leak 56 bytes, allocated in ucp_dt_create_generic(), for each
  * derived datatype that is committed and freed. 5.0.2 is clean.
  *
  * It leaks only when bit 31 of the heap's address is set: in about half the launches of a PIE, and

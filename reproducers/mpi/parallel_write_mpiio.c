@@ -19,6 +19,19 @@ enum { STEPS = 1024, NZ = 4, NY = 16, NX = 32 };
 static double values[STEPS][NZ][NY][NX];
 static int rank, ranks;
 
+/* MPI takes a pool when a message first arrives before its receive. Left to chance, that is a step
+ * at a random iteration. */
+static void prime_message_pools(void)
+{
+    for (int size = 1; size <= 4096; size *= 8) {
+        MPI_Request send;
+        MPI_Isend(values[0], size, MPI_BYTE, (rank + 1) % ranks, 0, MPI_COMM_WORLD, &send);
+        MPI_Probe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(values[1], size, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Wait(&send, MPI_STATUS_IGNORE);
+    }
+}
+
 static MPI_File open_scratch_file(int small_buffer)
 {
     char path[64];
@@ -61,6 +74,7 @@ int main(int argc, char **argv)
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);
     /* Errors on files are now fatal, as all others are by default. */
     MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
+    prime_message_pools();
 
     /* The loop begins before the file opens, so that what opening keeps counts as retained. */
     long n = memslope_begin(1000);
