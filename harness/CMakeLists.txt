@@ -22,7 +22,7 @@ target_compile_options(memslope_internal INTERFACE
 add_library(memslope_core STATIC)
 target_link_libraries(memslope_core PUBLIC memslope_internal PkgConfig::JANSSON m)
 
-foreach(part support record symbols suppress analysis table launch measure baseline report cli tracker)
+foreach(part support record symbols suppress analysis table launch measure baseline report cli tracker probes)
   add_subdirectory(${part})
 endforeach()
 

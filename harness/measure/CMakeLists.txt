@@ -8,6 +8,7 @@ target_sources(memslope_core PRIVATE
   library.c
   measurement.c
   metric_json.c
+  probes.c
   rank.c
   remarks.c
   result.c

@@ -3,6 +3,7 @@
 #include "launch/process.h"
 #include "measure/collect.h"
 #include "measure/diagnose.h"
+#include "measure/probes.h"
 #include "record/protocol.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -47,6 +48,7 @@ static void add_settings(struct string_list *words, const struct measure_options
                          const struct launch_plan *plan, const char *folder)
 {
     string_list_take(words, xasprintf(SETTING_FOLDER "=%s", folder));
+    string_list_take(words, probes_setting());
     add_setting(words, SETTING_ITERATIONS, plan->iterations);
     add_setting(words, SETTING_QUARANTINE, options->quarantine);
     add_setting(words, SETTING_STACKS, !options->no_stacks);

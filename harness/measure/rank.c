@@ -86,7 +86,8 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
     }
     /* A gauge that was first set after the last tick has no series. */
     for (size_t i = 0; i < record->series_count; i++)
-        if (i < BUILTIN_METRICS || record->series[i].sketch.count > 0)
+        if (i < BUILTIN_METRICS ||
+            (record->series[i].sketch.count > 0 && !record_series_is_void(record, i)))
             add_metric(rank, record, i, options);
 }
 

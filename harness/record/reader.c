@@ -58,6 +58,10 @@ static void mend(struct record *record)
         TERMINATE(record->libraries[i].banner);
         TERMINATE(record->libraries[i].build_id);
     }
+    for (uint32_t i = 0; i < RECORD_MAX_PROBES; i++) {
+        TERMINATE(record->probes[i].name);
+        TERMINATE(record->probes[i].reason);
+    }
     for (uint32_t i = 0; i < record->phase_count; i++)
         TERMINATE(record->phases[i].name);
     for (uint32_t i = 0; i < record->series_count; i++) {

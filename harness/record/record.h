@@ -7,6 +7,7 @@
 
 #include "record/sketch.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #define RECORD_MAGIC "memslope record"
@@ -18,6 +19,7 @@ enum {
     RECORD_MAX_GAUGES = 1024,
     RECORD_MAX_PHASES = 256,
     RECORD_MAX_LIBRARIES = 8,
+    RECORD_MAX_PROBES = 8,
 };
 
 /* Every record starts with these series, in this order. Gauges follow. */
@@ -47,6 +49,7 @@ enum record_state {
 struct record_series {
     char name[RECORD_NAME_SIZE];
     uint32_t unit;
+    uint32_t probe; /* 1 + the index of the probe that feeds it, or 0 */
     struct sketch sketch;
     int64_t phase_changes[RECORD_MAX_PHASES];
 };
@@ -63,6 +66,18 @@ struct record_library {
     char path[RECORD_TEXT_SIZE];
     char banner[RECORD_TEXT_SIZE]; /* what the library says of its version */
     char build_id[48];             /* hexadecimal, or empty */
+};
+
+enum probe_state {
+    PROBE_IDLE, /* the process does not use its library */
+    PROBE_WATCHING,
+    PROBE_OFF, /* it cannot see all that it counts, so its series are void */
+};
+
+struct record_probe {
+    char name[16];
+    uint32_t state;
+    char reason[RECORD_NAME_SIZE]; /* PROBE_OFF */
 };
 
 /* What a longer launch could run out of, beside the metrics. */
@@ -91,6 +106,7 @@ struct record {
 
     uint32_t library_count, phase_count, series_count;
     struct record_library libraries[RECORD_MAX_LIBRARIES];
+    struct record_probe probes[RECORD_MAX_PROBES];
     struct record_phase phases[RECORD_MAX_PHASES];
     struct record_series series[]; /* the file grows as they are added */
 };
@@ -98,6 +114,12 @@ struct record {
 static inline size_t record_size(size_t series_count)
 {
     return sizeof(struct record) + series_count * sizeof(struct record_series);
+}
+
+static inline bool record_series_is_void(const struct record *record, size_t index)
+{
+    const uint32_t probe = record->series[index].probe;
+    return probe > 0 && probe <= RECORD_MAX_PROBES && record->probes[probe - 1].state == PROBE_OFF;
 }
 
 static inline const char *builtin_metric_name(enum builtin_metric metric)

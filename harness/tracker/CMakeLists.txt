@@ -22,6 +22,7 @@ add_library(memslope_tracker MODULE
   operator_new.c
   own_memory.c
   phases.c
+  probes.c
   quarantine.c
   record_writer.c
   settings.c

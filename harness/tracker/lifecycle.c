@@ -1,6 +1,7 @@
 /* How the tracker joins a process, follows it through fork(), and sees it end. */
 #include "tracker/heap.h"
 #include "tracker/marks.h"
+#include "tracker/probes.h"
 #include "tracker/quarantine.h"
 #include "tracker/record_writer.h"
 #include "tracker/settings.h"
@@ -33,6 +34,7 @@ EXPORTED char *getenv(const char *name)
 static void after_fork(void)
 {
     marks_after_fork();
+    probes_after_fork();
     stacks_after_fork();
     quarantine_after_fork();
     thread_stacks_after_fork();
@@ -78,6 +80,7 @@ __attribute__((constructor)) static void join_process(void)
         __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
         /* Registered before the loader's own handler, so it runs after every destructor. */
         on_exit(after_destructors, NULL);
+        probes_load();
         heap_resume();
     }
     errno = saved_errno;

@@ -6,6 +6,7 @@
 #include "tracker/libraries.h"
 #include "tracker/meters.h"
 #include "tracker/phases.h"
+#include "tracker/probes.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/stack_writer.h"
 
@@ -47,12 +48,14 @@ static SLOW_PATH bool open_record(void)
     if (record_open()) {
         meters_reset();
         phases_reset();
+        probes_reset();
         stack_writer_open(record_path());
     }
     heap_resume();
 
     lock_release(&lock);
     libraries_note();
+    probes_survey();
     lock_acquire(&lock);
     errno = saved_errno;
     return record != NULL;
@@ -75,6 +78,19 @@ static ALWAYS_INLINE bool enter_mark(void)
     return false;
 }
 
+static SLOW_PATH void survey_probes(void)
+{
+    lock_release(&lock);
+    probes_survey();
+    lock_acquire(&lock);
+}
+
+static ALWAYS_INLINE void read_probes(void)
+{
+    if (LOAD(probes_active))
+        probes_read();
+}
+
 static void start_loop(void)
 {
     loop.started = true;
@@ -88,7 +104,9 @@ static long begin(long iterations)
     int saved_errno = errno;
 
     if (enter_mark()) {
+        survey_probes();
         if (!loop.started) {
+            read_probes();
             struct survey survey = survey_take();
             meters_read_survey(&survey);
             meters_read_heap();
@@ -141,6 +159,10 @@ static void tick(void)
     if (!enter_mark())
         return;
 
+    if (UNLIKELY(record->iterations + 1 >= loop.next_survey))
+        survey_probes();
+    read_probes();
+
     int64_t iteration = record->iterations + 1;
     meters[METRIC_HEAP].level = counters_live_bytes();
     meter_sample(&meters[METRIC_HEAP], iteration);
@@ -162,6 +184,7 @@ static void phase(const char *name)
     int saved_errno = errno;
 
     if (enter_mark()) {
+        read_probes();
         phases_enter(name && *name ? name : "unnamed", loop.started);
         leave_mark();
     }
@@ -196,6 +219,7 @@ const struct memslope_hooks marks_hooks = {
 void marks_finish(void)
 {
     if (record && enter_mark()) {
+        read_probes();
         phases_finish();
         leave_mark();
         libraries_note();

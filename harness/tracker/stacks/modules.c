@@ -1,5 +1,6 @@
 #include "tracker/stacks/modules.h"
 
+#include "record/protocol.h"
 #include "tracker/maps.h"
 #include "tracker/own_memory.h"
 #include "tracker/stacks/loader_lock.h"
@@ -172,6 +173,7 @@ static void describe(const struct object *object, struct module *module)
 {
     *module = (struct module){.is_program = object->name[0] == '\0',
                               .is_loader = object->bias == loader_bias(),
+                              .is_tracker = strstr(object->name, "/" PROBE_FILE_PREFIX) != NULL,
                               .loaded = true,
                               .start = object->start,
                               .end = object_end(object),

@@ -1,0 +1,18 @@
+# memslope_add_probe(NAME SOURCE...) makes the target memslope_probe_NAME. The command has the
+# tracker load those that measure/probes.c names.
+function(memslope_add_probe name)
+  set(target memslope_probe_${name})
+  add_library(${target} MODULE ${ARGN})
+  target_link_libraries(${target} PRIVATE memslope_internal Threads::Threads ${CMAKE_DL_LIBS})
+  # As for the tracker, which also supplies the functions of probe.h.
+  target_compile_options(${target} PRIVATE
+    -O2 -fno-sanitize=all -fasynchronous-unwind-tables -fno-plt)
+  target_link_options(${target} PRIVATE -fno-sanitize=all LINKER:-z,now)
+  set_target_properties(${target} PROPERTIES
+    PREFIX ""
+    OUTPUT_NAME memslope-probe-${name}
+    C_VISIBILITY_PRESET hidden
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})
+  add_dependencies(memslope_tracker ${target})
+  set_property(GLOBAL APPEND PROPERTY MEMSLOPE_PROBES ${target})
+endfunction()

@@ -1,0 +1,206 @@
+#include "tracker/probes.h"
+
+#include "probes/probe.h"
+#include "record/protocol.h"
+#include "tracker/heap.h"
+#include "tracker/meters.h"
+#include "tracker/own_memory.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+struct probe_metric {
+    int64_t level;
+    struct meter *meter; /* NULL until it is first read */
+    struct probe_metric *next;
+    enum unit unit;
+    char name[RECORD_NAME_SIZE];
+};
+
+struct probe {
+    const char *name;
+    struct probe_polls polls;
+    enum probe_state state;
+    struct probe_metric *metrics;
+    char reason[RECORD_NAME_SIZE];
+};
+
+bool probes_active;
+static struct probe probes[RECORD_MAX_PROBES];
+static size_t probe_count;
+static struct lock lock; /* for changes to the above; readers need none */
+
+static _Noreturn void give_up(const char *reason)
+{
+    record_fault("%s", reason);
+    abort();
+}
+
+struct probe *memslope_probe_register(const char *name, const struct probe_polls *polls)
+{
+    lock_acquire(&lock);
+    if (probe_count == RECORD_MAX_PROBES)
+        give_up("there are too many probes");
+
+    struct probe *probe = &probes[probe_count];
+    probe->name = name;
+    if (polls)
+        probe->polls = *polls;
+    STORE(probe_count, probe_count + 1);
+    lock_release(&lock);
+    return probe;
+}
+
+void memslope_probe_set_state(struct probe *probe, enum probe_state state, const char *reason)
+{
+    lock_acquire(&lock);
+    if (probe->state != PROBE_OFF) {
+        record_copy_text(probe->reason, sizeof probe->reason, reason);
+        STORE(probe->state, state);
+        STORE(probes_active, true);
+    }
+    lock_release(&lock);
+}
+
+struct probe_metric *memslope_probe_metric(struct probe *probe, const char *name, enum unit unit)
+{
+    struct probe_metric *metric = own_memory_allocate(sizeof *metric), **end = &probe->metrics;
+
+    if (!metric)
+        give_up("no address space for the tracker's tables; is there a ulimit -v?");
+    record_copy_text(metric->name, sizeof metric->name, name);
+    metric->unit = unit;
+
+    lock_acquire(&lock);
+    while (*end)
+        end = &(*end)->next;
+    STORE(*end, metric);
+    lock_release(&lock);
+    return metric;
+}
+
+void memslope_probe_set(struct probe_metric *metric, int64_t level)
+{
+    STORE(metric->level, level);
+}
+
+uint32_t memslope_probe_charge(struct probe_metric *metric, int64_t amount, const void *callee)
+{
+    (void)callee;
+    __atomic_fetch_add(&metric->level, amount, __ATOMIC_RELAXED);
+    return stacks_charge(metric->name, amount);
+}
+
+void memslope_probe_release(struct probe_metric *metric, uint32_t receipt, int64_t amount)
+{
+    __atomic_fetch_sub(&metric->level, amount, __ATOMIC_RELAXED);
+    stacks_release(receipt, amount);
+}
+
+void *memslope_probe_allocate(size_t size)
+{
+    return own_memory_allocate(size);
+}
+
+void memslope_probe_pause_heap(void)
+{
+    heap_pause();
+}
+
+void memslope_probe_resume_heap(void)
+{
+    heap_resume();
+}
+
+void memslope_probe_fail(const char *reason)
+{
+    record_fault("%s", reason);
+}
+
+static void load(const char *path)
+{
+    void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void (*start)(void) = module ? (void (*)(void))dlsym(module, "memslope_probe_start") : NULL;
+
+    if (start)
+        start();
+    else
+        record_fault("cannot load a probe: %s", dlerror());
+}
+
+void probes_load(void)
+{
+    char path[PATH_MAX];
+
+    for (const char *list = getenv(SETTING_PROBES); list && *list;) {
+        const size_t length = strcspn(list, ":");
+        snprintf(path, sizeof path, "%.*s", (int)length, list);
+        load(path);
+        list += length + (list[length] == ':');
+    }
+}
+
+void probes_survey(void)
+{
+    const int saved_errno = errno;
+
+    heap_pause();
+    for (size_t i = 0; i < LOAD(probe_count); i++)
+        if (probes[i].polls.at_survey && LOAD(probes[i].state) != PROBE_OFF)
+            probes[i].polls.at_survey();
+    heap_resume();
+    errno = saved_errno;
+}
+
+static SLOW_PATH void record_state(size_t index, enum probe_state state)
+{
+    struct record_probe *recorded = &record->probes[index];
+
+    record_copy_text(recorded->name, sizeof recorded->name, probes[index].name);
+    memcpy(recorded->reason, probes[index].reason, sizeof recorded->reason);
+    recorded->state = state;
+}
+
+static SLOW_PATH bool add_meter(struct probe_metric *metric, size_t probe_index)
+{
+    const int saved_errno = errno;
+
+    metric->meter = meters_gauge(metric->name, metric->unit, LOAD(metric->level));
+    if (metric->meter)
+        metric->meter->series->probe = (uint32_t)probe_index + 1;
+    errno = saved_errno;
+    return metric->meter != NULL;
+}
+
+void probes_read(void)
+{
+    for (size_t i = 0; i < LOAD(probe_count); i++) {
+        const struct probe *probe = &probes[i];
+        const enum probe_state state = LOAD(probe->state);
+
+        if (UNLIKELY(state != record->probes[i].state))
+            record_state(i, state);
+        if (state != PROBE_WATCHING)
+            continue;
+        if (probe->polls.at_mark)
+            probe->polls.at_mark();
+        for (struct probe_metric *metric = LOAD(probe->metrics); metric;
+             metric = LOAD(metric->next))
+            if (LIKELY(metric->meter) || add_meter(metric, i))
+                metric->meter->level = LOAD(metric->level);
+    }
+}
+
+void probes_reset(void)
+{
+    for (size_t i = 0; i < probe_count; i++)
+        for (struct probe_metric *metric = probes[i].metrics; metric; metric = metric->next)
+            metric->meter = NULL;
+}
+
+void probes_after_fork(void)
+{
+    lock_release(&lock);
+}
