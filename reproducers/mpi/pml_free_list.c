@@ -49,7 +49,8 @@ static void unreceived_loop(int control)
         } else if (control) {
             receive(8);
         }
-        ping_pong(side);
+        if (i % 16 == 0) /* often enough to keep the ranks in step; MPICH searches every time */
+            ping_pong(side);
         memslope_tick();
     }
 
