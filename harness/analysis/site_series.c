@@ -65,6 +65,24 @@ void stack_set_sketch(const struct stack_set *set, struct sketch *sum)
     free(levels);
 }
 
+void stack_set_subtract(const struct stack_set *set, struct sketch *total)
+{
+    const struct stack_record *record = set->record;
+    const struct sketch whole = *total;
+    int64_t before, *levels = sum_levels(set, &before);
+    size_t at = 0;
+
+    sketch_start(total, whole.before - before);
+    for (size_t i = 0; i <= whole.count; i++) {
+        const struct sample point = i < whole.count ? whole.points[i] : whole.last;
+        while (at < record->checkpoint_count && record->checkpoints[at] < point.iteration)
+            at++;
+        if (at < record->checkpoint_count && record->checkpoints[at] == point.iteration)
+            sketch_add(total, point.iteration, point.value - levels[at++]);
+    }
+    free(levels);
+}
+
 struct movement stack_movement(const struct stack_record *record, const struct stack *stack,
                                double from)
 {

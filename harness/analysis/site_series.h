@@ -16,6 +16,9 @@ void stack_set_add(struct stack_set *set, const struct stack *stack);
 struct stack_set stack_set_of_metric(const struct stack_record *record, const char *metric);
 void stack_set_sketch(const struct stack_set *set, struct sketch *sum);
 
+/* Takes the set out of a total that its record's stacks may not add up to. */
+void stack_set_subtract(const struct stack_set *set, struct sketch *total);
+
 /* How a level moved over the late part of a run. */
 struct movement {
     double net;     /* the last level less the first */

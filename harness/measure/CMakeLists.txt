@@ -12,6 +12,7 @@ target_sources(memslope_core PRIVATE
   rank.c
   remarks.c
   result.c
+  result_breakdown.c
   result_sites.c
   search.c
   site_json.c)

@@ -126,10 +126,14 @@ static void refine_metric(struct attribution *attribution, const struct stack_re
         metric->refinement.suppressed = true;
         metric->refinement.suppressed_slope =
             excused.verdict == VERDICT_GROWING ? excused.slope : 0;
-        stack_set_sketch(&judged, series);
+        if (metric_is_surveyed(metric))
+            stack_set_subtract(&suppressed, series);
+        else
+            stack_set_sketch(&judged, series);
         metric->judgement = verdict_judge(series, how);
     }
-    if (judged.count > 0)
+    /* Some mappings are made or removed unseen, so only the kernel can say that they grow. */
+    if (judged.count > 0 && !metric_is_surveyed(metric))
         metric->refinement.sharpened = stack_set_sharpen(&judged, series, how, &metric->judgement);
     free(judged.stacks);
     free(suppressed.stacks);
@@ -150,7 +154,8 @@ void attribution_refine(struct attribution *attribution, struct rank *rank, stru
         /* Most ranks need no second look, and their stacks stay unread. */
         if (metric->series == METRIC_RSS ||
             (attribution->suppressions.count == 0 &&
-             !sharpening_may_help(series, &how, &metric->judgement)))
+             (metric_is_surveyed(metric) ||
+              !sharpening_may_help(series, &how, &metric->judgement))))
             continue;
         if (!read && attribution_read(attribution, rank->record_path, &stacks) != 0)
             return;

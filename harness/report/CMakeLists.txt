@@ -4,6 +4,7 @@ target_sources(memslope_core PRIVATE
   site_sentence.c
   terminal.c
   text_baseline.c
+  text_breakdown.c
   text_phases.c
   text_report.c
   text_sites.c)

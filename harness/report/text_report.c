@@ -3,6 +3,7 @@
 #include "report/plot.h"
 #include "report/sentence.h"
 #include "report/text_baseline.h"
+#include "report/text_breakdown.h"
 #include "report/text_phases.h"
 #include "report/text_sites.h"
 #include "support/json.h"
@@ -165,6 +166,7 @@ void text_report_body(const struct terminal *terminal, const json_t *result)
     }
     if (deciding) {
         text_sites(terminal, result);
+        text_breakdown(terminal, result);
         print_plot(terminal, result, deciding);
         print_metrics(terminal, result);
         text_one_time_costs(terminal, result);

@@ -8,6 +8,7 @@ cmake_dependent_option(MEMSLOPE_LIBUNWIND
 
 add_library(memslope_tracker MODULE
   allocator.c
+  breakdown.c
   counters.c
   glibc_malloc.c
   guard.c
@@ -29,6 +30,7 @@ add_library(memslope_tracker MODULE
   shadow.c
   survey.c
   thread_stacks.c
+  ../record/group_name.c
   ../record/protocol.c
   ../record/sketch.c)
 target_link_libraries(memslope_tracker PRIVATE

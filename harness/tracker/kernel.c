@@ -66,24 +66,37 @@ bool kernel_peek(uintptr_t address, void *copy, size_t size)
     return copied == (ssize_t)size;
 }
 
-static int64_t count_entries(const char *folder)
+bool kernel_visit_folder(const char *path, void (*visit)(int fd, const char *name, void *context),
+                         void *context)
 {
     alignas(struct dirent64) char entries[4096];
-    int fd = kernel_open(folder, O_RDONLY | O_DIRECTORY);
-    int64_t count = 0;
+    int fd = kernel_open(path, O_RDONLY | O_DIRECTORY);
     long length;
 
     if (fd < 0)
-        return -1;
+        return false;
     while ((length = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0) {
         for (long at = 0; at < length;) {
             const struct dirent64 *entry = (const void *)(entries + at);
-            count += entry->d_name[0] != '.';
+            if (entry->d_name[0] != '.')
+                visit(fd, entry->d_name, context);
             at += entry->d_reclen;
         }
     }
     kernel_close(fd);
-    return length < 0 ? -1 : count;
+    return length == 0;
+}
+
+static void count_entry(int fd, const char *name, void *count)
+{
+    (void)fd, (void)name;
+    ++*(int64_t *)count;
+}
+
+static int64_t count_entries(const char *folder)
+{
+    int64_t count = 0;
+    return kernel_visit_folder(folder, count_entry, &count) ? count : -1;
 }
 
 /* Listing a folder is slow when it is long. stat() has the count too, where it has once agreed. */

@@ -24,6 +24,10 @@ bool kernel_read_text(const char *path, char *text, size_t size);
 /* Copies from an address that may have been unmapped. */
 bool kernel_peek(uintptr_t address, void *copy, size_t size);
 
+/* Visits each entry but the hidden ones, with the folder's descriptor. False if that fails. */
+bool kernel_visit_folder(const char *path, void (*visit)(int fd, const char *name, void *context),
+                         void *context);
+
 /* -1 if the kernel will not say. */
 int64_t kernel_count_descriptors(void);
 int64_t kernel_count_threads(void);

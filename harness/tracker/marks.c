@@ -1,5 +1,6 @@
 #include "tracker/marks.h"
 
+#include "tracker/breakdown.h"
 #include "tracker/guard.h"
 #include "tracker/heap.h"
 #include "tracker/kernel.h"
@@ -48,6 +49,7 @@ static SLOW_PATH bool open_record(void)
     if (record_open()) {
         meters_reset();
         phases_reset();
+        breakdown_reset();
         probes_reset();
         stack_writer_open(record_path());
     }
@@ -109,6 +111,7 @@ static long begin(long iterations)
             read_probes();
             struct survey survey = survey_take();
             meters_read_survey(&survey);
+            breakdown_save(0, &survey);
             meters_read_heap();
             for (size_t i = 0; i < record->series_count; i++)
                 meter_sample(&meters[i], 0);
@@ -134,6 +137,7 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     meters_read_survey(&survey);
     FOR_EACH_SURVEYED_METER (meter)
         meter_sample(meter, iteration);
+    breakdown_save(iteration, &survey);
     sketch_add(&record->clock, iteration, elapsed);
     phases_note_tick(true);
     if (heap_lost_count())

@@ -1,5 +1,6 @@
 #include "tracker/survey.h"
 
+#include "tracker/breakdown.h"
 #include "tracker/glibc_malloc.h"
 #include "tracker/kernel.h"
 #include "tracker/maps.h"
@@ -43,12 +44,17 @@ static void add_mapping(const struct mapping *mapping, void *context)
     bool anonymous = !*mapping->name || strncmp(mapping->name, "[anon:", 6) == 0;
 
     totals->count++;
-    if (mapping->shared)
+    if (mapping->shared) {
         totals->shared_bytes += bytes;
-    else if (anonymous && mapping->writable)
-        totals->private_bytes += bytes - glibc_arena_bytes(mapping->start, mapping->end);
-    else if (mapping->accessible && (anonymous || *mapping->name != '[')) /* not [heap], [stack] */
-        totals->private_bytes += bytes;
+        breakdown_add_mapping(METRIC_SHARED, mapping->name, bytes);
+        return;
+    }
+    if (!mapping->accessible || (!anonymous && *mapping->name == '[')) /* [heap], [stack] */
+        return;
+    if (anonymous && mapping->writable)
+        bytes -= glibc_arena_bytes(mapping->start, mapping->end);
+    totals->private_bytes += bytes;
+    breakdown_add_mapping(METRIC_MAPPED, anonymous ? "" : mapping->name, bytes);
 }
 
 static struct ledger read_exclusions(void)
@@ -66,11 +72,13 @@ static bool read_totals(struct mapping_totals *totals)
 
     for (int attempt = 1;; attempt++) {
         *totals = (struct mapping_totals){0};
+        breakdown_clear_mappings();
         if (!maps_visit(add_mapping, totals))
             return false;
 
         struct ledger after = read_exclusions();
         totals->private_bytes -= before.added - after.removed;
+        breakdown_exclude_anonymous(before.added - after.removed);
         totals->shared_bytes -= own_memory_shared_bytes();
         if (memcmp(&before, &after, sizeof before) == 0 || attempt == READ_ATTEMPTS)
             return true;

@@ -27,6 +27,7 @@ test_program(steady steady.c)
 test_program(misbehave misbehave.c)
 test_program(marks marks.c)
 test_program(paced paced.c)
+test_program(segments segments.c)
 
 foreach(mpi ${MEMSLOPE_MPIS})
   test_program(ranks_${mpi} ranks.c MISSING "${MEMSLOPE_${mpi}_MISSING}" LIBRARIES memslope_mpi::${mpi})

@@ -1,5 +1,6 @@
 target_sources(memslope_tracker PRIVATE
   allocation_log.c
+  charged_ranges.c
   journal.c
   levels.c
   loader_lock.c
@@ -18,7 +19,7 @@ else()
   target_sources(memslope_tracker PRIVATE capture_cached.c frame_rule.c unwind.c)
 endif()
 
-# Without the version that glibc gives mmap(), --log-allocs lists mappings with no stack.
+# Without the version that glibc gives mmap(), mappings have no stacks.
 if(x86_64)
   set(first_glibc_version GLIBC_2.2.5)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|ppc64le)$")

@@ -1,5 +1,5 @@
 /*
- * mmap() and its kin, for --log-allocs.
+ * mmap() and its kin, for the stacks of `mapped` and `shared`, and for --log-allocs.
  *
  * UCX and Open MPI overwrite the code of whichever mmap() dlsym() finds. If that were ours, we
  * would see no more calls, and they would miss those inside libc. So ours have glibc's symbol
@@ -10,10 +10,12 @@
 #include "tracker/heap.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/allocation_log.h"
+#include "tracker/stacks/charged_ranges.h"
 #include "tracker/stacks/unseen_mappings.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/shm.h>
@@ -26,22 +28,50 @@ typedef void *mmap_function(void *address, size_t size, int protection, int flag
                             off_t offset);
 
 EXPORTED mmap_function memslope_mmap, memslope_mmap64;
+EXPORTED void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ...);
+EXPORTED int memslope_munmap(void *address, size_t size);
 EXPORTED void *memslope_shmat(int segment, const void *address, int flags);
+EXPORTED int memslope_shmdt(const void *address);
 
 BIND_AS(memslope_mmap, mmap);
 BIND_AS(memslope_mmap64, mmap64);
+BIND_AS(memslope_mremap, mremap);
+BIND_AS(memslope_munmap, munmap);
 BIND_AS(memslope_shmat, shmat);
+BIND_AS(memslope_shmdt, shmdt);
 
 static mmap_function *next_mmap;
-static void *(*next_shmat)(int segment, const void *address, int flags);
+static __typeof__(mremap) *next_mremap;
+static __typeof__(munmap) *next_munmap;
+static __typeof__(shmat) *next_shmat;
+static __typeof__(shmdt) *next_shmdt;
 
 /* Not at the first call, which may come from an allocator that holds its own lock. */
 __attribute__((constructor)) static void find_next_functions(void)
 {
     heap_pause();
     STORE(next_mmap, (mmap_function *)dlsym(RTLD_NEXT, "mmap"));
-    STORE(next_shmat, (void *(*)(int, const void *, int))dlsym(RTLD_NEXT, "shmat"));
+    STORE(next_mremap, (__typeof__(mremap) *)dlsym(RTLD_NEXT, "mremap"));
+    STORE(next_munmap, (__typeof__(munmap) *)dlsym(RTLD_NEXT, "munmap"));
+    STORE(next_shmat, (__typeof__(shmat) *)dlsym(RTLD_NEXT, "shmat"));
+    STORE(next_shmdt, (__typeof__(shmdt) *)dlsym(RTLD_NEXT, "shmdt"));
     heap_resume();
+}
+
+static void release(const void *start, size_t size)
+{
+    if (settings.stacks)
+        charged_ranges_release(start, size);
+}
+
+/* Another allocator's own mappings would hide the program's, and come from under its locks. */
+static void charge(const void *start, size_t size, enum builtin_metric metric)
+{
+    const int saved_errno = errno;
+
+    if (settings.stacks && !heap_pause_depth && (metric == METRIC_SHARED || allocator.is_glibc))
+        charged_ranges_add(start, size, metric);
+    errno = saved_errno;
 }
 
 static SLOW_PATH void note_mapping(void *start, size_t size, enum allocation_kind kind, int fd)
@@ -71,7 +101,12 @@ void *memslope_mmap(void *address, size_t size, int protection, int flags, int f
     void *start = next ? next(address, size, protection, flags, fd, offset)
                        : (void *)syscall(SYS_mmap, address, size, protection, flags, fd, offset);
 
-    if (UNLIKELY(settings.log_allocs) && start != MAP_FAILED && protection != PROT_NONE)
+    if (start == MAP_FAILED)
+        return start;
+    release(start, size); /* what it replaces, or what was unmapped unseen */
+    if (protection != PROT_NONE || flags & MAP_SHARED)
+        charge(start, size, flags & MAP_SHARED ? METRIC_SHARED : METRIC_MAPPED);
+    if (UNLIKELY(settings.log_allocs) && protection != PROT_NONE)
         note_mapping(start, size, flags & MAP_SHARED ? ALLOCATION_SHARED : ALLOCATION_MAPPING,
                      flags & MAP_ANONYMOUS ? -1 : fd);
     return start;
@@ -82,14 +117,58 @@ void *memslope_mmap64(void *address, size_t size, int protection, int flags, int
     return memslope_mmap(address, size, protection, flags, fd, offset);
 }
 
+/* As with realloc(), the whole mapping passes to the stack that resized it. */
+void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ...)
+{
+    enum builtin_metric metric = METRIC_MAPPED;
+    const bool charged = settings.stacks && charged_ranges_find(address, &metric) > 0;
+    va_list arguments;
+
+    va_start(arguments, flags);
+    void *target = flags & ~MREMAP_MAYMOVE ? va_arg(arguments, void *) : NULL;
+    va_end(arguments);
+
+    release(address, size);
+    void *start = LOAD(next_mremap)
+                      ? next_mremap(address, size, new_size, flags, target)
+                      : (void *)syscall(SYS_mremap, address, size, new_size, flags, target);
+    if (start != MAP_FAILED) {
+        address = start;
+        size = new_size;
+        release(address, size);
+    }
+    if (charged && size > 0)
+        charge(address, size, metric);
+    return start;
+}
+
+int memslope_munmap(void *address, size_t size)
+{
+    release(address, size);
+    return LOAD(next_munmap) ? next_munmap(address, size) : (int)syscall(SYS_munmap, address, size);
+}
+
+int memslope_shmdt(const void *address)
+{
+    enum builtin_metric metric = METRIC_MAPPED;
+    const size_t size = settings.stacks ? charged_ranges_find(address, &metric) : 0;
+
+    if (metric == METRIC_SHARED)
+        release(address, size);
+    return LOAD(next_shmdt) ? next_shmdt(address) : (int)syscall(SYS_shmdt, address);
+}
+
 void *memslope_shmat(int segment, const void *address, int flags)
 {
     void *start = LOAD(next_shmat) ? next_shmat(segment, address, flags)
                                    : (void *)syscall(SYS_shmat, segment, address, flags);
     struct shmid_ds status;
 
-    if (UNLIKELY(settings.log_allocs) && start != MAP_FAILED &&
-        shmctl(segment, IPC_STAT, &status) == 0)
+    if (!settings.capture_stacks || start == MAP_FAILED || shmctl(segment, IPC_STAT, &status) != 0)
+        return start;
+    release(start, status.shm_segsz);
+    charge(start, status.shm_segsz, METRIC_SHARED);
+    if (UNLIKELY(settings.log_allocs))
         note_mapping(start, status.shm_segsz, ALLOCATION_SHARED, -1);
     return start;
 }

@@ -4,6 +4,7 @@
 #include "tracker/record_writer.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/allocation_log.h"
+#include "tracker/stacks/charged_ranges.h"
 #include "tracker/stacks/loader_lock.h"
 #include "tracker/stacks/stack_table.h"
 #include "tracker/stacks/stack_writer.h"
@@ -48,6 +49,7 @@ void stacks_start(void)
 void stacks_after_fork(void)
 {
     allocation_log_after_fork();
+    charged_ranges_after_fork();
     loader_lock_after_fork();
     stack_writer_after_fork();
     unseen_mappings_after_fork();
