@@ -150,7 +150,9 @@ def main() -> int:
         f"{tally['passed']} passed, {tally['failed']} failed, {tally['skipped']} skipped in "
         f"{time.monotonic() - start:.0f} s. Results: {arguments.folder / 'results'}"
     )
-    return 1 if tally["failed"] else 0
+    if tally["failed"]:
+        return 1
+    return PASS if tally["passed"] else SKIPPED
 
 
 if __name__ == "__main__":
