@@ -10,13 +10,6 @@
 
 enum { INDENT = 2, COLUMN_GAP = 3, MIN_WIDTH = 40, MAX_WIDTH = 110 };
 
-struct table_cell {
-    char *text;
-    enum alignment alignment;
-    enum tone tone;
-    bool ends_row;
-};
-
 static const char *variable(const char *name)
 {
     const char *value = getenv(name);

@@ -26,13 +26,20 @@ void terminal_paragraph(const struct terminal *terminal, const char *text);
 /* For a verdict or a baseline's outcome. */
 enum tone tone_of(const char *word);
 
+enum alignment { ALIGN_LEFT, ALIGN_RIGHT };
+
+struct table_cell {
+    char *text;
+    enum alignment alignment;
+    enum tone tone;
+    bool ends_row;
+};
+
 /* Columns that line up. The first row is the heading. Zeroed is empty. */
 struct table {
     struct table_cell *cells;
     size_t cell_count;
 };
-
-enum alignment { ALIGN_LEFT, ALIGN_RIGHT };
 
 void table_add(struct table *table, enum alignment alignment, enum tone tone, const char *format,
                ...) __attribute__((format(printf, 4, 5)));

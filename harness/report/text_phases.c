@@ -77,7 +77,7 @@ static void add_phase(struct table *table, json_t *metrics, const json_t *column
     }
 }
 
-void text_phases(const struct terminal *terminal, const json_t *result, const char *deciding)
+struct table text_phase_table(const json_t *result, const char *deciding)
 {
     json_t *metrics = json_object_get(result, "metrics"), *by_rank;
     json_t *rows = json_object(), *columns = json_object();
@@ -95,9 +95,18 @@ void text_phases(const struct terminal *terminal, const json_t *result, const ch
         add_changes(&table, metrics, columns, NULL);
         json_object_foreach (rows, name, by_rank)
             add_phase(&table, metrics, columns, name, by_rank, ranks > 1);
-        fputc('\n', terminal->stream);
-        table_flush(&table, terminal);
     }
     json_decref(rows);
     json_decref(columns);
+    return table;
+}
+
+void text_phases(const struct terminal *terminal, const json_t *result, const char *deciding)
+{
+    struct table table = text_phase_table(result, deciding);
+
+    if (table.cell_count > 0) {
+        fputc('\n', terminal->stream);
+        table_flush(&table, terminal);
+    }
 }

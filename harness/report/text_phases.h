@@ -7,6 +7,8 @@
 
 /* A row for each phase and a column for each metric that changed: all ranks if they are few, else
  * the worst in the deciding metric. */
+struct table text_phase_table(const json_t *result, const char *deciding);
+
 void text_phases(const struct terminal *terminal, const json_t *result, const char *deciding);
 
 #endif

@@ -94,7 +94,7 @@ static void add_metric_row(struct table *table, const json_t *result, const char
     table_end_row(table);
 }
 
-static void print_metrics(const struct terminal *terminal, const json_t *result)
+struct table text_metric_table(const json_t *result)
 {
     struct table table = {0};
     const char *name;
@@ -111,6 +111,13 @@ static void print_metrics(const struct terminal *terminal, const json_t *result)
     table_end_row(&table);
     json_object_foreach (json_object_get(result, "metrics"), name, metric)
         add_metric_row(&table, result, name, metric);
+    return table;
+}
+
+static void print_metrics(const struct terminal *terminal, const json_t *result)
+{
+    struct table table = text_metric_table(result);
+
     fputc('\n', terminal->stream);
     table_flush(&table, terminal);
 }

@@ -12,4 +12,7 @@ void text_report_headline(const struct terminal *terminal, const json_t *result)
 /* The rest: the plot, the tables, the baseline and the notes. */
 void text_report_body(const struct terminal *terminal, const json_t *result);
 
+/* A row for each metric. Every kind of report shows this table. */
+struct table text_metric_table(const json_t *result);
+
 #endif
