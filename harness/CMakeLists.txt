@@ -3,6 +3,7 @@ pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
 
 # The build tree has the layout of an install, so the command finds its helpers the same way in both.
 set(MEMSLOPE_HELPER_DIR lib/memslope)
+configure_file(include/memslope.h ${PROJECT_BINARY_DIR}/include/memslope.h COPYONLY)
 
 add_library(memslope_header INTERFACE)
 add_library(memslope::memslope ALIAS memslope_header)
@@ -22,7 +23,7 @@ target_compile_options(memslope_internal INTERFACE
 add_library(memslope_core STATIC)
 target_link_libraries(memslope_core PUBLIC memslope_internal PkgConfig::JANSSON m)
 
-foreach(part support record symbols suppress analysis table launch measure baseline report cli tracker probes)
+foreach(part support record symbols suppress analysis table launch measure baseline report versions cli tracker probes)
   add_subdirectory(${part})
 endforeach()
 

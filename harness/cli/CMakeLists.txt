@@ -1,9 +1,11 @@
 target_sources(memslope_core PRIVATE
   arguments.c
+  case_flags.c
   fit.c
   measure_flags.c
   output.c
-  run.c)
+  run.c
+  run_source.c)
 
 add_executable(memslope main.c)
 add_executable(memslope::command ALIAS memslope)

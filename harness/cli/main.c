@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "support/memory.h"
 #include "support/text.h"
 
@@ -80,11 +81,7 @@ int main(int argc, char **argv)
     else
         status = dispatch(argc - 1, argv + 1);
 
-    if (status == STATUS_USAGE) {
-        char *message = text_printable(error_message());
-        fflush(stdout);
-        fprintf(stderr, "memslope: %s\n", message);
-        free(message);
-    }
+    if (status == STATUS_USAGE)
+        output_error();
     return (int)status;
 }

@@ -2,9 +2,11 @@
 
 #include "report/text_report.h"
 #include "report/text_sites.h"
+#include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static bool takes_stdout(const char *json_path)
@@ -28,4 +30,13 @@ int output_result(const json_t *result, const char *json_path)
     text_report_headline(json_text_is(result, "verdict", "failed") ? &errors : &report, result);
     text_report_body(&report, result);
     return written;
+}
+
+void output_error(void)
+{
+    char *message = text_printable(error_message());
+
+    fflush(stdout);
+    fprintf(stderr, "memslope: %s\n", message);
+    free(message);
 }

@@ -11,4 +11,7 @@ int output_check(const char *json_path);
  */
 int output_result(const json_t *result, const char *json_path);
 
+/* Prints the current error. */
+void output_error(void);
+
 #endif

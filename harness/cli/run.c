@@ -1,15 +1,20 @@
 #include "baseline/trial.h"
+#include "cli/case_flags.h"
 #include "cli/commands.h"
 #include "cli/measure_flags.h"
 #include "cli/output.h"
+#include "cli/run_source.h"
 #include "launch/process.h"
 #include "support/error.h"
 
 #include <stddef.h>
+#include <string.h>
 
 struct run_request {
     struct baseline_request baseline;
+    struct source_request source;
     const char *json_path;
+    bool git_bisect;
 };
 
 #define FIELD(name) offsetof(struct run_request, name)
@@ -23,20 +28,21 @@ static const struct option_spec result_flags[] = {
      .help = "fail also when known growth has gone"},
     {"json", "FILE", OPTION_TEXT, FIELD(json_path),
      .help = "write the result there; - is standard output"},
+    {"git-bisect", NULL, OPTION_FLAG, FIELD(git_bisect),
+     .help = "exit 0, 1 or 125, as `git bisect run` expects"},
     {0},
 };
 
-static bool any_operand(const char *operand)
+static bool is_program(const char *operand)
 {
-    (void)operand;
-    return true;
+    return !case_file_is_compilable(operand);
 }
 
 static int check_request(const struct run_request *request, const struct measure_options *options)
 {
     const struct baseline_request *baseline = &request->baseline;
 
-    if (options->command.count == 0)
+    if (options->command.count == 0 && !request->source.file)
         return error_set("no program to run; try: memslope run -- ./my_loop");
     if (!baseline->path && (baseline->update || baseline->strict))
         return error_set("%s needs --baseline FILE",
@@ -54,11 +60,29 @@ static enum status run(const struct run_request *request, struct measure_options
         return STATUS_USAGE;
     process_catch_interrupts();
 
-    enum status status = trial_run(options, &request->baseline, &result);
+    enum status status = run_with_source(&request->source, options, &request->baseline, &result);
     if (result && output_result(result, request->json_path) != 0)
         status = STATUS_USAGE;
     json_decref(result);
     return status;
+}
+
+/* From the words, since parsing may have stopped at a mistake before it. */
+static bool names_git_bisect(char **words)
+{
+    while (*words && strcmp(*words, "--") != 0 && strcmp(*words, "--git-bisect") != 0)
+        words++;
+    return *words && strcmp(*words, "--git-bisect") == 0;
+}
+
+/* git takes any other status below 128 for a bad commit, and one above it as the end. */
+static enum status status_for_git_bisect(enum status status)
+{
+    if (status == STATUS_USAGE)
+        output_error();
+    if (process_interrupt())
+        return (enum status)(128 + process_interrupt());
+    return status == STATUS_PASS || status == STATUS_GROWTH ? status : STATUS_UNTESTABLE;
 }
 
 enum status command_run(int argc, char **argv)
@@ -67,16 +91,19 @@ enum status command_run(int argc, char **argv)
     struct run_request request = {0};
     const struct option_group groups[] = {
         MEASURE_FLAG_GROUPS(&options),
+        {"Source files", source_flags, &request.source},
+        {"Compiling", compile_flags, &request.source.compile},
         {"Baselines and results", result_flags, &request},
         {0},
     };
     const struct command_syntax syntax = {
-        .usage = "memslope run [OPTION...] -- PROGRAM [ARG...]",
+        .usage = "memslope run [OPTION...] -- PROGRAM [ARG...]\n"
+                 "       memslope run [OPTION...] FILE.c [-- ARG...]",
         .summary = "Runs a program that calls memslope_tick() after each iteration of its loop,\n"
                    "and tells whether its memory is flat, bounded, growing or inconclusive.\n"
                    "{n} in an argument is replaced by the iteration count.",
         .groups = groups,
-        .starts_program = any_operand,
+        .starts_program = is_program,
         .epilogue =
             "Exit status: 0 pass; 1 growth, or worse than the baseline; 2 bad usage or\n"
             "input; 3 inconclusive; 4 the program failed, timed out or was never measured;\n"
@@ -85,10 +112,17 @@ enum status command_run(int argc, char **argv)
     struct arguments arguments;
     enum status status = STATUS_USAGE;
 
-    if (arguments_parse(&syntax, argc, argv, &arguments) == 0) {
+    if (arguments_parse(&syntax, argc, argv, &arguments) != 0) {
+        request.git_bisect = names_git_bisect(argv);
+    } else {
         options.command = arguments.program;
-        status = arguments.helped ? STATUS_PASS : run(&request, &options);
+        request.source.file = arguments.operands.count ? arguments.operands.items[0] : NULL;
+        if (arguments.operands.count > 1)
+            error_set("a case is one source file; put others, such as %s, in --libs",
+                      arguments.operands.items[1]);
+        else
+            status = arguments.helped ? STATUS_PASS : run(&request, &options);
     }
     arguments_free(&syntax, &arguments);
-    return status;
+    return request.git_bisect ? status_for_git_bisect(status) : status;
 }

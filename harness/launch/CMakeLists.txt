@@ -1,4 +1,15 @@
-target_sources(memslope_core PRIVATE descendants.c executable.c launcher.c process.c words.c)
+target_sources(memslope_core PRIVATE
+  compile.c
+  compile_flags.c
+  compile_known.c
+  compile_prefix.c
+  compile_file.c
+  descendants.c
+  executable.c
+  launcher.c
+  log.c
+  process.c
+  words.c)
 
 add_executable(memslope_supervisor supervisor.c ../record/protocol.c)
 target_link_libraries(memslope_supervisor PRIVATE memslope_internal)

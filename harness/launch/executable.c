@@ -70,7 +70,13 @@ void executable_libraries(const char *path, struct string_list *libraries)
                                       .output = &listing};
     struct process_outcome outcome;
 
-    if (program && linkage_of(program, loader) == DYNAMIC && process_run(&spec, &outcome) == 0) {
+    /* A shared library names no loader, so ours lists it. */
+    bool listable =
+        program &&
+        (linkage_of(program, loader) == DYNAMIC ||
+         (strstr(basename(program), ".so") && linkage_of("/proc/self/exe", loader) == DYNAMIC));
+
+    if (listable && process_run(&spec, &outcome) == 0) {
         /* "\tNAME => PATH (0xADDRESS)" */
         for (char *line = strtok_r(listing, "\n", &rest); line;
              line = strtok_r(NULL, "\n", &rest)) {

@@ -7,7 +7,7 @@
 /* Why the loader would not preload the tracker into this file, or NULL if it is not known to. */
 const char *executable_preload_obstacle(const char *path);
 
-/* The paths of the libraries that it would load here. A script has none. */
+/* The paths of the libraries that it, or a shared library, would load here. A script has none. */
 void executable_libraries(const char *path, struct string_list *libraries);
 
 #endif

@@ -26,7 +26,7 @@ void launch_conclude(struct launch *launch, enum launch_outcome outcome, const c
     va_end(arguments);
 }
 
-static char *make_folder(const struct measure_options *options)
+char *launch_make_folder(const struct measure_options *options)
 {
     const char *parent = options->scratch;
     bool may_span_nodes = options->launcher || (options->ranks && getenv("SLURM_JOB_ID"));
@@ -131,7 +131,7 @@ struct launch *launch_run(const struct measure_options *options, const struct la
 
     launch->attribution = attribution;
     launch->planned = plan->iterations;
-    launch->folder = make_folder(options);
+    launch->folder = launch_make_folder(options);
     if (!launch->folder || run_and_collect(launch, options, launcher, plan, &words) != 0)
         launch_conclude(launch, LAUNCH_FAILED, "%s", error_message());
     string_list_free(&words);

@@ -52,6 +52,9 @@ struct launch {
 struct launch *launch_run(const struct measure_options *options, const struct launcher *launcher,
                           const struct launch_plan *plan, struct attribution *attribution);
 
+/* A new scratch folder that every rank can reach, or NULL. The caller removes and frees it. */
+char *launch_make_folder(const struct measure_options *options);
+
 /* Also removes its folder. */
 void launch_free(struct launch *launch);
 

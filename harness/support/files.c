@@ -168,6 +168,16 @@ char *folder_make_scratch(const char *parent)
     return absolute;
 }
 
+char *folder_resolve(const char *folder)
+{
+    char *inside = xasprintf("%s/.", folder), *absolute = realpath(inside, NULL);
+
+    if (!absolute)
+        error_set_errno("cannot use the folder %s", folder);
+    free(inside);
+    return absolute;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
     (void)status, (void)type, (void)walk;
@@ -211,11 +221,11 @@ char *path_find_program(const char *name)
     }
 }
 
-char *path_of_helper(const char *name)
+char *path_of_installed(const char *name)
 {
     char *command = follow_links("/proc/self/exe");
     char *bin = path_parent(command), *prefix = path_parent(bin);
-    char *path = xasprintf("%s/" MEMSLOPE_HELPER_DIR "/%s", prefix, name);
+    char *path = xasprintf("%s/%s", prefix, name);
 
     free(command);
     free(bin);
@@ -225,4 +235,13 @@ char *path_of_helper(const char *name)
     error_set_errno("memslope is not installed whole: %s", path);
     free(path);
     return NULL;
+}
+
+char *path_of_helper(const char *name)
+{
+    char *relative = xasprintf(MEMSLOPE_HELPER_DIR "/%s", name),
+         *path = path_of_installed(relative);
+
+    free(relative);
+    return path;
 }

@@ -19,11 +19,15 @@ int folder_list(const char *folder, const char *suffix, struct string_list *path
 /* A new folder that only this user can enter, under `parent` or else TMPDIR. Its absolute path. */
 char *folder_make_scratch(const char *parent);
 
+/* Its absolute path, for the caller to free; NULL if it is not a folder. */
+char *folder_resolve(const char *folder);
+
 void folder_remove(const char *folder);
 
-/* The caller frees the results of these three. */
+/* The caller frees the results of these four. */
 char *path_parent(const char *path);
 char *path_find_program(const char *name); /* as execvp() would; NULL if it is not found */
 char *path_of_helper(const char *name);    /* a file installed with the command; NULL if missing */
+char *path_of_installed(const char *name); /* likewise, named from the install's prefix */
 
 #endif

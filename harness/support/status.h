@@ -9,6 +9,7 @@ enum status {
     STATUS_INCONCLUSIVE = 3,
     STATUS_FAILED = 4, /* the program failed, timed out or was never measured */
     STATUS_SKIPPED = 77,
+    STATUS_UNTESTABLE = 125, /* only with --git-bisect */
 };
 
 #endif

@@ -41,3 +41,14 @@ int version_compare(const char *a, const char *b)
     }
     return 0;
 }
+
+static int compare_items(const void *a, const void *b)
+{
+    return version_compare(*(char *const *)a, *(char *const *)b);
+}
+
+void version_sort(struct string_list *versions)
+{
+    if (versions->count > 1)
+        qsort(versions->items, versions->count, sizeof *versions->items, compare_items);
+}

@@ -1,0 +1,5 @@
+target_sources(memslope_core PRIVATE
+  cache.c
+  case.c
+  conda.c
+  progress.c)
