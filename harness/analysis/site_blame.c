@@ -142,6 +142,17 @@ static void count_bindings_as_caller(struct walk *walk)
     memmove(blame->chain, blame->chain + dropped, blame->chain_length * sizeof *blame->chain);
 }
 
+/* A function that jumped into the library may have no line, while the call that led to it has. */
+static void prefer_caller_with_line(struct walk *walk, const struct trace *trace)
+{
+    if (walk->blame.chain_length == 0 || walk->caller + 1 >= trace->count)
+        return;
+
+    const struct frame *caller = trace->frames[walk->caller];
+    if (caller->kind == FRAME_TAIL_CALLED && !caller->file && trace->frames[walk->caller + 1]->file)
+        walk->caller++;
+}
+
 struct blame blame_trace(const struct trace *trace)
 {
     struct walk walk = {.blame.first = skip_allocators(trace), .caller = trace->count};
@@ -163,6 +174,7 @@ struct blame blame_trace(const struct trace *trace)
     for (size_t link = 0; link < blame->chain_length; link++)
         blame->chain[link].entry = trace->frames[walk.entries[link]];
     count_bindings_as_caller(&walk);
+    prefer_caller_with_line(&walk, trace);
 
     const struct module *innermost = trace->frames[blame->first]->module;
     blame->caller = walk.caller < trace->count ? trace->frames[walk.caller] : NULL;

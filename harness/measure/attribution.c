@@ -107,6 +107,21 @@ struct stack_set attribution_stacks(struct attribution *attribution,
     return set;
 }
 
+static double growth_of(const struct stack_set *set, struct verdict_options how)
+{
+    how.capacity = 0;
+    const struct judgement judgement = stack_set_judge(set, &how);
+    return judgement.verdict == VERDICT_GROWING ? judgement.slope : 0;
+}
+
+/* The rest can rise in a total that is level, by taking over what suppressed stacks give up. */
+static bool pass_stands(const struct judgement *total, const struct judgement *rest)
+{
+    if (!verdict_passes(total->verdict) || verdict_passes(rest->verdict))
+        return false;
+    return rest->verdict == VERDICT_INCONCLUSIVE || total->floor < rest->slope;
+}
+
 static void refine_metric(struct attribution *attribution, const struct stack_record *stacks,
                           struct metric *metric, struct sketch *series,
                           const struct verdict_options *how)
@@ -120,17 +135,19 @@ static void refine_metric(struct attribution *attribution, const struct stack_re
     }
 
     if (suppressed.count > 0) {
-        struct verdict_options without_capacity = *how;
-        without_capacity.capacity = 0;
-        const struct judgement excused = stack_set_judge(&suppressed, &without_capacity);
-        metric->refinement.suppressed = true;
-        metric->refinement.suppressed_slope =
-            excused.verdict == VERDICT_GROWING ? excused.slope : 0;
+        struct sketch rest = *series;
         if (metric_is_surveyed(metric))
-            stack_set_subtract(&suppressed, series);
+            stack_set_subtract(&suppressed, &rest);
         else
-            stack_set_sketch(&judged, series);
-        metric->judgement = verdict_judge(series, how);
+            stack_set_sketch(&judged, &rest);
+        const struct judgement judgement = verdict_judge(&rest, how);
+
+        metric->refinement.suppressed = true;
+        metric->refinement.suppressed_slope = growth_of(&suppressed, *how);
+        if (!pass_stands(&metric->judgement, &judgement)) {
+            metric->judgement = judgement;
+            *series = rest;
+        }
     }
     /* Some mappings are made or removed unseen, so only the kernel can say that they grow. */
     if (judged.count > 0 && !metric_is_surveyed(metric))

@@ -284,6 +284,8 @@ void result_add_sites(json_t *result, const struct measurement *measurement,
         json_object_set_new(result, arrays[i], json_array());
     for (size_t i = 0; !options->no_stacks && i < names.count; i++)
         add_metric(&writer, measurement, names.items[i]);
+    if (options->suppress.count > 0 && attribution_suppressions(writer.attribution)->count == 0)
+        add_note(&writer, xstrdup("The suppression files have no entry about leaks."));
     sort_by_slope(json_object_get(result, "sites"));
     sort_by_slope(json_object_get(result, "suppressed"));
     if (options->log_allocs)

@@ -42,6 +42,14 @@ class Suppressions(PlantedTest):
         self.assertEqual([site["slope"] for site in run.result["sites"]], [16])
         self.assertEqual([site["slope"] for site in run.result["suppressed"]], [4000, 200])
 
+    def test_a_suppression_never_turns_a_level_total_into_growth(self):
+        run = self.plant("replace", *self.suppress("leak:^malloc$"), status=0)
+        self.assertEqual(run.metric("heap")["suppressed_slope"], 0)
+
+    def test_a_file_without_leaks_is_pointed_out(self):
+        run = self.plant("lot", *self.suppress("race:leak_a_lot"))
+        self.assertIn("no entry about leaks", run.stdout)
+
     def test_what_patterns_can_name(self):
         line = marked("inlined")[1]
         for text, status in (

@@ -72,6 +72,15 @@ START_TEST(nested_libraries_make_a_chain)
 }
 END_TEST
 
+START_TEST(the_caller_has_a_line_if_it_can)
+{
+    check_blame("malloc x_open@libx.so ~step main@app,a.c:9",
+                "main > x_open [libx.so] x_open: libx.so");
+    check_blame("malloc x_open@libx.so ~step@app,a.c:3 main@app,a.c:9",
+                "step > x_open [libx.so] x_open: libx.so");
+}
+END_TEST
+
 START_TEST(a_callback_is_the_callers_code)
 {
     check_blame("malloc visit H5Literate@libhdf5.so main", "visit > malloc [] visit: app");
@@ -96,6 +105,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, a_name_alone_hides_no_entry_and_none_of_the_programs_functions);
     tcase_add_test(tests, the_runtime_is_blamed_only_when_there_is_nobody_else);
     tcase_add_test(tests, nested_libraries_make_a_chain);
+    tcase_add_test(tests, the_caller_has_a_line_if_it_can);
     tcase_add_test(tests, a_callback_is_the_callers_code);
     tcase_add_test(tests, static_libraries_and_bindings_are_seen_through);
 }
