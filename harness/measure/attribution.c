@@ -84,7 +84,7 @@ static const struct suppression *suppression_of(struct attribution *attribution,
     const uint64_t key = map_mix(symbols_stack_key(attribution->symbols, stack), on_heap);
     struct match *match = map_get(&attribution->matches, key);
     if (!match) {
-        struct trace trace = symbols_trace(attribution->symbols, stack, TRACE_ALL_LINES);
+        struct trace trace = symbols_trace(attribution->symbols, stack, TRACE_ALL);
         match = xmalloc(sizeof *match);
         match->entry = suppressions_match(&attribution->suppressions, &trace, on_heap);
         map_put(&attribution->matches, key, match);
@@ -190,12 +190,14 @@ static struct trace trace_lines(void *symbols, const struct stack *stack)
     return symbols_trace(symbols, stack, TRACE_LINES);
 }
 
-static struct trace trace_functions(void *symbols, const struct stack *stack)
+/* Most stacks that hold memory were made before the loop, and only their library is told. */
+static struct trace trace_cheaply(void *symbols, const struct stack *stack)
 {
-    return symbols_trace(symbols, stack, TRACE_FUNCTIONS);
+    return symbols_trace(symbols, stack,
+                         stack->last > stack->before ? TRACE_FUNCTIONS : TRACE_MODULES);
 }
 
 struct tracer attribution_tracer(struct attribution *attribution, bool with_lines)
 {
-    return (struct tracer){with_lines ? trace_lines : trace_functions, attribution->symbols};
+    return (struct tracer){with_lines ? trace_lines : trace_cheaply, attribution->symbols};
 }

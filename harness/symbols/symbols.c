@@ -151,7 +151,7 @@ static struct place *place_new(struct object *object, uint64_t address, size_t c
 
 static struct place *look_up(struct object *object, uint64_t address, enum trace_detail detail)
 {
-    if (!object)
+    if (!object || detail == TRACE_MODULES)
         return place_new(object, address, 1);
 
     struct source_position *positions = NULL, unknown = {0};
@@ -268,25 +268,22 @@ static const struct place *missing_callee(struct symbols *symbols, struct call c
     return called && (!running || strcmp(running, called) != 0) ? place->callee : NULL;
 }
 
-static bool in_runtime(struct symbols *symbols, const struct stack_frame *frame)
-{
-    const struct object *object = file_of(symbols, frame->module)->object;
-    return object && object_module(object)->is_runtime;
-}
-
 /* A program's stack ends with two frames of glibc and _start, and a thread's with two of glibc. */
 static bool is_start_up(const struct stack *stack, size_t index)
 {
     return index > 0 && stack->frame_count - index <= 3;
 }
 
-static enum trace_detail detail_of_frame(struct symbols *symbols, const struct stack *stack,
-                                         size_t index, enum trace_detail detail)
+static enum trace_detail detail_of_frame(const struct object *object, bool start_up,
+                                         enum trace_detail wanted)
 {
-    if (detail < TRACE_LINES)
-        return detail;
-    if (in_runtime(symbols, &stack->frames[index]) &&
-        (detail == TRACE_LINES || is_start_up(stack, index)))
+    const struct module *module = object ? object_module(object) : NULL;
+
+    if (!module || (wanted == TRACE_MODULES && !module->is_program))
+        return TRACE_MODULES;
+    if (module->is_runtime && start_up)
+        return wanted == TRACE_ALL ? TRACE_FUNCTIONS : TRACE_MODULES;
+    if (wanted <= TRACE_FUNCTIONS || (wanted == TRACE_LINES && module->is_runtime))
         return TRACE_FUNCTIONS;
     return TRACE_LINES;
 }
@@ -307,10 +304,12 @@ struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
 
     for (size_t i = 0; i < stack->frame_count; i++) {
         struct file *file = file_of(symbols, stack->frames[i].module);
-        struct call call = {file->object, NULL, detail_of_frame(symbols, stack, i, detail)};
+        struct call call = {file->object, NULL,
+                            detail_of_frame(file->object, is_start_up(stack, i), detail)};
         call.place = place_at(file, stack->frames[i].address - 1, call.detail);
 
-        const struct place *callee = missing_callee(symbols, call, inner);
+        const struct place *callee =
+            detail > TRACE_MODULES ? missing_callee(symbols, call, inner) : NULL;
         if (callee && !name_is_allocator(outermost(callee)->symbols[0]))
             append(&trace, callee);
         else if (callee && i == 0)

@@ -10,9 +10,10 @@
 
 /* Each costs more than the one before. */
 enum trace_detail {
-    TRACE_FUNCTIONS,
-    TRACE_LINES, /* and inlined functions, except in the runtime: glibc's take 0.1 s to unpack */
-    TRACE_ALL_LINES, /* there too, but for the start-up code outside main() */
+    TRACE_MODULES,   /* and the program's functions, which may be a static library's */
+    TRACE_FUNCTIONS, /* but for the start-up code outside main() */
+    TRACE_LINES,     /* and inlined calls, but not the runtime's: glibc's are slow to unpack */
+    TRACE_ALL,       /* whatever a suppression could name */
 };
 
 struct symbols;
