@@ -113,7 +113,10 @@ char *sentence_verdict(const json_t *result, const char *name)
                          amount_at(metric, "retained").text, where.text, step,
                          format_number(json_number_at(metric, "settled_at")).text,
                          format_number(json_number_at(result, "iterations")).text);
-    return xasprintf("nothing grows in %s", length_of(result).text);
+    return xasprintf("nothing grows in %s%s", length_of(result).text,
+                     json_array_size(json_object_get(result, "suppressed"))
+                         ? ", apart from what is suppressed"
+                         : "");
 }
 
 static char *growth_detail(const json_t *result, const json_t *metric)

@@ -27,6 +27,11 @@ static void print_site(const struct terminal *terminal, const json_t *result, co
     free(sentence);
 }
 
+static const json_t *metric_of(const json_t *result, const json_t *item)
+{
+    return json_object_get(json_object_get(result, "metrics"), json_text_at(item, "metric"));
+}
+
 static bool same_origin(const json_t *a, const json_t *b)
 {
     return json_text_is(a, "metric", json_text_at(b, "metric")) &&
@@ -66,8 +71,7 @@ static void print_heading(const struct terminal *terminal, const json_t *result,
 static void print_group(const struct terminal *terminal, const json_t *result, const json_t *sites,
                         const json_t *origin)
 {
-    const json_t *metric =
-        json_object_get(json_object_get(result, "metrics"), json_text_at(origin, "metric"));
+    const json_t *metric = metric_of(result, origin);
     double all = 0, hidden = 0;
     size_t index, count = 0;
     const json_t *site;
@@ -113,15 +117,32 @@ static void print_groups(const struct terminal *terminal, const json_t *result, 
             print_group(terminal, result, sites, site);
 }
 
+static bool is_library_pool(const json_t *result, const json_t *site)
+{
+    return json_text_is(metric_of(result, site), "shape", "steps") &&
+           json_array_size(json_object_get(site, "chain")) > 0;
+}
+
 void text_sites(const struct terminal *terminal, const json_t *result)
 {
-    const json_t *rank;
+    const json_t *sites = json_object_get(result, "sites"), *rank;
     size_t index;
 
-    print_groups(terminal, result, json_object_get(result, "sites"));
+    print_groups(terminal, result, sites);
     json_array_foreach (json_object_get(result, "ranks"), index, rank)
         print_groups(terminal, result, json_object_get(rank, "sites"));
+    if (is_library_pool(result, json_array_get(sites, 0)))
+        terminal_paragraph(terminal, "Steps suggest a pool. A stack shows the call that found it "
+                                     "empty, which may not be the one that drains it.");
     print_groups(terminal, result, json_object_get(result, "suppressed"));
+}
+
+/* Unless the metric is still rising, when some of it may yet turn out to be growth. */
+static bool is_settled(const json_t *result, const json_t *cost)
+{
+    const json_t *metric = metric_of(result, cost);
+    return !json_text_is(metric, "verdict", "inconclusive") &&
+           !json_true_at(metric, "within_capacity");
 }
 
 void text_one_time_costs(const struct terminal *terminal, const json_t *result)
@@ -130,22 +151,18 @@ void text_one_time_costs(const struct terminal *terminal, const json_t *result)
     size_t index, shown = 0;
 
     json_array_foreach (json_object_get(result, "one_time"), index, cost) {
-        const json_t *metric =
-            json_object_get(json_object_get(result, "metrics"), json_text_at(cost, "metric"));
         if (json_number_at(cost, "retained") < LEAST_COST_SHOWN)
             continue;
-        if (!previous || !same_origin(cost, previous)) {
-            fputs(json_text_is(metric, "verdict", "inconclusive") ||
-                          json_true_at(metric, "within_capacity")
-                      ? "\n  Kept so far"
-                      : "\n  One-time costs in the loop",
+        if (!previous || json_number_at(cost, "rank") != json_number_at(previous, "rank") ||
+            is_settled(result, cost) != is_settled(result, previous)) {
+            fputs(is_settled(result, cost) ? "\n  One-time costs in the loop" : "\n  Kept so far",
                   terminal->stream);
             print_rank(terminal, result, cost);
             fputs(":\n", terminal->stream);
-            shown = 0;
         }
+        shown = same_origin(cost, previous) ? shown + 1 : 1;
         previous = cost;
-        if (shown++ < MOST_COSTS_SHOWN) {
+        if (shown <= MOST_COSTS_SHOWN) {
             char *sentence = site_cost_sentence(result, cost);
             fprintf(terminal->stream, "    %s\n", sentence);
             free(sentence);
