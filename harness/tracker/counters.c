@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-enum { READ_ATTEMPTS = 3, TOLERATED_DRIFT = 65536 };
+enum { READ_ATTEMPTS = 3, TOLERATED_DRIFT = 65536, BATCH = 256, MAX_BATCHES = 1024 };
 
 THREAD_LOCAL struct counters *thread_counters;
 static THREAD_LOCAL bool thread_exiting;
@@ -35,6 +35,19 @@ void counters_watch_thread(void)
     pthread_setspecific(exit_key, &exit_key);
 }
 
+/* Side by side, since every tick reads them all. */
+static struct counters *new_counters(void)
+{
+    static struct counters *batches[MAX_BATCHES];
+    static size_t count;
+    const size_t index = __atomic_fetch_add(&count, 1, __ATOMIC_RELAXED), batch = index / BATCH;
+
+    if (batch >= MAX_BATCHES ||
+        !own_memory_allocate_once((void **)&batches[batch], BATCH * sizeof **batches))
+        return NULL;
+    return &batches[batch][index % BATCH];
+}
+
 static struct counters *claim(void)
 {
     struct counters *counters;
@@ -43,7 +56,7 @@ static struct counters *claim(void)
         if (!LOAD(counters->in_use) && !__atomic_test_and_set(&counters->in_use, __ATOMIC_ACQUIRE))
             return counters;
 
-    counters = own_memory_allocate(sizeof *counters);
+    counters = new_counters();
     if (!counters)
         return NULL;
     counters->in_use = true;

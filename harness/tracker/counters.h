@@ -8,7 +8,8 @@
 
 /* Both only rise, and pass with their values to the next thread, so a sum never loses a byte. */
 struct counters {
-    uint64_t allocated, freed;
+    _Alignas(64) uint64_t allocated;
+    uint64_t freed;
     struct counters *next;
     bool in_use;
     struct stack_accounts accounts;

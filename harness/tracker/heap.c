@@ -84,6 +84,19 @@ SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_add
     return block;
 }
 
+bool heap_is_sanitized(void)
+{
+    extern size_t __sanitizer_get_allocated_size(const void *block) __attribute__((weak));
+    return __sanitizer_get_allocated_size != NULL;
+}
+
+/* GCC's AddressSanitizer would stop at once, with advice on LD_PRELOAD that does not help here. */
+EXPORTED const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
 bool heap_sees_malloc(void)
 {
     void *(*program_malloc)(size_t) = dlsym(RTLD_DEFAULT, "malloc");

@@ -27,6 +27,9 @@ bool heap_start(void);
 /* Was a block left uncounted because there was no memory for its shadow? */
 bool heap_lost_count(void);
 
+/* Has a sanitizer replaced the allocator? UBSan does not. */
+bool heap_is_sanitized(void);
+
 /* Does malloc(), as the program calls it, reach the tracker? Not if the program has its own. */
 bool heap_sees_malloc(void);
 

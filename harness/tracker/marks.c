@@ -42,9 +42,12 @@ static SLOW_PATH bool open_record(void)
 
     if (!heap_start())
         record_fault("no address space for the tracker's tables; is there a ulimit -v?");
+    else if (heap_is_sanitized())
+        record_fault("the program was built with a sanitizer, whose own allocator and mappings "
+                     "would be measured; build it without -fsanitize");
     else if (!heap_sees_malloc())
-        record_fault("the program has its own malloc (a sanitizer, or a statically linked "
-                     "allocator), so its heap cannot be counted");
+        record_fault("the program has its own malloc, as from a statically linked allocator, so "
+                     "its heap cannot be counted");
     heap_pause();
     if (record_open()) {
         meters_reset();

@@ -144,7 +144,12 @@ static size_t resident_pages(char *start, size_t pages, size_t page_size)
 
 int64_t own_memory_resident_bytes(void)
 {
-    size_t page_size = (size_t)getpagesize(), count = LOAD(region_count), pages = 0;
+    size_t page_size = (size_t)getpagesize(), count = LOAD(region_count);
+
+    /* The linker marks the tracker's own zeroed variables, which include tables. */
+    extern INTERNAL char __bss_start[], _end[];
+    char *variables = (char *)round_up((uintptr_t)__bss_start, page_size);
+    size_t pages = resident_pages(variables, (size_t)(_end - variables) / page_size, page_size);
 
     for (size_t i = 0; i < count && i < MAX_REGIONS; i++) {
         size_t size = LOAD(regions[i].size);
