@@ -97,7 +97,7 @@ static ALWAYS_INLINE void *resize(void *block, size_t size)
     shadow_cell *cell = block ? heap_find(block, shadow.wide) : NULL;
 
     if (!cell) {
-        if (allocator_bootstrap_extent(block))
+        if (block && allocator_bootstrap_extent(block))
             return move_block(block, allocator_bootstrap_extent(block), size);
         allocator_resolve();
         return heap_add(block ? allocator.realloc(block, size) : allocator.malloc(size), size);

@@ -46,7 +46,8 @@ static SLOW_PATH bool open_record(void)
         record_fault("the program was built with a sanitizer, whose own allocator and mappings "
                      "would be measured; build it without -fsanitize");
     else if (!heap_sees_malloc())
-        record_fault("the program has its own malloc, as from a statically linked allocator, so "
+        record_fault("the program has its own malloc, as from a statically linked allocator or "
+                     "sanitizer, so "
                      "its heap cannot be counted");
     heap_pause();
     if (record_open()) {

@@ -1,4 +1,4 @@
-# Tests of what the tracker records about stacks. They preload it directly, and read its record.
+# What command/test_stack_*.py run. Most of those preload the tracker themselves, and read its record.
 add_executable(stacks_dump dump.c)
 target_link_libraries(stacks_dump PRIVATE memslope_core)
 
@@ -29,7 +29,7 @@ check_language(CXX)
 if(CMAKE_CXX_COMPILER)
   enable_language(CXX)
   add_stacks_program(exceptions exceptions.cpp)
-  target_compile_features(stacks_exceptions PRIVATE cxx_std_17)
+  target_compile_options(stacks_exceptions PRIVATE -std=c++17)
 endif()
 
 set(tracker ${PROJECT_SOURCE_DIR}/harness/tracker)
@@ -63,15 +63,3 @@ if(LIBUNWIND_FOUND)
   target_compile_definitions(stacks_portable_tracker PRIVATE
     STACKS_WITH_LIBUNWIND STACKS_WITHOUT_FIND_OBJECT STACK_TABLE_CAPACITY=4096)
 endif()
-
-find_package(Python3 3.9 COMPONENTS Interpreter)
-foreach(topic cross_check record)
-  if(Python3_FOUND)
-    add_test(NAME stacks.${topic} COMMAND Python3::Interpreter -B -m unittest -v test_${topic}
-             WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  else()
-    add_test(NAME stacks.${topic} COMMAND sh -c "echo 'skipped: Python 3.9 is not installed'; exit 77")
-  endif()
-  set_tests_properties(stacks.${topic} PROPERTIES
-    LABELS unit SKIP_RETURN_CODE 77 ENVIRONMENT MEMSLOPE_BUILD=${PROJECT_BINARY_DIR})
-endforeach()

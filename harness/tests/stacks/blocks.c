@@ -178,6 +178,26 @@ static void mmap_lookup(void)
     REQUIRE(dladdr(dlsym(RTLD_DEFAULT, "mmap"), &found) && strstr(found.dli_fname, "libc.so"));
 }
 
+/* Two pools that grow in steps of different periods, under garbage that comes and goes. */
+static void pools_step(void)
+{
+    static uint64_t state = RANDOM_SEED;
+    static void *garbage;
+    static long iteration;
+
+    if (++iteration % 64 == 0)
+        leak(64 * 800);
+    if (iteration % 300 == 0)
+        set_up(300 * 200);
+    free(garbage);
+    garbage = churn(next_random(&state) % 30000);
+}
+
+static void pools(void)
+{
+    loop(pools_step);
+}
+
 static OWN_FRAME void hold_handles(void)
 {
     uint32_t (*charge)(const char *, int64_t) = dlsym(RTLD_DEFAULT, "probe_charge");
@@ -206,6 +226,7 @@ int main(int argc, char **argv)
         {"large", large},
         {"full_log", full_log},
         {"mmap_lookup", mmap_lookup},
+        {"pools", pools},
         {"other_metrics", other_metrics},
         {0},
     };

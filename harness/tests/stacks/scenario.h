@@ -1,4 +1,4 @@
-/* What the programs of test_record.py share. Each takes the name of one of its scenarios. */
+/* What the programs of test_stack_record.py share. Each takes the name of one of its scenarios. */
 #ifndef MEMSLOPE_SCENARIO_H
 #define MEMSLOPE_SCENARIO_H
 

@@ -1,4 +1,7 @@
-/* usage: many_stacks COUNT. Keeps one block from each of that many distinct stacks, up to 2^20. */
+/*
+ * usage: many_stacks COUNT [KEEP]. Takes a block from each of that many distinct stacks, up to
+ * 2^20, and keeps it unless KEEP is 0.
+ */
 #include "workload.h"
 
 #include <memslope.h>
@@ -27,9 +30,15 @@ static OWN_FRAME void descend(long path, int depth)
 
 int main(int argc, char **argv)
 {
+    const long keep = argument_or(argc, argv, 2, 1);
+
     long n = memslope_begin(argument_or(argc, argv, 1, 10000));
     for (long i = 0; i < n; i++) {
         descend(i, DEPTH);
+        if (!keep) {
+            free(head);
+            head = NULL;
+        }
         memslope_tick();
     }
     return 0;

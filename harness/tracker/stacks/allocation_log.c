@@ -26,7 +26,7 @@ int64_t allocation_log_iteration(void)
 static const char *copy_name(const char *name)
 {
     char *copy = name && *name ? own_memory_allocate(strlen(name) + 1) : NULL;
-    return copy ? memcpy(copy, name, strlen(name)) : NULL;
+    return copy ? memcpy(copy, name, strlen(name) + 1) : NULL;
 }
 
 SLOW_PATH void allocation_log_add(struct log_entry entry)

@@ -7,10 +7,11 @@ import subprocess
 import unittest
 
 import preloaded
-from preloaded import HERE, ITERATIONS, WORKLOADS, functions
+from preloaded import ITERATIONS, PROGRAMS, WORKLOADS, functions
+from support import main
 
 MIB = 1 << 20
-BLOCKS, FLOWS = HERE / "stacks_blocks", HERE / "stacks_flows"
+BLOCKS, FLOWS = PROGRAMS / "stacks_blocks", PROGRAMS / "stacks_flows"
 
 
 def leaked(size):
@@ -109,7 +110,7 @@ class Levels(Case):
         stacks = record.stacks_in("plugin_work")
         self.assertEqual(
             sorted((stack["frames"][0][0], stack["last"]) for stack in stacks),
-            [(f"{HERE.resolve()}/libstacks_plugin_{n}.so", n * ITERATIONS) for n in (10, 30)],
+            [(f"{PROGRAMS.resolve()}/libstacks_plugin_{n}.so", n * ITERATIONS) for n in (10, 30)],
         )
         for stack in stacks:
             self.assertIn("main", functions(stack["frames"]))
@@ -137,7 +138,7 @@ class Levels(Case):
         )
 
     def test_cpp_exceptions(self):
-        program = HERE / "stacks_exceptions"
+        program = PROGRAMS / "stacks_exceptions"
         if not program.exists():
             self.skipTest("there is no C++ compiler")
         for allocator in None, "jemalloc", "tcmalloc_minimal":
@@ -229,3 +230,7 @@ class Log(Case):
 
     def test_dlsym_still_finds_the_mmap_of_libc(self):
         self.record(BLOCKS, "mmap_lookup")
+
+
+if __name__ == "__main__":
+    main()

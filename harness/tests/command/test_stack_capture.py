@@ -7,9 +7,10 @@ import sys
 import tempfile
 import unittest
 
-from preloaded import HERE, WORKLOADS
+from preloaded import PROGRAMS, WORKLOADS
+from support import main
 
-CHECKER = HERE / "libstacks_cross_check.so"
+CHECKER = PROGRAMS / "libstacks_cross_check.so"
 
 
 @unittest.skipUnless(CHECKER.exists(), "this build takes its stacks from libunwind")
@@ -38,7 +39,7 @@ class CrossCheck(unittest.TestCase):
         self.check(1_280_000, WORKLOADS / "storm_threads", "40000")
 
     def test_every_kind_of_frame(self):
-        self.check(100_000, HERE / "stacks_odd_frames", "100000")
+        self.check(100_000, PROGRAMS / "stacks_odd_frames", "100000")
 
     def test_more_stacks_than_the_cache_holds(self):
         self.check(100_000, WORKLOADS / "many_stacks", "100000")
@@ -51,3 +52,7 @@ class CrossCheck(unittest.TestCase):
 
     def test_python(self):
         self.check(50_000, sys.executable, "-c", "import asyncio, decimal, json")
+
+
+if __name__ == "__main__":
+    main()

@@ -7,11 +7,12 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-BUILD = Path(os.environ["MEMSLOPE_BUILD"])
-HERE = BUILD / "harness/tests/stacks"
+from support import BUILD
+
+PROGRAMS = BUILD / "harness/tests/stacks"
 WORKLOADS = BUILD / "harness/tests/workloads"
 TRACKER = BUILD / "lib/memslope/libmemslope-tracker.so"
-PORTABLE_TRACKER = HERE / "libstacks_portable_tracker.so"
+PORTABLE_TRACKER = PROGRAMS / "libstacks_portable_tracker.so"
 ITERATIONS = 200
 
 
@@ -50,11 +51,11 @@ def run(command, preload=(TRACKER,), status=0, iterations=ITERATIONS, **settings
         environment = {f"MEMSLOPE_{name.upper()}": str(value) for name, value in settings.items()}
         environment.update(PATH=os.environ["PATH"], LD_PRELOAD=" ".join(map(str, preload)))
         ended = subprocess.run(
-            command, env=environment, cwd=HERE, capture_output=True, timeout=30, check=False
+            command, env=environment, cwd=PROGRAMS, capture_output=True, timeout=30, check=False
         )
         if ended.returncode != status:
             raise AssertionError(f"status {ended.returncode}: {ended.stderr.decode()}")
         return [
-            Record(json.loads(subprocess.check_output([HERE / "stacks_dump", path])))
+            Record(json.loads(subprocess.check_output([PROGRAMS / "stacks_dump", path])))
             for path in Path(folder).glob("*.stacks")
         ]
