@@ -1,6 +1,7 @@
 #include "table/columns.h"
 
 #include "support/memory.h"
+#include "table/moment.h"
 #include "table/survey.h"
 
 #include <stdlib.h>
@@ -112,15 +113,17 @@ static double merit_as_x(const struct choice *choice, size_t k)
         return 4 + changes;
     if (survey->dates || ((moments || column->meaning == MEANS_TIME) && runs_one_way(way)))
         return 2 + changes;
-    if (k > 0 || column->meaning != MEANS_NOTHING || survey->sizes)
+    if (column->meaning != MEANS_NOTHING || survey->sizes)
         return 0;
 
-    /* With no name to go by, a count or a Unix time in the first column. */
-    bool unnamed = text_starts_with(column->name, "column ");
-    bool unix_time = way->first > 1e9 && way->last < 4e9 && way->falls == 0;
+    /* With no name to go by, a count or a Unix time that comes first. Bytes have no fractions. */
+    bool first = true, unnamed = text_starts_with(column->name, "column ");
+    for (size_t other = 0; other < k; other++)
+        first &= !survey_holds_values(&choice->surveys[other]);
     if (counter_holds(&way->counter))
-        return unnamed || way->counter.step == 1;
-    return unnamed && unix_time;
+        return first && (unnamed || way->counter.step == 1);
+    return could_be_unix_time(way->first) && way->falls == 0 &&
+           ((first && unnamed) || way->decimals > 0);
 }
 
 static void find_x(struct choice *choice)

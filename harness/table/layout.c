@@ -159,6 +159,12 @@ static bool header_fits(const struct reading *reading, const struct fields *fiel
     return true;
 }
 
+/* Any comment fits a single column, so only one word is taken for its name. */
+static bool is_sentence(const struct reading *reading, const char *comment)
+{
+    return reading->columns == 1 && strchr(comment, ' ');
+}
+
 /* The nearest line above the rows that fits them. A comment serves only if nothing else does. */
 static void find_header(const struct head *sample, struct reading *reading, struct fields *fields)
 {
@@ -167,19 +173,20 @@ static void find_header(const struct head *sample, struct reading *reading, stru
 
     for (size_t i = reading->first_row; i-- > 0;) {
         const char *text = sample->lines[i].text, *comment = line_comment(text);
-        if (line_is_blank(comment ? comment : text))
+        text = comment ? comment : text;
+        if (line_is_blank(text))
             continue;
-        split_header(reading, comment ? comment : text, fields);
+        split_header(reading, text, fields);
         if (!header_fits(reading, fields)) {
             if (!comment && !reading->misfit_header && fields_used(fields) > 1)
                 reading->misfit_header = sample->lines[i].number;
         } else if (comment) {
-            bool sentence = reading->columns == 1 && strchr(comment, ' ');
-            fallback = fallback || sentence ? fallback : comment;
+            if (!fallback && !is_sentence(reading, text))
+                fallback = text;
         } else if (is_row_of_units(fields) && reading->columns > 1) {
             fallback = text;
         } else if (has_value(fields)) {
-            fallback = suspect ? fallback : text;
+            fallback = text;
             suspect = i;
         } else {
             reading->header = text;

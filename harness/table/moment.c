@@ -66,9 +66,13 @@ static const char *scan_clock(const char *text, bool after_date, double *seconds
         return NULL;
 
     text = end;
-    if (*text == '.' || *text == ',')
-        for (double weight = 0.1; isdigit((unsigned char)*++text); weight /= 10)
+    if (*text == '.' || *text == ',') {
+        double weight = 1;
+        while (isdigit((unsigned char)*++text)) {
+            weight /= 10;
             *seconds += weight * (*text - '0');
+        }
+    }
 
     const char *word = skip_spaces(text);
     bool morning = strncasecmp(word, "am", 2) == 0, afternoon = strncasecmp(word, "pm", 2) == 0;

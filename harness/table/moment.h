@@ -15,4 +15,9 @@ bool moment_parse(const char *text, bool day_first, struct moment *moment);
 /* In either order. */
 bool is_moment(const char *text);
 
+static inline bool could_be_unix_time(double seconds)
+{
+    return seconds > 1e9 && seconds < 4e9;
+}
+
 #endif

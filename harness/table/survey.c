@@ -76,14 +76,10 @@ void survey_cell(struct column_survey *survey, const char *text, int64_t line)
     if (is_missing(text))
         return;
 
-    /* In 1.5m the m is mebibytes, unless it stands among durations. */
-    bool among_moments = survey->moments > survey->numbers;
-    if (!among_moments && survey_number(survey, text, line))
+    if (survey_number(survey, text, line))
         survey->numbers++;
     else if (survey_moment(survey, text, line))
         survey->moments++;
-    else if (among_moments && survey_number(survey, text, line))
-        survey->numbers++;
     else
         survey->words++;
 }

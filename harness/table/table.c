@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEAD_BYTES = 1 << 20, HEAD_LINES = 1 << 15, MOST_COLUMNS = 4096 };
+enum { HEAD_BYTES = 1 << 20, HEAD_LINES = 1 << 15, MOST_COLUMNS = 4096, MOST_TITLES = 8 };
 
 static const double DAY = 86400;
 static const double LARGEST_SAMPLE = 4e18; /* leaves room in an int64_t */
@@ -26,6 +26,7 @@ struct progress {
 
 struct reader {
     struct series_table *table;
+    struct head head;
     struct layout layout;
     struct column *columns;
     struct progress *progress;
@@ -70,7 +71,7 @@ static void describe_axis(const struct column *x, struct table_axis *axis)
         return;
     }
 
-    bool unix_time = x->meaning == MEANS_TIME && x->largest > 1e9 && x->largest < 4e9;
+    bool unix_time = x->meaning == MEANS_TIME && could_be_unix_time(x->largest);
     const char *unit = x->whole_days ? "day" : x->moments ? NULL : name_time_unit(x->name);
     axis->name = xstrdup(x->name);
     axis->iterations = x->meaning == MEANS_ITERATION && !x->moments;
@@ -245,6 +246,15 @@ static bool is_text(const struct reader *reader)
     return false;
 }
 
+/* vmstat and its like print their heading again on every screen. */
+static bool repeats_a_title(const struct reader *reader, const char *text)
+{
+    for (size_t i = 0; i < reader->layout.first_row && i < MOST_TITLES; i++)
+        if (strcmp(text, reader->head.lines[i].text) == 0)
+            return true;
+    return false;
+}
+
 static bool has_no_value(const struct reader *reader)
 {
     for (size_t k = 0; k < reader->layout.columns; k++)
@@ -256,7 +266,8 @@ static bool has_no_value(const struct reader *reader)
 static int add_line(struct reader *reader, const struct line *line)
 {
     const struct layout *layout = &reader->layout;
-    if (!layout_split_row(layout, line->text, &reader->fields))
+    if (repeats_a_title(reader, line->text) ||
+        !layout_split_row(layout, line->text, &reader->fields))
         return 0;
 
     if (is_text(reader)) {
@@ -267,7 +278,7 @@ static int add_line(struct reader *reader, const struct line *line)
     if (has_no_value(reader))
         return 0;
     if (reader->footer.text)
-        return error_set("line %ld: '%s' is not a row of numbers; to keep it, begin it with #",
+        return error_set("line %ld: '%s' is not a row of numbers; a comment begins with #",
                          reader->footer.number, reader->footer.text);
 
     /* Between blanks, a field that is missing shifts all that follow. */
@@ -282,8 +293,9 @@ static int add_line(struct reader *reader, const struct line *line)
     return add_row(reader) < 0 ? error_prefix("line %ld", line->number) : 0;
 }
 
-static int add_head(struct reader *reader, const struct head *head)
+static int add_head(struct reader *reader)
 {
+    const struct head *head = &reader->head;
     size_t first = reader->layout.first_row, rows = 0;
     bool backwards = reader->x && reader->x->descending;
 
@@ -303,9 +315,10 @@ static int add_head(struct reader *reader, const struct head *head)
     return 0;
 }
 
-static int read_rows(struct reader *reader, struct line_reader *lines, const struct head *head,
+static int read_rows(struct reader *reader, struct line_reader *lines,
                      const struct table_options *options)
 {
+    const struct head *head = &reader->head;
     struct line line;
     int status = 0;
 
@@ -315,7 +328,7 @@ static int read_rows(struct reader *reader, struct line_reader *lines, const str
     if (columns_choose(head, &reader->layout, options, reader->columns, &reader->table->notes) < 0)
         return -1;
     prepare_table(reader, head->complete);
-    if (add_head(reader, head) < 0)
+    if (add_head(reader) < 0)
         return -1;
     while (!head->complete && (status = line_reader_next(lines, &line)) > 0)
         if (add_line(reader, &line) < 0)
@@ -327,14 +340,14 @@ static int read_rows(struct reader *reader, struct line_reader *lines, const str
     return status;
 }
 
-static int read_laid_out(struct reader *reader, struct line_reader *lines, const struct head *head,
+static int read_laid_out(struct reader *reader, struct line_reader *lines,
                          const struct table_options *options)
 {
     size_t count = reader->layout.columns;
     reader->columns = xcalloc(count, sizeof *reader->columns);
     reader->progress = xcalloc(count, sizeof *reader->progress);
 
-    int status = read_rows(reader, lines, head, options);
+    int status = read_rows(reader, lines, options);
 
     for (size_t k = 0; k < count; k++) {
         free(reader->columns[k].name);
@@ -352,18 +365,17 @@ int series_table_read(FILE *file, const struct table_options *options, struct se
 {
     struct line_reader *lines = line_reader_open(file);
     struct reader reader = {.table = table};
-    struct head head = {0};
 
     *table = (struct series_table){0};
-    int status = read_head(lines, &head);
+    int status = read_head(lines, &reader.head);
     if (status == 0)
-        status = layout_find(&head, &reader.layout);
+        status = layout_find(&reader.head, &reader.layout);
     if (status == 0)
-        status = read_laid_out(&reader, lines, &head, options);
+        status = read_laid_out(&reader, lines, options);
 
-    for (size_t i = 0; i < head.count; i++)
-        free(head.lines[i].text);
-    free(head.lines);
+    for (size_t i = 0; i < reader.head.count; i++)
+        free(reader.head.lines[i].text);
+    free(reader.head.lines);
     line_reader_close(lines);
     return status;
 }

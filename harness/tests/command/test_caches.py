@@ -1,4 +1,4 @@
-"""Real caches look like leaks until they are full. The counts are fixed: load changes no verdict."""
+"""Real caches look like leaks until they are full. No verdict here depends on the load."""
 
 from support import CommandTest, main, program
 

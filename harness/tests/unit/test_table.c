@@ -87,9 +87,12 @@ static const struct {
     {"# by numpy\n# step heap\n", "{A}.0e+00 {B}.00e+03 # fine\n", "", "heap", 1000, "iteration"},
     {"sep=;\nLog;;\ntime;rss;note\ns;kB;\n", "{A};{B};a b\n", "", "rss", 1, "unit"},
     {"", "step heap\n{A} {B}\n", "4", "heap", 1, "iteration"},
+    {"", "-- memory --\nstep heap\n{A} {B}\n", "", "heap", 1, "iteration"},
     {"Heap of run 3\nbytes\n", "{B}\n", "", "bytes", 1, "row"},
 
     /* No header */
+    {"", "MEM {B}.5 17000000{C}.25\n", "", "column 2", 1, "second"},
+    {"", "step {A}0 rss {B} MB\n", "", "column 4", 1e5, "iteration"},
     {"", "{B}\n", "", "value", 1, "row"},
     {"", "{A},{B}\n", "", "column 2", 1, "iteration"},
     {"", "{A}0 {B}\n", "", "column 2", 0.1, "iteration"},
