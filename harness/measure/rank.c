@@ -2,6 +2,7 @@
 
 #include "support/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,6 +45,29 @@ static bool is_gated(const struct metric *metric, const struct record *record,
            (metric->series != METRIC_MAPPED || record->glibc_allocator);
 }
 
+static bool could_hide(const struct record *record, size_t phase, int64_t change, double missing)
+{
+    const struct record_phase *recorded = &record->phases[phase];
+    return recorded->surveyed_visits < recorded->visits && (double)change * missing > 0;
+}
+
+/* What the surveys of phases missed is shared among the phases that were seen to change that way.
+ */
+static void reconcile_phases(struct metric *metric, const struct record *record)
+{
+    const struct record_series *series = &record->series[metric->series];
+    double missing = (double)series->phases_to - (double)series->phases_from, seen = 0;
+    int64_t *changes = metric->phase_changes;
+
+    for (size_t i = 0; i < record->phase_count; i++)
+        missing -= (double)changes[i];
+    for (size_t i = 0; i < record->phase_count; i++)
+        seen += could_hide(record, i, changes[i], missing) ? (double)changes[i] : 0;
+    for (size_t i = 0; i < record->phase_count && fabs(missing) < 1e18; i++)
+        if (could_hide(record, i, changes[i], missing))
+            changes[i] += llround(missing * (double)changes[i] / seen);
+}
+
 static void add_metric(struct rank *rank, const struct record *record, size_t index,
                        const struct measure_options *options)
 {
@@ -60,6 +84,8 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
     metric->phase_changes = xcalloc(record->phase_count, sizeof *metric->phase_changes);
     memcpy(metric->phase_changes, series->phase_changes,
            record->phase_count * sizeof *metric->phase_changes);
+    if (metric_is_surveyed(metric))
+        reconcile_phases(metric, record);
 }
 
 void rank_judge(struct rank *rank, const struct record *record, const char *record_path,

@@ -52,6 +52,9 @@ struct record_series {
     uint32_t probe; /* 1 + the index of the probe that feeds it, or 0 */
     struct sketch sketch;
     int64_t phase_changes[RECORD_MAX_PHASES];
+    /* The kernel's metrics only: the levels when the first phase opened and when one was last
+     * charged. Estimated changes are made to add up to their difference. */
+    int64_t phases_from, phases_to;
 };
 
 struct record_phase {

@@ -53,9 +53,14 @@ static void charge_visit(bool surveyed)
 {
     FOR_EACH_EXACT_METER (meter)
         charge(meter);
-    if (surveyed && visit.surveyed)
-        FOR_EACH_SURVEYED_METER (meter)
+    if (!surveyed)
+        return;
+    FOR_EACH_SURVEYED_METER (meter) {
+        if (meter->level != SURVEY_UNKNOWN)
+            meter->series->phases_to = meter->level;
+        if (visit.surveyed)
             visit.changes[meter - meters] += charge(meter);
+    }
 }
 
 static void close_visit(void)
@@ -136,6 +141,9 @@ void phases_enter(const char *name, bool loop_started)
     read_meters(visit.surveyed || is_due_for_survey(index));
     if (visit.open)
         close_visit();
+    else
+        FOR_EACH_SURVEYED_METER (meter)
+            meter->series->phases_from = meter->series->phases_to = meter->level;
     phases[visit.index].follower = index;
     open_visit(index);
 

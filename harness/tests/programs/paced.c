@@ -10,11 +10,6 @@ static void sleeps(long iteration, long microseconds)
     usleep((useconds_t)microseconds);
 }
 
-static void slows_down(long iteration, long microseconds)
-{
-    sleeps(iteration, iteration * microseconds);
-}
-
 static void writes(long iteration, long amount)
 {
     static char block[1 << 20];
@@ -41,8 +36,11 @@ static void fails_late(long iteration, long amount)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"sleeps", sleeps},       {"slows_down", slows_down}, {"writes", writes},
-        {"runs_away", runs_away}, {"fails_late", fails_late}, {0},
+        {"sleeps", sleeps},
+        {"writes", writes},
+        {"runs_away", runs_away},
+        {"fails_late", fails_late},
+        {0},
     };
     return run_scenario(scenarios, argc, argv);
 }
