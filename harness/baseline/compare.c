@@ -200,13 +200,13 @@ static json_t *compare_metrics(const struct pair *pair, const struct measurement
     return compared;
 }
 
-static json_t *names_only_in(const json_t *entry, const json_t *other)
+static json_t *names_only_in(const json_t *first, const json_t *second)
 {
     json_t *names = json_array(), *metric;
     const char *name;
 
-    json_object_foreach (json_object_get(entry, "metrics"), name, metric)
-        if (!json_object_get(json_object_get(other, "metrics"), name))
+    json_object_foreach (json_object_get(first, "metrics"), name, metric)
+        if (!json_object_get(json_object_get(second, "metrics"), name))
             json_array_append_new(names, json_text(name));
     return names;
 }

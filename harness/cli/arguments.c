@@ -156,7 +156,7 @@ int arguments_parse(const struct command_syntax *syntax, int argc, char **argv,
     char **words = argv + 1, **end = argv + argc;
 
     *arguments = (struct arguments){0};
-    for (; words < end; words++) {
+    for (; words < end && *words; words++) {
         const char *word = *words;
         if (strcmp(word, "--") == 0) {
             words++;

@@ -21,7 +21,7 @@
 
 enum { CANNOT_RUN = 127 };
 
-static void die(const char *what, const char *subject)
+static _Noreturn void die(const char *what, const char *subject)
 {
     fprintf(stderr, "memslope: rank %d cannot %s %s: %s\n", protocol_rank(), what, subject,
             strerror(errno));

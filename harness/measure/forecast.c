@@ -57,8 +57,7 @@ static struct pace time_pace(const struct launch *launch, double fixed_seconds)
     struct pace pace = pace_of_time(&launch->clock);
 
     /* Setting up and tearing down can take longer for a longer loop too. */
-    pace.rate +=
-        fmax(0, launch->seconds - pace.total - fixed_seconds) / fmax(1, pace.iterations);
+    pace.rate += fmax(0, launch->seconds - pace.total - fixed_seconds) / fmax(1, pace.iterations);
     pace.total = launch->seconds;
     return pace;
 }

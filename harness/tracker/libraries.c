@@ -100,7 +100,8 @@ static void note_library(const struct family *family, void *symbol)
 {
     Dl_info definition;
 
-    if (!symbol || !dladdr(symbol, &definition) || record->library_count == RECORD_MAX_LIBRARIES)
+    if (!symbol || !dladdr(symbol, &definition) || !record ||
+        record->library_count == RECORD_MAX_LIBRARIES)
         return;
     for (size_t i = 0; i < record->library_count; i++)
         if (strcmp(record->libraries[i].path, definition.dli_fname) == 0)

@@ -85,7 +85,7 @@ static ALWAYS_INLINE void *move_block(void *block, size_t old_size, size_t size)
 {
     void *moved = size ? heap_add(allocator.malloc(size), size) : NULL;
 
-    if (moved)
+    if (moved && block)
         memcpy(moved, block, old_size < size ? old_size : size);
     if (moved || !size)
         free(block);

@@ -25,6 +25,8 @@ struct meter *meters_gauge(const char *name, enum unit unit, int64_t first_level
 void meters_read_heap(void);
 void meters_read_survey(const struct survey *survey);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name that is being declared. */
+
 /* Runs the statement for the heap and each gauge: the meters that are current at every mark. */
 #define FOR_EACH_EXACT_METER(meter)                                                                \
     for (struct meter *meter = meters; meter < meters + record->series_count;                      \
@@ -32,6 +34,8 @@ void meters_read_survey(const struct survey *survey);
 
 #define FOR_EACH_SURVEYED_METER(meter)                                                             \
     for (struct meter *meter = meters + METRIC_MAPPED; meter < meters + BUILTIN_METRICS; meter++)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Adds the level to the series; iteration 0 is the loop's start. */
 static inline void meter_sample(struct meter *meter, int64_t iteration)

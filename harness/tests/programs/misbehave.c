@@ -33,10 +33,10 @@ static void quit_3(long iteration, long amount)
 
 static void hang(long iteration, long amount)
 {
-    (void)iteration;
+    (void)iteration, (void)amount;
     printf("hanging %d\n", getpid());
     fflush(stdout);
-    while (amount)
+    for (;;)
         pause();
 }
 

@@ -1,4 +1,5 @@
-/* The last rank runs the scenario, and the others only tick. Nothing is sent, so ranks never wait. */
+/* The last rank runs the scenario, and the others only tick. Nothing is sent, so ranks never wait.
+ */
 #include "scenario.h"
 
 #include <mpi.h>
@@ -18,7 +19,8 @@ static void mappings(long iteration, long amount)
 
     (void)iteration;
     REQUIRE(mmap(NULL, (size_t)amount, access, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
-    REQUIRE(mmap(NULL, 2 * (size_t)amount, access, MAP_SHARED | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+    REQUIRE(mmap(NULL, 2 * (size_t)amount, access, MAP_SHARED | MAP_ANONYMOUS, -1, 0) !=
+            MAP_FAILED);
 }
 
 static void be_killed(long iteration, long amount)
@@ -29,8 +31,8 @@ static void be_killed(long iteration, long amount)
 
 static void hang(long iteration, long amount)
 {
-    (void)iteration;
-    while (amount)
+    (void)iteration, (void)amount;
+    for (;;)
         pause();
 }
 

@@ -1,6 +1,7 @@
 /* Loops that look busy, or allocate once, and lose nothing. */
 #include "scenario.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <stdint.h>
 #include <sys/mman.h>
@@ -71,12 +72,13 @@ static void *slots[SLOTS];
 
 static void swap_block(long index, long amount)
 {
-    free(__atomic_exchange_n(&slots[index % SLOTS], keep(malloc((size_t)amount)), __ATOMIC_ACQ_REL));
+    free(
+        __atomic_exchange_n(&slots[index % SLOTS], keep(malloc((size_t)amount)), __ATOMIC_ACQ_REL));
 }
 
 static void *swap_for_ever(void *amount)
 {
-    for (long i = 0; amount; i++)
+    for (long i = 0; i < LONG_MAX; i++)
         swap_block(i, (long)amount);
     return NULL;
 }
@@ -99,7 +101,8 @@ static void first_touch(long iteration, long amount)
     long page = sysconf(_SC_PAGESIZE);
 
     if (!buffer) {
-        buffer = mmap(NULL, (size_t)amount, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        buffer =
+            mmap(NULL, (size_t)amount, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
         REQUIRE(buffer != MAP_FAILED);
         madvise(buffer, (size_t)amount, MADV_NOHUGEPAGE);
     }
