@@ -32,7 +32,9 @@ class Suppressions(PlantedTest):
         [site] = run.result["suppressed"]
         self.assertEqual((site["slope"], run.metric("heap")["suppressed_slope"]), (4000, 4000))
         self.assertEqual(site["suppression"], {"name": "known", "file": "known.supp", "line": 3})
-        self.assertRegex(run.stdout, "(?s)what is suppressed.*Suppressed growth.*4 kB per iteration.*leak_a_lot")
+        self.assertRegex(
+            run.stdout, "(?s)what is suppressed.*Suppressed growth.*4 kB per iteration.*leak_a_lot"
+        )
 
     def test_a_small_leak_beside_a_large_suppressed_one(self):
         options = [*self.suppress("leak:leak_a_lot"), *self.suppress("leak:libinner.so", "more")]
