@@ -32,15 +32,20 @@ static const char *const runtime_modules[] = {
     "libc.so*",   "libc-2.*",      "ld-*.so*",     "ld64.so*",     "linux-vdso*",  "libpthread*",
     "libdl.so*",  "librt.so*",     "libm.so*",     "libnss_*",     "libgcc_s.so*", "libstdc++.so*",
     "libc++.so*", "libc++abi.so*", "libgfortran*", "libifcore*",   "libflang*",    "libgomp*",
-    "libomp.so*", "libiomp5.so*",  "libjemalloc*", "libtcmalloc*", "libmimalloc*", "libmemslope*",
+    "libomp.so*", "libiomp5.so*",  "libjemalloc*", "libtcmalloc*", "libmimalloc*",
 };
+
+static bool is_memslopes(const char *name)
+{
+    return text_starts_with(name, "libmemslope-") || text_starts_with(name, "memslope-probe-");
+}
 
 static bool is_runtime(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(runtime_modules); i++)
         if (fnmatch(runtime_modules[i], name, 0) == 0)
             return true;
-    return false;
+    return is_memslopes(name);
 }
 
 static bool debug_link_exists(const struct module *module, const char *link)
@@ -225,6 +230,8 @@ uint64_t object_find_export(struct object *object, const char *name)
     Elf_Data *symbols = find_section(object->elf, SHT_DYNSYM, &header);
     GElf_Sym symbol;
 
+    if (is_memslopes(object->module.name))
+        return 0;
     for (int i = 1; symbols && gelf_getsym(symbols, i, &symbol); i++) {
         if (symbol.st_shndx == SHN_UNDEF || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
             continue;

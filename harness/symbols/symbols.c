@@ -220,9 +220,7 @@ struct call {
 
 static uint64_t export_of(struct object *object, const char *symbol)
 {
-    if (!object || text_starts_with(object_module(object)->name, "libmemslope"))
-        return 0;
-    return object_find_export(object, symbol);
+    return object ? object_find_export(object, symbol) : 0;
 }
 
 /* `likely` is the module where the call ended up. */
