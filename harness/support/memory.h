@@ -24,6 +24,6 @@ NEVER_NULL void *array_extend(void *items, size_t count, size_t size);
 /* Appends a zeroed element to an array, which starts as NULL with a count of 0, and points to it.
  */
 #define ARRAY_PUSH(items, count)                                                                   \
-    ((items) = array_extend((items), (count), sizeof *(items)), &(items)[(count)++])
+    ((items) = array_extend((items), (count), sizeof(__typeof__(*(items)))), &(items)[(count)++])
 
 #endif

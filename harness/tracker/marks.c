@@ -47,8 +47,7 @@ static SLOW_PATH bool open_record(void)
                      "would be measured; build it without -fsanitize");
     else if (!heap_sees_malloc())
         record_fault("the program has its own malloc, as from a statically linked allocator or "
-                     "sanitizer, so "
-                     "its heap cannot be counted");
+                     "sanitizer, so its heap cannot be counted");
     heap_pause();
     if (record_open()) {
         meters_reset();

@@ -24,7 +24,7 @@ struct queue {
 };
 
 static struct queue queues[QUEUES];
-static int64_t total_bytes;
+static int64_t total_bytes, dropped_bytes;
 static struct lock lock;
 
 static int64_t footprint(void *block)
@@ -32,17 +32,33 @@ static int64_t footprint(void *block)
     return (int64_t)allocator.usable_size(block) + CHUNK_OVERHEAD;
 }
 
-static void drop_pages(void *block, size_t size)
+/* The whole pages of a large block, which are given back to the kernel while it is held. */
+static int64_t droppable_bytes(void *block, uintptr_t *start)
 {
-    uintptr_t page = (uintptr_t)getpagesize();
-    uintptr_t start = ((uintptr_t)block + sizeof(struct held_block) + page - 1) & ~(page - 1);
+    uintptr_t page = (uintptr_t)getpagesize(), size = allocator.usable_size(block);
     uintptr_t end = ((uintptr_t)block + size) & ~(page - 1);
+
+    *start = ((uintptr_t)block + sizeof(struct held_block) + page - 1) & ~(page - 1);
+    return end > *start ? (int64_t)(end - *start) : 0;
+}
+
+static void drop_pages(void *block)
+{
+    uintptr_t start;
+    int64_t bytes = droppable_bytes(block, &start);
     int saved_errno = errno;
 
     /* Through libc, so that an MPI that has registered these pages hears of it. */
-    if (end > start)
-        madvise((void *)start, end - start, MADV_DONTNEED);
+    madvise((void *)start, (size_t)bytes, MADV_DONTNEED);
+    __atomic_add_fetch(&dropped_bytes, bytes, __ATOMIC_RELAXED);
     errno = saved_errno;
+}
+
+/* What is not dropped is left out of `rss` whole, so it has to be resident whole. */
+static void touch_pages(volatile char *block, size_t size)
+{
+    for (size_t offset = 0; offset < size; offset += 4096)
+        block[offset] = 0;
 }
 
 static void enqueue(struct queue *queue, struct held_block *block, int64_t bytes)
@@ -70,6 +86,10 @@ static struct held_block *dequeue_from_fullest(void)
     fullest->oldest = block->newer;
     fullest->bytes -= bytes;
     total_bytes -= bytes;
+
+    uintptr_t start;
+    if (fullest == &queues[LARGE_QUEUE])
+        __atomic_sub_fetch(&dropped_bytes, droppable_bytes(block, &start), __ATOMIC_RELAXED);
     return block;
 }
 
@@ -81,7 +101,9 @@ void quarantine_hold(void *block)
     while (index < LARGE_QUEUE && size > queue_limits[index])
         index++;
     if (index == LARGE_QUEUE)
-        drop_pages(block, size);
+        drop_pages(block);
+    else
+        touch_pages(block, size);
 
     lock_acquire(&lock);
     enqueue(&queues[index], block, footprint(block));
@@ -102,7 +124,7 @@ void quarantine_hold(void *block)
 
 int64_t quarantine_resident_bytes(void)
 {
-    return LOAD(total_bytes) - LOAD(queues[LARGE_QUEUE].bytes);
+    return LOAD(total_bytes) - LOAD(dropped_bytes);
 }
 
 void quarantine_after_fork(void)
@@ -110,7 +132,7 @@ void quarantine_after_fork(void)
     /* A thread that is gone may have left the queues half linked, so the child abandons them. */
     if (lock.held) {
         memset(queues, 0, sizeof queues);
-        total_bytes = 0;
+        total_bytes = dropped_bytes = 0;
         lock_release(&lock);
     }
 }

@@ -147,6 +147,12 @@ class Options(CommandTest):
         self.assertEqual(run.metric("heap")["retained"], 2000 * 300000)
         self.assertEqual(run.metric("mapped")["peak"], 0)
 
+    def test_quarantined_blocks_are_not_in_rss(self):
+        for size in (1000, 30000, 100000):
+            loop = ("--iterations", 2000, "--", program("steady"), "untouched_blocks", size)
+            run = self.measure("--quarantine", *loop, status=0)
+            self.assertLess(abs(run.metric("rss")["retained"]), 2e6, size)
+
     def test_capacity(self):
         leak = ("--iterations", 1000, "--", program("leak"), "heap", 100)
         run = self.measure("--capacity", "1MiB", *leak, status=0)

@@ -44,6 +44,12 @@ static void *churn(void *size)
     return NULL;
 }
 
+static void untouched_blocks(long iteration, long amount)
+{
+    (void)iteration;
+    churn((void *)amount);
+}
+
 static int churn_c11(void *size)
 {
     churn(size);
@@ -116,6 +122,7 @@ int main(int argc, char **argv)
         {"once", once},
         {"once_later", once_later},
         {"cache", cache},
+        {"untouched_blocks", untouched_blocks},
         {"thread_churn", thread_churn},
         {"cross_thread", cross_thread},
         {"first_touch", first_touch},
