@@ -21,6 +21,7 @@ struct playback {
     struct group_entry *next, *end;
     size_t metric;
     int64_t sum;
+    size_t group_count; /* the rest are never touched, which spares their pages */
     struct group groups[BREAKDOWN_MAX_GROUPS];
 };
 
@@ -42,11 +43,12 @@ static void play_until(struct playback *playback, int64_t iteration)
     }
 }
 
-/* Where the groups do not add up to the total, the tracker has not looked, so there is no sample. */
+/* Where the groups do not add up to the total, the tracker has not looked, so there is no sample.
+ */
 static void sample_groups(struct playback *playback, struct sample total)
 {
     play_until(playback, total.iteration);
-    for (size_t i = 0; playback->sum == total.value && i < BREAKDOWN_MAX_GROUPS; i++) {
+    for (size_t i = 0; playback->sum == total.value && i < playback->group_count; i++) {
         struct group *group = &playback->groups[i];
         if (total.iteration > group->series.last.iteration)
             sketch_add(&group->series, total.iteration, level_of(group));
@@ -55,8 +57,12 @@ static void sample_groups(struct playback *playback, struct sample total)
 
 static void play(struct playback *playback, const struct sketch *total, bool began)
 {
+    for (const struct group_entry *entry = playback->next; entry < playback->end; entry++)
+        if (entry->metric == playback->metric && entry->group >= playback->group_count &&
+            entry->group < BREAKDOWN_MAX_GROUPS)
+            playback->group_count = entry->group + 1U;
     play_until(playback, began ? 0 : 1);
-    for (size_t i = 0; i < BREAKDOWN_MAX_GROUPS; i++)
+    for (size_t i = 0; i < playback->group_count; i++)
         sketch_start(&playback->groups[i].series, level_of(&playback->groups[i]));
     sample_groups(playback, total->first);
     for (size_t i = 0; i < total->count; i++)
@@ -96,7 +102,7 @@ static json_t *groups_json(struct playback *playback, const struct metric *metri
     size_t count = 0;
     json_t *json = json_array();
 
-    for (size_t i = 0; i < BREAKDOWN_MAX_GROUPS; i++) {
+    for (size_t i = 0; i < playback->group_count; i++) {
         struct group *group = &playback->groups[i];
         if (group->latest && (level_of(group) != 0 || group->series.before != 0)) {
             group->judgement = verdict_judge(&group->series, &how);

@@ -18,7 +18,7 @@ static ALWAYS_INLINE int64_t glibc_chunk_mapping(const void *block)
     enum { IS_MMAPPED = 2, FLAG_BITS = 7 };
     const size_t *header = (const size_t *)block - 2; /* padding before the chunk, then its size */
 
-    if (LIKELY(!allocator.is_glibc || !(header[1] & IS_MMAPPED)))
+    if (UNLIKELY(!allocator.is_glibc) || LIKELY(!(header[1] & IS_MMAPPED)))
         return 0;
     return (int64_t)(header[0] + (header[1] & ~(size_t)FLAG_BITS));
 }

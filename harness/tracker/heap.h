@@ -104,16 +104,12 @@ static ALWAYS_INLINE bool heap_remove_quickly(const void *block, bool wide)
 
     if (UNLIKELY(!cell || !counters || glibc_chunk_mapping(block)))
         return false;
+    if (wide && !levels_in_array(&counters->accounts.levels, shadow_stack(cell)))
+        return false;
 
-    struct level_page *page = NULL;
-    if (wide) {
-        page = levels_find_page(&counters->accounts.levels, shadow_stack(cell));
-        if (UNLIKELY(!page))
-            return false;
-    }
     const struct shadow_entry entry = shadow_take(cell, wide);
     if (wide)
-        level_page_add(page, entry.stack, -(int64_t)entry.size);
+        levels_add_in_array(&counters->accounts.levels, entry.stack, -(int64_t)entry.size);
     counter_add(&counters->freed, entry.size);
     return true;
 }

@@ -3,21 +3,23 @@
 #include "tracker/own_memory.h"
 #include "tracker/stacks/stack_table.h"
 
-enum { FIRST_SLOTS = 16 };
+enum { FIRST_SLOTS = 16, MAX_ARRAYS = 64, PAGES_IN_ARRAY = 4096 };
 
 static struct level_page *all_pages;
 
-static struct level_page *new_page(uint32_t number)
+static struct level_page *enlist(struct level_page *page, uint32_t number)
 {
-    struct level_page *page = own_memory_allocate(sizeof *page);
-
-    if (!page)
-        return NULL;
     page->number = number;
     while (!__atomic_compare_exchange_n(&all_pages, &page->next, page, true, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
         continue;
     return page;
+}
+
+static struct level_page *new_page(uint32_t number)
+{
+    struct level_page *page = own_memory_allocate(sizeof *page);
+    return page ? enlist(page, number) : NULL;
 }
 
 void levels_add_shared(uint32_t id, int64_t amount)
@@ -47,7 +49,8 @@ static struct level_page **slot_of(const struct levels *levels, uint32_t number)
 static bool grow(struct levels *levels)
 {
     const uint32_t slots = levels->pages ? 2 * (levels->mask + 1) : FIRST_SLOTS;
-    struct levels grown = {own_memory_allocate(slots * sizeof(void *)), slots - 1, levels->count};
+    const struct levels grown = {.mask = slots - 1,
+                                 .pages = own_memory_allocate(slots * sizeof(void *))};
 
     if (!grown.pages)
         return false;
@@ -55,12 +58,31 @@ static bool grow(struct levels *levels)
         if (levels->pages[i])
             *slot_of(&grown, levels->pages[i]->number) = levels->pages[i];
     levels->pages = grown.pages;
-    STORE(levels->mask, grown.mask); /* last, for a signal handler that looks meanwhile */
+    levels->mask = grown.mask;
+    return true;
+}
+
+static bool extend_array(struct levels *levels, uint32_t number)
+{
+    static unsigned arrays;
+
+    if (!levels->array && LOAD(arrays) < MAX_ARRAYS) {
+        __atomic_add_fetch(&arrays, 1, __ATOMIC_RELAXED);
+        levels->array = own_memory_map(PAGES_IN_ARRAY * sizeof *levels->array);
+    }
+    if (!levels->array || number >= PAGES_IN_ARRAY)
+        return false;
+    for (uint32_t next = levels->array_count; next <= number; next++) {
+        enlist(&levels->array[next], next);
+        STORE(levels->array_count, next + 1);
+    }
     return true;
 }
 
 static struct level_page *find_or_add_page(struct levels *levels, uint32_t number)
 {
+    if (extend_array(levels, number))
+        return &levels->array[number];
     if (2 * levels->count >= levels->mask && !grow(levels))
         return NULL;
 

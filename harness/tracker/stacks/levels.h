@@ -21,10 +21,16 @@ struct level_page {
     uint64_t collected[STACKS_PER_PAGE];
 };
 
-/* A hash table of the pages that one thread has needed. Zeroed is empty. */
+/*
+ * One thread's pages. Zeroed is empty. The first threads keep theirs in an array, which is quicker.
+ * The rest, of which there may be thousands, have a hash table of just the pages that they need.
+ */
 struct levels {
-    struct level_page **pages;
+    struct level_page *array;
+    uint32_t array_count;
+
     uint32_t mask, count;
+    struct level_page **pages;
 };
 
 /* For a caller with no counters of its own. Lock-free. */
@@ -32,13 +38,9 @@ void levels_add_shared(uint32_t id, int64_t amount);
 
 void levels_add_slowly(struct levels *levels, uint32_t id, int64_t amount);
 
-/* The id's page if it is where the table looks first, else NULL. */
-static ALWAYS_INLINE struct level_page *levels_find_page(const struct levels *levels, uint32_t id)
+static ALWAYS_INLINE bool levels_in_array(const struct levels *levels, uint32_t id)
 {
-    const uint32_t number = id / STACKS_PER_PAGE, mask = LOAD(levels->mask);
-    struct level_page *page = LIKELY(mask) ? levels->pages[number & mask] : NULL;
-
-    return LIKELY(page && page->number == number) ? page : NULL;
+    return LIKELY(id / STACKS_PER_PAGE < LOAD(levels->array_count));
 }
 
 static ALWAYS_INLINE void level_page_add(struct level_page *page, uint32_t id, int64_t amount)
@@ -47,12 +49,16 @@ static ALWAYS_INLINE void level_page_add(struct level_page *page, uint32_t id, i
     STORE(page->changed, true);
 }
 
+/* A signal handler may call this for an id in the array, whatever it has interrupted. */
+static ALWAYS_INLINE void levels_add_in_array(struct levels *levels, uint32_t id, int64_t amount)
+{
+    level_page_add(&levels->array[id / STACKS_PER_PAGE], id, amount);
+}
+
 static ALWAYS_INLINE void levels_add(struct levels *levels, uint32_t id, int64_t amount)
 {
-    struct level_page *page = levels_find_page(levels, id);
-
-    if (LIKELY(page))
-        level_page_add(page, id, amount);
+    if (levels_in_array(levels, id))
+        levels_add_in_array(levels, id, amount);
     else
         levels_add_slowly(levels, id, amount);
 }
