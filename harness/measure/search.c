@@ -220,6 +220,16 @@ static void lengthen(struct search *search, int64_t count)
     measurement_drop_launches(&earlier);
 }
 
+/* What is still rising under --capacity may yet pass it, so that is no reason to stop. */
+static bool is_settled(const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->metric_count; i++)
+        if (launch->metrics[i].metric->gated &&
+            launch->metrics[i].metric->judgement.within_capacity)
+            return false;
+    return verdict_passes(launch_verdict(launch)) && launch->iterations >= SEARCH_PASS_ITERATIONS;
+}
+
 /* The next count, or 0 if the launches in hand are as long as they will get. */
 static int64_t next_count(struct search *search)
 {
@@ -232,7 +242,7 @@ static int64_t next_count(struct search *search)
         measurement->limit = limit_of_stop(last->stop);
     else if (!last->took_count)
         measurement->limit = LIMIT_PROGRAM;
-    else if (!verdict_passes(launch_verdict(last)) || last->iterations < SEARCH_PASS_ITERATIONS)
+    else if (!is_settled(last))
         return choose_count(search, last);
     return 0;
 }

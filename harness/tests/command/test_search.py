@@ -33,6 +33,13 @@ class Search(CommandTest):
         self.assert_ended_by(run, "max-growth")
         self.assertTrue(25e6 < run.metric("heap")["peak"] < 50e6, run.text)
 
+    def test_a_leak_is_followed_past_the_capacity(self):
+        leak = ("--max-growth", "50MB", "--", program("leak"), "heap", 100)
+        self.measure(*AMPLE, "--capacity", "5MB", *leak, status=1)
+        self.assert_ended_by(
+            self.measure(*AMPLE, "--capacity", "1GB", *leak, status=0), "max-growth"
+        )
+
     def test_a_tiny_leak_is_held_to_what_it_really_takes(self):
         limit = ("--max-growth", "32MB")
         run = self.measure(*AMPLE, *limit, "--", program("leak"), "heap", 1, status=1)
