@@ -14,6 +14,7 @@ static const double LATE_HALF = 0.5;
 /* What a site's own series shows. */
 enum evidence {
     EVIDENCE_NONE,
+    EVIDENCE_GAIN, /* it ends higher, but has fallen by more than that */
     EVIDENCE_RISE, /* too few steps to call growth, though the total may grow by them */
     EVIDENCE_GROWTH,
 };
@@ -94,9 +95,9 @@ static void weigh(struct candidate *candidate, const struct stack_record *record
             site->slope = judgement.slope;
             candidate->evidence = EVIDENCE_GROWTH;
             candidate->leeway = fmin(site->slope, judgement.slope_high - judgement.slope_low);
-        } else if (late.net > late.setback) {
+        } else if (late.net > 0) {
             site->slope = late.slope;
-            candidate->evidence = EVIDENCE_RISE;
+            candidate->evidence = late.net > late.setback ? EVIDENCE_RISE : EVIDENCE_GAIN;
             candidate->leeway = late.slope;
         }
     }
@@ -132,14 +133,25 @@ static void drop_replacement(struct candidates *all, double total)
         match->evidence = EVIDENCE_NONE;
 }
 
-/* A step or two is a one-time cost, unless the total needs such steps to grow as it does. */
-static void drop_needless_rises(struct candidates *all, double total)
+static void reclassify(struct candidates *all, enum evidence from, enum evidence to)
 {
-    if (total - slope_with(all, EVIDENCE_GROWTH) > TOLERANCE * total)
-        return;
     for (size_t i = 0; i < all->count; i++)
-        if (all->items[i]->evidence == EVIDENCE_RISE)
-            all->items[i]->evidence = EVIDENCE_NONE;
+        if (all->items[i]->evidence == from)
+            all->items[i]->evidence = to;
+}
+
+/*
+ * A step or two is a one-time cost, and a gain is noise, unless the total needs them to grow as it
+ * does. A buffer that several calls reallocate shows only as the gain of whichever was last.
+ */
+static void drop_needless_evidence(struct candidates *all, double total)
+{
+    const double unexplained = total - slope_with(all, EVIDENCE_GROWTH);
+    const bool needs_gains = unexplained - slope_with(all, EVIDENCE_RISE) > total / 2;
+
+    reclassify(all, EVIDENCE_GAIN, needs_gains ? EVIDENCE_RISE : EVIDENCE_NONE);
+    if (unexplained <= TOLERANCE * total)
+        reclassify(all, EVIDENCE_RISE, EVIDENCE_NONE);
 }
 
 /*
@@ -276,7 +288,7 @@ struct site_list sites_find(const struct stack_set *set, double slope,
     for (size_t i = 0; i < all.count; i++)
         weigh(all.items[i], set->record, options);
     drop_replacement(&all, slope);
-    drop_needless_rises(&all, slope);
+    drop_needless_evidence(&all, slope);
     reconcile(&all, slope);
 
     for (size_t i = 0; i < all.count; i++) {

@@ -288,7 +288,7 @@ void result_add_sites(json_t *result, const struct measurement *measurement,
         add_note(&writer, xstrdup("The suppression files have no entry about leaks."));
     sort_by_slope(json_object_get(result, "sites"));
     sort_by_slope(json_object_get(result, "suppressed"));
-    if (options->log_allocs)
+    if (options->log_allocs && measurement_worst_launch(measurement)->rank_count > 0)
         add_allocation_log(&writer, measurement_worst_launch(measurement));
 
     if (writer.rank)

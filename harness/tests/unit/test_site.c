@@ -293,6 +293,24 @@ START_TEST(sites_add_up_when_a_pool_grows_in_steps)
 }
 END_TEST
 
+static void buffer_reallocated_by_either_call(int64_t iteration)
+{
+    run.calls[0] = "realloc add_row@libx.so main";
+    run.calls[1] = "realloc add_column@libx.so main";
+    cache_put(0, random_below(2), 100 * iteration);
+}
+
+START_TEST(a_buffer_that_changes_hands_has_a_site)
+{
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        simulate(buffer_reallocated_by_either_call, seed);
+        struct site_list sites = find_sites();
+        ck_assert_uint_eq(sites.count, 1);
+        sites_free(&sites);
+    }
+}
+END_TEST
+
 static void leak_beside_a_replacement(int64_t iteration)
 {
     run.calls[0] = "malloc replace main";
@@ -320,5 +338,6 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, stacks_raise_no_false_alarm, 0, 5);
     tcase_add_test(tests, stacks_merge_into_sites_and_fixed_costs_stay_apart);
     tcase_add_test(tests, sites_add_up_when_a_pool_grows_in_steps);
+    tcase_add_test(tests, a_buffer_that_changes_hands_has_a_site);
     tcase_add_test(tests, a_stack_that_takes_over_a_cache_is_no_site);
 }
