@@ -1,43 +1,15 @@
 #include "support/text_file.h"
 
+#include "support/files.h"
 #include "support/memory.h"
 #include "support/text.h"
 
 #include <iconv.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { CHUNK = 1 << 16, LARGEST_FILE = 1 << 28 };
-
-static char *read_bytes(const char *path, size_t *size)
-{
-    FILE *file = fopen(path, "re");
-    char *bytes = NULL;
-
-    if (!file) {
-        error_set_errno("cannot read %s", path);
-        return NULL;
-    }
-    *size = 0;
-    do {
-        bytes = xreallocarray(bytes, *size + CHUNK + 1, 1);
-        *size += fread(bytes + *size, 1, CHUNK, file);
-    } while (!feof(file) && !ferror(file) && *size < LARGEST_FILE);
-    bytes[*size] = '\0';
-
-    if (!feof(file)) {
-        if (ferror(file))
-            error_set_errno("cannot read %s", path);
-        else
-            error_set("%s is too large to be read as text", path);
-        free(bytes);
-        bytes = NULL;
-    }
-    fclose(file);
-    return bytes;
-}
+enum { LARGEST_FILE = 1 << 26 };
 
 const char *text_wide_encoding(const char *bytes, size_t size)
 {
@@ -95,7 +67,7 @@ static void normalise(char *text)
 char *text_file_read(const char *path)
 {
     size_t size;
-    char *text = read_bytes(path, &size);
+    char *text = file_read(path, LARGEST_FILE, &size);
     if (!text)
         return NULL;
 
