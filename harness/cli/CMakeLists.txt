@@ -4,6 +4,7 @@ target_sources(memslope_core PRIVATE
   fit.c
   measure_flags.c
   output.c
+  report.c
   run.c
   run_source.c)
 

@@ -6,5 +6,6 @@
 
 enum status command_run(int argc, char **argv);
 enum status command_fit(int argc, char **argv);
+enum status command_report(int argc, char **argv);
 
 #endif

@@ -14,6 +14,7 @@ static const struct command {
 } commands[] = {
     {"run", "measure a program's loop, judge it, and compare it with a baseline", command_run},
     {"fit", "judge a series that was logged elsewhere", command_fit},
+    {"report", "draw results as text, HTML, Markdown, CSV or folded stacks", command_report},
 };
 
 static void print_usage(FILE *stream)

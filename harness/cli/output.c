@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "report/data/data.h"
 #include "report/text_report.h"
 #include "report/text_sites.h"
 #include "support/error.h"
@@ -8,6 +9,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool takes_stdout(const char *json_path)
 {
@@ -17,6 +19,19 @@ static bool takes_stdout(const char *json_path)
 int output_check(const char *json_path)
 {
     return json_path && !takes_stdout(json_path) ? file_check_writable(json_path) : 0;
+}
+
+int output_check_spares_results(const char *path, const struct string_list *results)
+{
+    struct stat target, input;
+
+    if (text_ends_with(path, ".json"))
+        return error_set("%s looks like a result; give the name of the file to write", path);
+    for (size_t i = 0; i < results->count && stat(path, &target) == 0; i++)
+        if (stat(results->items[i], &input) == 0 && S_ISREG(input.st_mode) &&
+            input.st_dev == target.st_dev && input.st_ino == target.st_ino)
+            return error_set("%s is one of the results, and would be lost", path);
+    return output_check(path);
 }
 
 int output_result(const json_t *result, const char *json_path)
@@ -29,6 +44,7 @@ int output_result(const json_t *result, const char *json_path)
     text_allocations(&report, result);
     text_report_headline(json_text_is(result, "verdict", "failed") ? &errors : &report, result);
     text_report_body(&report, result);
+    ctest_announce(report.stream, result);
     return written;
 }
 

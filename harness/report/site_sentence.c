@@ -53,7 +53,7 @@ static bool has(const json_t *object, const char *key)
     return *json_text_at(object, key) != '\0';
 }
 
-static char *frame_text(const json_t *frame)
+char *site_frame_text(const json_t *frame)
 {
     char *name = has(frame, "function")
                      ? name_brief(json_text_at(frame, "function"))
@@ -86,7 +86,7 @@ char *site_frames_text(const json_t *frames, size_t first)
 
     for (size_t i = first; i < json_array_size(frames); i++) {
         const size_t run = nameless_run(frames, i);
-        string_list_take(&parts, frame_text(json_array_get(frames, i)));
+        string_list_take(&parts, site_frame_text(json_array_get(frames, i)));
         if (run > 2) {
             string_list_take(&parts, xasprintf("%zu more", run - 1));
             i += run - 1;
@@ -118,7 +118,7 @@ char *site_sentence(const json_t *result, const json_t *site)
         string_list_add(&parts, "in the program");
         if (has(site, "entry"))
             add(&parts, "by ", entry_text(site));
-        add(&parts, has(site, "entry") ? "called from " : "at ", frame_text(caller));
+        add(&parts, has(site, "entry") ? "called from " : "at ", site_frame_text(caller));
     } else {
         if (has(site, "library"))
             add(&parts, "in ", library_text(site));
@@ -126,7 +126,7 @@ char *site_sentence(const json_t *result, const json_t *site)
             add(&parts, "under ", entry_text(site));
         if (json_is_object(caller))
             add(&parts, "called from ",
-                has(caller, "file") ? line_text(caller) : frame_text(caller));
+                has(caller, "file") ? line_text(caller) : site_frame_text(caller));
     }
     return joined(&parts, ", ");
 }

@@ -15,6 +15,9 @@ struct string_list site_details(const json_t *site);
 /* "1.2 MB of heap in libhdf5, mostly under H5Fopen" */
 char *site_cost_sentence(const json_t *result, const json_t *cost);
 
+/* "main (solver.c:41)" */
+char *site_frame_text(const json_t *frame);
+
 /* From frame `first` outwards: "grow < libx.so.1+0x1f2e < main (solver.c:41)" */
 char *site_frames_text(const json_t *frames, size_t first);
 

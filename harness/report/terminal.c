@@ -116,7 +116,7 @@ static size_t width_of(const char *text)
     return width;
 }
 
-void table_flush(struct table *table, const struct terminal *terminal)
+static void print_table(const struct terminal *terminal, struct table *table)
 {
     const struct table_cell *end = table->cells + table->cell_count;
     size_t *widths = xcalloc(table->cell_count, sizeof *widths), column = 0, owed = INDENT;
@@ -149,4 +149,9 @@ void table_flush(struct table *table, const struct terminal *terminal)
     free(widths);
     free(table->cells);
     *table = (struct table){0};
+}
+
+void table_flush(struct table *table, const struct terminal *terminal)
+{
+    (terminal->take_table ? terminal->take_table : print_table)(terminal, table);
 }

@@ -8,11 +8,16 @@
 
 enum tone { TONE_PLAIN, TONE_GOOD, TONE_BAD, TONE_UNSURE, TONE_STRONG, TONE_FAINT };
 
+struct table;
+
 struct terminal {
     FILE *stream;
     bool colour;  /* only on a terminal, and not with NO_COLOR */
     bool unicode; /* the user's locale is UTF-8 */
     size_t width;
+    /* If set, it takes each table in place of the stream, and empties it. */
+    void (*take_table)(const struct terminal *terminal, struct table *table);
+    void *context;
 };
 
 struct terminal terminal_open(FILE *stream);

@@ -1,4 +1,5 @@
 target_sources(memslope_core PRIVATE
+  buffer.c
   error.c
   files.c
   json.c

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void *checked(void *block)
+void *memory_or_exit(void *block)
 {
     if (!block) {
         fputs("memslope: out of memory\n", stderr);
@@ -17,33 +17,33 @@ static void *checked(void *block)
 
 void *xmalloc(size_t size)
 {
-    return checked(malloc(size ? size : 1));
+    return memory_or_exit(malloc(size ? size : 1));
 }
 
 void *xcalloc(size_t count, size_t size)
 {
-    return checked(calloc(count ? count : 1, size));
+    return memory_or_exit(calloc(count ? count : 1, size));
 }
 
 void *xreallocarray(void *block, size_t count, size_t size)
 {
-    return checked(reallocarray(block, count ? count : 1, size));
+    return memory_or_exit(reallocarray(block, count ? count : 1, size));
 }
 
 char *xstrdup(const char *text)
 {
-    return checked(strdup(text));
+    return memory_or_exit(strdup(text));
 }
 
 char *xstrndup(const char *text, size_t length)
 {
-    return checked(strndup(text, length));
+    return memory_or_exit(strndup(text, length));
 }
 
 char *xvasprintf(const char *format, va_list arguments)
 {
     char *text;
-    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+    return memory_or_exit(vasprintf(&text, format, arguments) < 0 ? NULL : text);
 }
 
 char *xasprintf(const char *format, ...)

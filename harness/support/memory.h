@@ -10,6 +10,7 @@
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define NEVER_NULL      __attribute__((returns_nonnull))
 
+NEVER_NULL void *memory_or_exit(void *block); /* for what another function has allocated */
 NEVER_NULL void *xmalloc(size_t size);
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xreallocarray(void *block, size_t count, size_t size);

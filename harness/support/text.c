@@ -55,6 +55,18 @@ void string_list_free(struct string_list *list)
     *list = (struct string_list){0};
 }
 
+struct string_list text_lines(const char *text)
+{
+    struct string_list lines = {0};
+
+    while (*text) {
+        const size_t length = strcspn(text, "\n");
+        string_list_take(&lines, xstrndup(text, length));
+        text += length + (text[length] == '\n');
+    }
+    return lines;
+}
+
 bool text_starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;

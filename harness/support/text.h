@@ -19,6 +19,9 @@ bool string_list_contains(const struct string_list *list, const char *text);
 char *string_list_join(const struct string_list *list, const char *separator); /* caller frees */
 void string_list_free(struct string_list *list);
 
+/* A line each, without its end. */
+struct string_list text_lines(const char *text);
+
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
 

@@ -1,0 +1,10 @@
+# memslope_embed(SYMBOL FILE) gives the command `const char SYMBOL[]`: the file's text and a NUL.
+function(memslope_embed symbol file)
+  get_filename_component(path ${file} ABSOLUTE)
+  set(source ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  file(READ ${path} digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${digits}")
+  file(CONFIGURE OUTPUT ${source} CONTENT "const char @symbol@[] = \"@bytes@\";\n" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  target_sources(memslope_core PRIVATE ${source})
+endfunction()

@@ -1,0 +1,92 @@
+#include "report/escape.h"
+
+#include "support/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+void escape_xml(FILE *stream, const char *text)
+{
+    static const char special[] = "&<>\"'";
+    static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+
+    for (; *text; text++) {
+        const char *found = strchr(special, *text);
+        /* XML forbids U+FFFE and U+FFFF, so they become U+FFFD. */
+        if (text_starts_with(text, "\xef\xbf\xbe") || text_starts_with(text, "\xef\xbf\xbf")) {
+            fputs("\xef\xbf\xbd", stream);
+            text += 2;
+        } else if (found) {
+            fputs(entities[found - special], stream);
+        } else {
+            fputc(*text, stream);
+        }
+    }
+}
+
+/* What is left alone reads better where Markdown is not rendered, as in an e-mail. */
+static bool is_markup(const char *start, const char *at)
+{
+    if (*at == '_')
+        return at == start || !isalnum((unsigned char)at[-1]);
+    if (*at == '-' || *at == '+' || *at == '=')
+        return at == start && (at[1] == ' ' || at[1] == *at || !at[1]);
+    if (*at == '.' || *at == ')')
+        return at > start && at == start + strspn(start, "0123456789") && at[1] == ' ';
+    return strchr("\\`*[]|#~$", *at);
+}
+
+void escape_markdown(FILE *stream, const char *text)
+{
+    text += strspn(text, " ");
+    for (const char *at = text; *at; at++) {
+        if (*at == '<' || *at == '>' || *at == '&')
+            escape_xml(stream, (const char[]){*at, '\0'});
+        else if (*at == '@') /* the zero-width space keeps a forge from notifying anyone */
+            fputs("@&#8203;", stream);
+        else
+            fprintf(stream, "%s%c", is_markup(text, at) ? "\\" : "", *at);
+    }
+}
+
+void escape_csv(FILE *stream, const char *text)
+{
+    const char first = text[strspn(text, " ")];
+    const bool formula = first && strchr("=+-@", first);
+
+    if (!formula && !strpbrk(text, "\",;")) {
+        fputs(text, stream);
+        return;
+    }
+
+    char *doubled = text_replace_all(text, "\"", "\"\"");
+    fprintf(stream, "\"%s%s\"", formula ? "'" : "", doubled);
+    free(doubled);
+}
+
+char *escape_shell(const char *word)
+{
+    const char *at = word;
+
+    while (*at && (isalnum((unsigned char)*at) || strchr("_-+.,/:=@%", *at)))
+        at++;
+    if (*word && !*at)
+        return xstrdup(word);
+
+    char *inner = text_replace_all(word, "'", "'\\''"), *quoted = xasprintf("'%s'", inner);
+    free(inner);
+    return quoted;
+}
+
+char *escape_shell_words(const struct string_list *words)
+{
+    struct string_list quoted = {0};
+
+    for (size_t i = 0; i < words->count; i++)
+        string_list_take(&quoted, escape_shell(words->items[i]));
+
+    char *line = string_list_join(&quoted, " ");
+    string_list_free(&quoted);
+    return line;
+}

@@ -1,0 +1,26 @@
+/* What a page says first. */
+#ifndef MEMSLOPE_SUMMARY_H
+#define MEMSLOPE_SUMMARY_H
+
+#include "report/terminal.h"
+#include "support/text.h"
+
+#include <jansson.h>
+
+struct summary {
+    const char *word; /* the verdict, or "scan"; it lives as long as the result */
+    enum tone tone;
+    char *sentence;
+    struct string_list details;
+};
+
+struct summary summary_of(const json_t *result);
+void summary_free(struct summary *summary);
+
+/* Of several results: "2 of 24 results need attention". The details count the verdicts. */
+struct summary summary_of_all(const json_t *results);
+
+/* The same results with those that need attention first, for the caller to release. */
+json_t *results_by_urgency(const json_t *results);
+
+#endif

@@ -1,0 +1,33 @@
+/* Questions that several reports ask of a result. */
+#ifndef MEMSLOPE_QUERY_H
+#define MEMSLOPE_QUERY_H
+
+#include "support/text.h"
+
+#include <jansson.h>
+
+const json_t *query_metric(const json_t *result, const char *name);
+
+/* Whether the metric grows, and counts towards the verdict. */
+bool query_metric_grows(const json_t *metric);
+
+bool query_is_scan(const json_t *result); /* or a bisection */
+
+/* Whether the command that wrote it exited with neither a pass nor a skip. */
+bool query_needs_attention(const json_t *result);
+
+double query_rank_count(const json_t *result);
+
+/* The first library that is an MPI, or NULL. */
+const json_t *query_mpi(const json_t *result);
+
+/* The texts of an array, from element `first` on. */
+struct string_list query_texts(const json_t *array, size_t first);
+
+/* The command as it would be typed, with the program's name alone; "" if there is none. */
+char *query_command_line(const json_t *result);
+
+/* A result that was read under a name, or NULL unless there is exactly one. */
+const json_t *query_only_result(const json_t *results, const char **name);
+
+#endif
