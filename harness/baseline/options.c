@@ -18,13 +18,14 @@ static const struct size_option {
     {"capacity", FIELD(capacity)},
 };
 
-/* A run may add to these, unless the entry has the item in the opposite list. */
+/* A run may add to these, unless the entry has the item in the opposite list, if any. */
 static const struct list_option {
     const char *key, *opposite_key;
     size_t field, opposite_field;
 } list_options[] = {
     {"gate", "ignore", FIELD(gate), FIELD(ignore)},
     {"ignore", "gate", FIELD(ignore), FIELD(gate)},
+    {"watch", NULL, FIELD(watch), 0},
 };
 
 static void *field_at(const struct measure_options *options, size_t field)
@@ -79,6 +80,8 @@ static int check_list(const struct list_option *option, const struct measure_opt
     size_t index;
     json_t *item;
 
+    if (!option->opposite_key)
+        return 0;
     json_array_foreach (stored(entry, option->opposite_key), index, item)
         if (string_list_contains(field_at(given, option->field), json_string_value(item)))
             return error_set("--%s %s contradicts the baseline, which was recorded with --%s %s",
@@ -117,7 +120,8 @@ static struct string_list merge_list(const struct list_option *option,
     json_t *item;
 
     json_array_foreach (stored(entry, option->key), index, item)
-        if (!string_list_contains(field_at(given, option->opposite_field), json_string_value(item)))
+        if (!option->opposite_key ||
+            !string_list_contains(field_at(given, option->opposite_field), json_string_value(item)))
             string_list_add(&merged, json_string_value(item));
     for (size_t i = 0; i < typed->count; i++)
         if (!string_list_contains(&merged, typed->items[i]))

@@ -43,6 +43,7 @@ static const struct rule option_keys[] = {
     {"capacity", SIZE, false, NULL},
     {"gate", LIST, false, &text},
     {"ignore", LIST, false, &text},
+    {"watch", LIST, false, &text},
     {"no-stacks", FLAG, false, NULL},
     {"suppress", LIST, false, &text},
     {0},

@@ -9,6 +9,7 @@
 #include "measure/gates.h"
 #include "measure/result.h"
 #include "measure/search.h"
+#include "measure/watches.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -195,6 +196,8 @@ static enum status record_entry(struct trial *trial)
 
 static enum status conclude(struct trial *trial)
 {
+    if (watches_check_found(&trial->options.watch, &trial->given->watch, &trial->measurement) != 0)
+        return STATUS_USAGE;
     if (trial->request->path && is_measured(trial)) {
         if (trial->request->update)
             return record_entry(trial);

@@ -45,6 +45,9 @@ const struct option_spec verdict_flags[] = {
              "compares one-time memory with the baseline"},
     {"ignore", "METRIC", OPTION_NAMES, FIELD(ignore),
      .help = "leave one out: heap, mapped, shared, fds, threads,\nor a gauge"},
+    {"watch", "SYMBOL:TYPE", OPTION_LIST, FIELD(watch),
+     .help = "judge a variable of the program or a library too:\n"
+             "SYMBOL[+OFFSET]:i32, :i64 or :size; may be repeated"},
     {"capacity", "SIZE", OPTION_SIZE, FIELD(capacity),
      .help = "growth that stays under SIZE is a cache filling"},
     {0},

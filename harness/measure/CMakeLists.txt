@@ -15,4 +15,5 @@ target_sources(memslope_core PRIVATE
   result_breakdown.c
   result_sites.c
   search.c
-  site_json.c)
+  site_json.c
+  watches.c)

@@ -4,6 +4,7 @@
 #include "measure/collect.h"
 #include "measure/diagnose.h"
 #include "measure/probes.h"
+#include "measure/watches.h"
 #include "record/protocol.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -49,6 +50,7 @@ static void add_settings(struct string_list *words, const struct measure_options
 {
     string_list_take(words, xasprintf(SETTING_FOLDER "=%s", folder));
     string_list_take(words, probes_setting());
+    string_list_take(words, watches_setting(&options->watch));
     add_setting(words, SETTING_ITERATIONS, plan->iterations);
     add_setting(words, SETTING_QUARANTINE, options->quarantine);
     add_setting(words, SETTING_STACKS, !options->no_stacks);

@@ -31,6 +31,7 @@ struct measure_options {
     int64_t quarantine;
     int64_t capacity;
     struct string_list gate, ignore;
+    struct string_list watch; /* SYMBOL[+OFFSET]:TYPE */
 
     bool no_stacks, debuginfod;
     struct string_list suppress; /* files */

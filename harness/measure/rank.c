@@ -21,14 +21,10 @@ struct verdict_options metric_verdict_options(size_t series, enum unit unit, int
     return options;
 }
 
-/* A gauge called "heap" must not be taken for the heap. */
-static char *metric_name(const struct record *record, size_t series)
+char *gauge_metric_name(const char *name)
 {
-    const char *name = record->series[series].name;
     bool clashes = strcmp(name, GATE_RETAINED) == 0;
 
-    if (series < BUILTIN_METRICS)
-        return xstrdup(builtin_metric_name((enum builtin_metric)series));
     for (enum builtin_metric builtin = 0; builtin < BUILTIN_METRICS; builtin++)
         clashes |= strcmp(name, builtin_metric_name(builtin)) == 0;
     return clashes ? xasprintf("gauge.%s", name) : text_printable(name);
@@ -74,7 +70,8 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
     const struct record_series *series = &record->series[index];
     struct metric *metric = ARRAY_PUSH(rank->metrics, rank->metric_count);
 
-    metric->name = metric_name(record, index);
+    metric->name = index < BUILTIN_METRICS ? xstrdup(builtin_metric_name((enum builtin_metric)index))
+                                           : gauge_metric_name(series->name);
     metric->unit = series->unit == UNIT_BYTES ? UNIT_BYTES : UNIT_COUNT;
     metric->series = index;
     metric->gated = is_gated(metric, record, options);

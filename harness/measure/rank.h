@@ -51,6 +51,9 @@ void rank_free(struct rank *rank);
 /* The worst over its gated metrics. */
 enum verdict rank_verdict(const struct rank *rank);
 
+/* A gauge called "heap" must not be taken for the heap. The caller frees the name. */
+char *gauge_metric_name(const char *name);
+
 /* How the series at this index of a record is to be judged. */
 struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity);
 

@@ -142,11 +142,11 @@ static json_t *time_json(const struct launch *launch)
 
 static json_t *options_json(const struct measure_options *options)
 {
-    return json_pack("{s:I, s:I, s:o, s:o, s:b, s:o}", "quarantine",
+    return json_pack("{s:I, s:I, s:o, s:o, s:b, s:o, s:o}", "quarantine",
                      (json_int_t)options->quarantine, "capacity", (json_int_t)options->capacity,
                      "gate", json_text_list(&options->gate), "ignore",
                      json_text_list(&options->ignore), "no_stacks", options->no_stacks, "suppress",
-                     json_text_list(&options->suppress));
+                     json_text_list(&options->suppress), "watch", json_text_list(&options->watch));
 }
 
 static json_t *environment_json(const struct measurement *measurement, const struct launch *launch)

@@ -3,6 +3,7 @@
 #include "analysis/pace.h"
 #include "launch/process.h"
 #include "measure/forecast.h"
+#include "measure/watches.h"
 #include "support/memory.h"
 #include "support/units.h"
 
@@ -291,6 +292,8 @@ int search_measure(const struct measure_options *options, struct measurement *me
     int result = launcher_choose(&search.launcher, options->launcher, options->ranks,
                                  options->command.items[0]);
 
+    if (result == 0)
+        result = watches_check_syntax(&options->watch);
     if (result == 0)
         result = attribution_prepare(&measurement->attribution, options);
     if (result == 0) {

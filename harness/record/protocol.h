@@ -12,12 +12,16 @@
 #define SETTING_MAX_TIME   "MEMSLOPE_MAX_TIME"   /* nanoseconds of the loop */
 #define SETTING_STACKS     "MEMSLOPE_STACKS"     /* 0 to count only */
 #define SETTING_LOG_ALLOCS "MEMSLOPE_LOG_ALLOCS" /* bytes, at least 1 */
+#define SETTING_WATCH      "MEMSLOPE_WATCH"      /* as for --watch, with ',' between them */
 #define SETTING_PROBES     "MEMSLOPE_PROBES"     /* modules' paths, with ':' between them */
 /* The two limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
 
 /* A probe's module lies beside the tracker, under this and the probe's name and ".so". */
 #define PROBE_FILE_PREFIX "memslope-probe-"
+
+/* The CUDA driver loads the module that this names. The supervisor sets it to the probe's. */
+#define CUDA_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
 
 /* The files in a launch's folder. */
 #define FILE_LOADED        "loaded"  /* empty: some process loaded the tracker */

@@ -30,9 +30,13 @@ add_library(memslope_tracker MODULE
   shadow.c
   survey.c
   thread_stacks.c
+  watch.c
+  watch_search.c
   ../record/group_name.c
   ../record/protocol.c
-  ../record/sketch.c)
+  ../record/sketch.c
+  ../watch/spec.c
+  ../watch/symbol_file.c)
 target_link_libraries(memslope_tracker PRIVATE
   memslope_internal memslope_header Threads::Threads ${CMAKE_DL_LIBS})
 

@@ -6,6 +6,7 @@
 #include "tracker/record_writer.h"
 #include "tracker/settings.h"
 #include "tracker/thread_stacks.h"
+#include "tracker/watch.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -76,6 +77,7 @@ __attribute__((constructor)) static void join_process(void)
         heap_pause();
         record_handshake();
         stacks_start();
+        watch_start();
         pthread_atfork(NULL, NULL, after_fork);
         __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);
         /* Registered before the loader's own handler, so it runs after every destructor. */

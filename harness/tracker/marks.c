@@ -10,6 +10,7 @@
 #include "tracker/probes.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/stack_writer.h"
+#include "tracker/watch.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -53,6 +54,7 @@ static SLOW_PATH bool open_record(void)
         meters_reset();
         phases_reset();
         breakdown_reset();
+        watch_reset();
         probes_reset();
         stack_writer_open(record_path());
     }
@@ -94,6 +96,8 @@ static ALWAYS_INLINE void read_probes(void)
 {
     if (LOAD(probes_active))
         probes_read();
+    if (UNLIKELY(watch_count))
+        watch_read();
 }
 
 static void start_loop(void)

@@ -18,7 +18,7 @@ MPIS = json.loads((BUILD / "harness/tests/command/mpis.json").read_text())
 def program(name):
     """A program of harness/tests/programs. Skips the test if its library is not installed."""
     path = BUILD / "harness/tests/programs" / name
-    reason = path.with_name(name + ".missing")
+    reason = path.with_name(path.name + ".missing")
     if reason.exists():
         raise unittest.SkipTest(reason.read_text())
     return path
