@@ -21,8 +21,8 @@ struct playback {
     struct group_entry *next, *end;
     size_t metric;
     int64_t sum;
-    size_t group_count; /* the rest are never touched, which spares their pages */
-    struct group groups[BREAKDOWN_MAX_GROUPS];
+    struct group *groups; /* only as many as the entries name, since each is large */
+    size_t group_count;
 };
 
 static int64_t level_of(const struct group *group)
@@ -61,6 +61,7 @@ static void play(struct playback *playback, const struct sketch *total, bool beg
         if (entry->metric == playback->metric && entry->group >= playback->group_count &&
             entry->group < BREAKDOWN_MAX_GROUPS)
             playback->group_count = entry->group + 1U;
+    playback->groups = xcalloc(playback->group_count + 1, sizeof *playback->groups);
     play_until(playback, began ? 0 : 1);
     for (size_t i = 0; i < playback->group_count; i++)
         sketch_start(&playback->groups[i].series, level_of(&playback->groups[i]));
@@ -131,6 +132,7 @@ static json_t *breakdown_json(const struct rank *rank, const struct metric *metr
         playback->metric = metric->series;
         play(playback, &record->series[metric->series].sketch, record->began);
         json = groups_json(playback, metric);
+        free(playback->groups);
         free(playback);
     }
     free(record);
