@@ -1,12 +1,14 @@
 target_sources(memslope_core PRIVATE
   arguments.c
+  cache.c
   case_flags.c
   fit.c
   measure_flags.c
   output.c
   report.c
   run.c
-  run_source.c)
+  run_source.c
+  scan.c)
 
 add_executable(memslope main.c)
 add_executable(memslope::command ALIAS memslope)

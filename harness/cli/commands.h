@@ -7,5 +7,8 @@
 enum status command_run(int argc, char **argv);
 enum status command_fit(int argc, char **argv);
 enum status command_report(int argc, char **argv);
+enum status command_scan(int argc, char **argv);
+enum status command_bisect(int argc, char **argv);
+enum status command_cache(int argc, char **argv);
 
 #endif

@@ -14,7 +14,10 @@ static const struct command {
 } commands[] = {
     {"run", "measure a program's loop, judge it, and compare it with a baseline", command_run},
     {"fit", "judge a series that was logged elsewhere", command_fit},
+    {"scan", "give a verdict for each version of a library, and every boundary", command_scan},
+    {"bisect", "find the version or commit where the verdict changes", command_bisect},
     {"report", "draw results as text, HTML, Markdown, CSV or folded stacks", command_report},
+    {"cache", "show or clear what scan and bisect keep", command_cache},
 };
 
 static void print_usage(FILE *stream)

@@ -7,7 +7,8 @@ target_sources(memslope_core PRIVATE
   text_breakdown.c
   text_phases.c
   text_report.c
-  text_sites.c)
+  text_sites.c
+  text_versions.c)
 
 # Reports that are drawn from result files.
 target_sources(memslope_core PRIVATE

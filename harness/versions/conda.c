@@ -34,15 +34,6 @@ static char *find_client(void)
     return NULL;
 }
 
-int conda_check_client(void)
-{
-    char *client = find_client();
-    int result = client ? 0 : -1;
-
-    free(client);
-    return result;
-}
-
 /* Sets `output`, for the caller to free, even if the client fails. */
 static int run_client(const char *action, const struct string_list *arguments, char **output)
 {
@@ -248,7 +239,7 @@ static int add_specs(const struct installation *job, struct string_list *words)
                                     : xstrdup(package));
     }
     free(build);
-    if (conda->index && required && !exists)
+    if (required && !exists)
         return error_set("conda-forge has no build of %s %s for %s", conda->package, job->version,
                          mpi);
     return 0;
@@ -275,17 +266,15 @@ static int install(const char *folder, void *context)
     return result;
 }
 
-/* Without a list, an exact version is still worth trying. */
 static char *resolve_version(struct conda *conda, const char *wanted)
 {
     struct string_list versions = {0};
     char *version = NULL;
 
-    if (conda_list_versions(conda, &versions) != 0 ||
-        (wanted && string_list_contains(&versions, wanted))) {
-        string_list_free(&versions);
-        return wanted ? xstrdup(wanted) : NULL;
-    }
+    if (conda_list_versions(conda, &versions) != 0)
+        return NULL;
+    if (wanted && string_list_contains(&versions, wanted))
+        version = xstrdup(wanted);
     for (size_t i = versions.count; i-- > 0 && !version;)
         if (!wanted || conda_version_matches(versions.items[i], wanted))
             version = xstrdup(versions.items[i]);

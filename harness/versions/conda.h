@@ -23,7 +23,4 @@ bool conda_version_matches(const char *version, const char *wanted);
 /* Its prefix in the cache, for the caller to free. A series, or NULL, gives the newest. */
 char *conda_install(struct conda *conda, const char *version);
 
-/* Fails, saying how to get one, if there is no client. */
-int conda_check_client(void);
-
 #endif

@@ -1,0 +1,12 @@
+#ifndef MEMSLOPE_GIT_BUILD_H
+#define MEMSLOPE_GIT_BUILD_H
+
+#include "versions/git.h"
+
+int git_build_check(const char *command);
+
+/* The prefix, in the cache, that the shell command installs this commit into. The caller frees it.
+ */
+char *git_build(const struct git *git, const char *commit, const char *command);
+
+#endif

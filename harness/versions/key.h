@@ -1,0 +1,25 @@
+/* What a cached thing depends on, folded into a key that starts as 0. */
+#ifndef MEMSLOPE_KEY_H
+#define MEMSLOPE_KEY_H
+
+#include <stdint.h>
+
+/* The content of a regular file; for a very large one, as key_mix_stamp(). */
+uint64_t key_mix_file(uint64_t key, const char *path);
+
+/* Its path, size and time. */
+uint64_t key_mix_stamp(uint64_t key, const char *path);
+
+/* The stamps of the files in a folder. */
+uint64_t key_mix_folder(uint64_t key, const char *folder);
+
+/* A word of a command, and the file that it names, alone or after "=". */
+uint64_t key_mix_word(uint64_t key, const char *word);
+
+/* Every variable, since any may steer a library, but for those that only describe a login. */
+uint64_t key_mix_environment(uint64_t key);
+
+/* memslope's own build. */
+uint64_t key_mix_self(uint64_t key);
+
+#endif
