@@ -3,7 +3,6 @@
 #include "report/data/data.h"
 #include "report/text_report.h"
 #include "report/text_sites.h"
-#include "report/text_versions.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -42,10 +41,6 @@ int output_result(const json_t *result, const char *json_path)
     struct terminal report = terminal_open(takes_stdout(json_path) ? stderr : stdout);
     struct terminal errors = terminal_open(stderr);
 
-    if (json_object_get(result, "versions")) {
-        text_versions(&report, result);
-        return written;
-    }
     text_allocations(&report, result);
     text_report_headline(json_text_is(result, "verdict", "failed") ? &errors : &report, result);
     text_report_body(&report, result);

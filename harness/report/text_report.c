@@ -1,11 +1,13 @@
 #include "report/text_report.h"
 
 #include "report/plot.h"
+#include "report/query.h"
 #include "report/sentence.h"
 #include "report/text_baseline.h"
 #include "report/text_breakdown.h"
 #include "report/text_phases.h"
 #include "report/text_sites.h"
+#include "report/text_versions.h"
 #include "support/json.h"
 #include "support/memory.h"
 
@@ -32,6 +34,10 @@ void text_report_headline(const struct terminal *terminal, const json_t *result)
     enum tone tone = known && tone_of(verdict) == TONE_BAD ? TONE_UNSURE : tone_of(verdict);
     json_t *metric;
 
+    if (query_is_scan(result)) {
+        text_versions_headline(terminal, result);
+        return;
+    }
     terminal_print(terminal, tone, "%s:", verdict);
     if (json_object_get(result, "reason") || !deciding) {
         terminal_print(terminal, TONE_STRONG, " %s", json_text_at(result, "reason"));
@@ -166,6 +172,10 @@ void text_report_body(const struct terminal *terminal, const json_t *result)
 {
     const char *deciding = sentence_deciding_metric(result);
 
+    if (query_is_scan(result)) {
+        text_versions_body(terminal, result);
+        return;
+    }
     if (deciding && json_object_get(result, "reason")) {
         char *sentence = sentence_verdict(result, deciding);
         print_and_free(terminal, xasprintf("Measured until then: %s.", sentence));

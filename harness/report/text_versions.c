@@ -173,7 +173,7 @@ static char *loaded_by(const json_t *version)
     size_t i;
 
     json_array_foreach (json_object_get(version, "libraries"), i, library)
-        if (!json_text_is(library, "version", json_text_at(version, "version")))
+        if (!text_starts_with(json_text_at(library, "version"), json_text_at(version, "version")))
             string_list_take(&libraries, xasprintf("%s %s", json_text_at(library, "name"),
                                                    json_text_at(library, "version")));
 
@@ -237,10 +237,9 @@ static void print_table(const struct terminal *terminal, const json_t *scan)
     }
 }
 
-void text_versions(const struct terminal *terminal, const json_t *scan)
+void text_versions_headline(const struct terminal *terminal, const json_t *scan)
 {
     const json_t *boundaries = json_object_get(scan, "boundaries"), *boundary;
-    const json_t *result = json_object_get(scan, "result");
     size_t i;
 
     json_array_foreach (boundaries, i, boundary)
@@ -250,6 +249,12 @@ void text_versions(const struct terminal *terminal, const json_t *scan)
     if (!json_text_is(scan, "kind", "bisect"))
         print_ranges(terminal, scan);
     paragraphs(terminal, json_object_get(scan, "notes"));
+}
+
+void text_versions_body(const struct terminal *terminal, const json_t *scan)
+{
+    const json_t *result = json_object_get(scan, "result");
+
     if (json_array_size(json_object_get(scan, "versions")) > 0)
         print_table(terminal, scan);
     if (json_text_is(result, "verdict", "growing") &&

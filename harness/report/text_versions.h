@@ -5,7 +5,10 @@
 
 #include <jansson.h>
 
-/* The result of `scan` or `bisect`: the answer, the table, and where the growth is. */
-void text_versions(const struct terminal *terminal, const json_t *scan);
+/* For the result of `scan` or `bisect`: each boundary with its warnings, and the notes. */
+void text_versions_headline(const struct terminal *terminal, const json_t *scan);
+
+/* The table, why versions were skipped, and where the growth is. */
+void text_versions_body(const struct terminal *terminal, const json_t *scan);
 
 #endif
