@@ -24,6 +24,7 @@ endif()
 
 option(MEMSLOPE_TESTS "Build memslope's own tests" ${top_level})
 option(MEMSLOPE_REPRODUCERS "Build the reproducer suite" ${top_level})
+option(MEMSLOPE_INSTALL "Give memslope install rules" ${top_level})
 option(MEMSLOPE_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)

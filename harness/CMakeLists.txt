@@ -27,7 +27,30 @@ foreach(part support record watch symbols suppress analysis table launch measure
   add_subdirectory(${part})
 endforeach()
 
+# Neither a multi-configuration generator nor a project that fetches memslope may move or rename
+# these. Link-time optimisation would lose the tracker's symbol versions.
+get_property(probes GLOBAL PROPERTY MEMSLOPE_PROBES)
+set(programs memslope memslope_supervisor memslope_tracker ${probes})
+set_target_properties(${programs} memslope_core PROPERTIES UNITY_BUILD OFF)
+foreach(config ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
+  string(TOUPPER ${config} config)
+  set_target_properties(${programs} PROPERTIES
+    ${config}_POSTFIX ""
+    RUNTIME_OUTPUT_DIRECTORY_${config} ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR}
+    LIBRARY_OUTPUT_DIRECTORY_${config} ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})
+  set_target_properties(memslope PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY_${config} ${PROJECT_BINARY_DIR}/bin)
+  set_target_properties(memslope_tracker PROPERTIES INTERPROCEDURAL_OPTIMIZATION_${config} OFF)
+endforeach()
+set_target_properties(memslope_tracker PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
+
+set(memslope_BINDINGS_DIR ${CMAKE_CURRENT_SOURCE_DIR}/bindings CACHE INTERNAL "")
 include(MemslopeAddTest)
+include(MemslopeFortran)
+
+if(MEMSLOPE_INSTALL)
+  add_subdirectory(install)
+endif()
 
 if(MEMSLOPE_TESTS)
   add_subdirectory(tests)

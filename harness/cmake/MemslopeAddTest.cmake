@@ -13,6 +13,12 @@ function(memslope_add_test)
 
   list(POP_FRONT arg_COMMAND program)
   if(TARGET "${program}")
+    # Where memslope is part of the build, building the program is then enough to run its test.
+    get_target_property(command memslope::command ALIASED_TARGET)
+    get_target_property(aliased "${program}" ALIASED_TARGET)
+    if(command AND NOT aliased)
+      add_dependencies("${program}" ${command})
+    endif()
     set(program "$<TARGET_FILE:${program}>")
   endif()
   if(arg_RANKS)

@@ -143,6 +143,8 @@ int main(int argc, char **argv)
         return CANNOT_RUN;
     }
     preload(argv[1]);
+    /* Python's own allocator would hide small objects in its arenas. */
+    setenv("PYTHONMALLOC", "malloc", false);
 
     sigemptyset(&signals);
     for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
