@@ -69,6 +69,10 @@ json_t *baseline_options_json(const struct measure_options *options)
     }
     if (options->no_stacks)
         json_object_set_new(json, "no-stacks", json_true());
+    if (options->no_handles)
+        json_object_set_new(json, "no-handles", json_true());
+    if (options->mpi_queues)
+        json_object_set_new(json, "mpi-queues", json_true());
     if (options->suppress.count > 0)
         json_object_set_new(json, "suppress", json_text_list(&options->suppress));
     return json;
@@ -145,6 +149,8 @@ struct measure_options baseline_options_merge(const struct measure_options *give
         *(struct string_list *)field_at(&merged, list_options[i].field) =
             merge_list(&list_options[i], given, entry);
     merged.no_stacks |= json_is_true(stored(entry, "no-stacks"));
+    merged.no_handles |= json_is_true(stored(entry, "no-handles"));
+    merged.mpi_queues |= json_is_true(stored(entry, "mpi-queues"));
     merged.suppress = (struct string_list){0};
     string_list_add_all(&merged.suppress, &given->suppress);
     return merged;

@@ -45,6 +45,8 @@ static const struct rule option_keys[] = {
     {"ignore", LIST, false, &text},
     {"watch", LIST, false, &text},
     {"no-stacks", FLAG, false, NULL},
+    {"no-handles", FLAG, false, NULL},
+    {"mpi-queues", FLAG, false, NULL},
     {"suppress", LIST, false, &text},
     {0},
 };

@@ -36,6 +36,10 @@ const struct option_spec launch_flags[] = {
              "(default: TMPDIR, or . with --launcher)"},
     {"quarantine", "SIZE", OPTION_OPTIONAL_SIZE, FIELD(quarantine), .bound = DEFAULT_QUARANTINE,
      .help = "do not reuse freed addresses, up to SIZE (256MiB)"},
+    {"no-handles", NULL, OPTION_FLAG, FIELD(no_handles),
+     .help = "do not count MPI handles or HDF5 identifiers"},
+    {"mpi-queues", NULL, OPTION_FLAG, FIELD(mpi_queues),
+     .help = "sample the lengths of Open MPI's message queues"},
     {0},
 };
 
@@ -84,6 +88,8 @@ int measure_flags_finish(struct measure_options *options)
     for (size_t i = 0; i < options->gate.count; i++)
         if (string_list_contains(&options->ignore, options->gate.items[i]))
             return error_set("%s is given to both --gate and --ignore", options->gate.items[i]);
+    if (options->no_handles && options->mpi_queues)
+        return error_set("--mpi-queues needs the MPI probe, which --no-handles leaves out");
     if (!options->scratch && scratch && *scratch)
         options->scratch = scratch;
     if (options->scratch && access(options->scratch, W_OK | X_OK) != 0)

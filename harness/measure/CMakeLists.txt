@@ -1,5 +1,6 @@
 target_sources(memslope_core PRIVATE
   attribution.c
+  blame.c
   collect.c
   diagnose.c
   forecast.c

@@ -49,8 +49,9 @@ static void add_settings(struct string_list *words, const struct measure_options
                          const struct launch_plan *plan, const char *folder)
 {
     string_list_take(words, xasprintf(SETTING_FOLDER "=%s", folder));
-    string_list_take(words, probes_setting());
     string_list_take(words, watches_setting(&options->watch));
+    string_list_take(words, probes_setting(options));
+    add_setting(words, SETTING_MPI_QUEUES, options->mpi_queues);
     add_setting(words, SETTING_ITERATIONS, plan->iterations);
     add_setting(words, SETTING_QUARANTINE, options->quarantine);
     add_setting(words, SETTING_STACKS, !options->no_stacks);

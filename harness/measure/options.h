@@ -36,6 +36,7 @@ struct measure_options {
     bool no_stacks, debuginfod;
     struct string_list suppress; /* files */
     int64_t log_allocs;
+    bool no_handles, mpi_queues;
 
     /* Told of each launch before it starts, with its expected seconds if they are known. */
     void (*announce)(int64_t iterations, double seconds);

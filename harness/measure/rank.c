@@ -97,6 +97,7 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
         .state = record->state,
         .exit_status = record->exit_status,
         .iterations = record->iterations,
+        .probes = rank_probes_read(record),
     };
     for (size_t i = 0; i < record->phase_count; i++) {
         const struct record_phase *phase = &record->phases[i];
@@ -110,7 +111,7 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
     /* A gauge that was first set after the last tick has no series. */
     for (size_t i = 0; i < record->series_count; i++)
         if (i < BUILTIN_METRICS ||
-            (record->series[i].sketch.count > 0 && !record_series_is_void(record, i)))
+            (record->series[i].sketch.count > 0 && probes_allow_metric(record, i)))
             add_metric(rank, record, i, options);
 }
 
@@ -122,6 +123,7 @@ void rank_free(struct rank *rank)
     }
     for (size_t i = 0; i < rank->phase_count; i++)
         free(rank->phases[i].name);
+    rank_probes_free(&rank->probes);
     free(rank->metrics);
     free(rank->phases);
     free(rank->host);

@@ -4,6 +4,7 @@
 
 #include "analysis/verdict.h"
 #include "measure/options.h"
+#include "measure/probes.h"
 #include "record/record.h"
 
 /* How the stacks changed a metric's judgement. */
@@ -42,6 +43,7 @@ struct rank {
     size_t metric_count;
     struct phase *phases;
     size_t phase_count;
+    struct rank_probes probes;
 };
 
 void rank_judge(struct rank *rank, const struct record *record, const char *record_path,

@@ -1,4 +1,5 @@
 #include "measure/result.h"
+#include "measure/blame.h"
 
 #include "analysis/pace.h"
 #include "measure/metric_json.h"
@@ -187,6 +188,7 @@ json_t *result_from_measurement(const struct measurement *measurement,
     json_object_set_new(result, "phases", phases_json(launch));
     result_add_breakdown(result, measurement);
     result_add_sites(result, measurement, options);
+    result_add_blame(result, measurement, options);
     string_list_free(&notes);
     return result;
 }

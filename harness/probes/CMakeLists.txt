@@ -16,3 +16,8 @@ function(memslope_add_probe name)
   add_dependencies(memslope_tracker ${target})
   set_property(GLOBAL APPEND PROPERTY MEMSLOPE_PROBES ${target})
 endfunction()
+
+# These two find what they need in the running process, so every build has them.
+memslope_add_probe(mpi handles.c mpi/abi.c mpi/counters.c mpi/messages.c mpi/queues.c
+                   mpi/wrappers.c)
+memslope_add_probe(hdf5 handles.c hdf5/counters.c hdf5/wrappers.c)

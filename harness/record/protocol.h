@@ -14,6 +14,7 @@
 #define SETTING_LOG_ALLOCS "MEMSLOPE_LOG_ALLOCS" /* bytes, at least 1 */
 #define SETTING_WATCH      "MEMSLOPE_WATCH"      /* as for --watch, with ',' between them */
 #define SETTING_PROBES     "MEMSLOPE_PROBES"     /* modules' paths, with ':' between them */
+#define SETTING_MPI_QUEUES "MEMSLOPE_MPI_QUEUES" /* 1 to sample them */
 /* The two limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
 

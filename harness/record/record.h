@@ -77,6 +77,12 @@ enum probe_state {
     PROBE_OFF, /* it cannot see all that it counts, so its series are void */
 };
 
+/* Names that both a probe and the command know. */
+#define PROBE_MESSAGES    "mpi-messages" /* and its one series, which is evidence and no metric */
+#define PROBE_QUEUES      "mpi-queues"
+#define METRIC_UNEXPECTED "mpi.unexpected_messages"
+#define METRIC_POSTED     "mpi.posted_receives"
+
 struct record_probe {
     char name[16];
     uint32_t state;

@@ -1,4 +1,5 @@
 target_sources(memslope_core PRIVATE
+  blame_sentence.c
   plot.c
   sentence.c
   site_sentence.c

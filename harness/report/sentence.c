@@ -1,5 +1,6 @@
 #include "report/sentence.h"
 
+#include "report/blame_sentence.h"
 #include "support/json.h"
 #include "support/memory.h"
 
@@ -59,9 +60,12 @@ static bool is_more_telling(const json_t *metric, const json_t *than)
 
 const char *sentence_deciding_metric(const json_t *result)
 {
+    const json_t *left_handles = blame_for_handles(result, NULL);
     const char *deciding = NULL, *name;
     json_t *metric;
 
+    if (left_handles)
+        return json_text_at(left_handles, "metric");
     json_object_foreach (json_object_get(result, "metrics"), name, metric)
         if (!json_is_false(json_object_get(metric, "gated")) &&
             (!deciding || is_more_telling(metric, find_metric(result, deciding))))
@@ -95,6 +99,8 @@ char *sentence_verdict(const json_t *result, const char *name)
     const char *step = sentence_step(result);
     struct formatted where = place(result, metric);
 
+    if (blame_for_handles(result, name))
+        return blame_handles_sentence(result, blame_for_handles(result, name));
     if (json_text_is(metric, "verdict", "growing")) {
         bool timed = strcmp(step, "second") == 0;
         double many = (timed ? 86400 : 1e6) * json_number_at(metric, "slope");

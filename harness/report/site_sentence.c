@@ -27,7 +27,7 @@ static void add(struct string_list *parts, const char *lead, char *text)
     free(text);
 }
 
-static char *library_text(const json_t *object)
+char *site_library_text(const json_t *object)
 {
     const char *library = json_text_at(object, "library");
     const char *suffix = text_starts_with(library, "lib") ? strstr(library, ".so") : NULL;
@@ -66,6 +66,11 @@ char *site_frame_text(const json_t *frame)
     free(line);
     free(name);
     return text;
+}
+
+char *site_place_text(const json_t *frame)
+{
+    return has(frame, "file") ? line_text(frame) : site_frame_text(frame);
 }
 
 /* How many frames from this one on are nameless and in one module. */
@@ -121,12 +126,11 @@ char *site_sentence(const json_t *result, const json_t *site)
         add(&parts, has(site, "entry") ? "called from " : "at ", site_frame_text(caller));
     } else {
         if (has(site, "library"))
-            add(&parts, "in ", library_text(site));
+            add(&parts, "in ", site_library_text(site));
         if (has(site, "entry"))
             add(&parts, "under ", entry_text(site));
         if (json_is_object(caller))
-            add(&parts, "called from ",
-                has(caller, "file") ? line_text(caller) : site_frame_text(caller));
+            add(&parts, "called from ", site_place_text(caller));
     }
     return joined(&parts, ", ");
 }
@@ -138,7 +142,7 @@ static char *chain_text(const json_t *chain)
     size_t index;
 
     json_array_foreach (chain, index, link) {
-        char *library = library_text(link), *entry = entry_text(link);
+        char *library = site_library_text(link), *entry = entry_text(link);
         string_list_take(&parts, xasprintf("%s (%s)", library, entry));
         free(library);
         free(entry);
@@ -188,7 +192,7 @@ char *site_cost_sentence(const json_t *result, const json_t *cost)
 
     string_list_take(&parts, xasprintf("%s of %s", amount_at(result, cost, "retained").text,
                                        json_text_at(cost, "metric")));
-    add(&parts, " in ", library_text(cost));
+    add(&parts, " in ", site_library_text(cost));
     if (has(cost, "entry"))
         add(&parts, ", mostly under ", entry_text(cost));
     return joined(&parts, "");

@@ -18,6 +18,12 @@ char *site_cost_sentence(const json_t *result, const json_t *cost);
 /* "main (solver.c:41)" */
 char *site_frame_text(const json_t *frame);
 
+/* The `library` of a site or the like: "libhdf5" */
+char *site_library_text(const json_t *object);
+
+/* "solver.c:41", or without debug information the function */
+char *site_place_text(const json_t *frame);
+
 /* From frame `first` outwards: "grow < libx.so.1+0x1f2e < main (solver.c:41)" */
 char *site_frames_text(const json_t *frames, size_t first);
 

@@ -1,5 +1,6 @@
 #include "report/text_report.h"
 
+#include "report/blame_sentence.h"
 #include "report/plot.h"
 #include "report/query.h"
 #include "report/sentence.h"
@@ -58,6 +59,11 @@ void text_report_headline(const struct terminal *terminal, const json_t *result)
         print_and_free(terminal, xasprintf("Also, %s.", sentence));
         free(sentence);
     }
+
+    struct string_list remarks = blame_remarks(result);
+    for (size_t i = 0; i < remarks.count; i++)
+        terminal_paragraph(terminal, remarks.items[i]);
+    string_list_free(&remarks);
 }
 
 static double rank_count(const json_t *result)
@@ -78,15 +84,15 @@ static void print_plot(const struct terminal *terminal, const json_t *result, co
     free(title);
 }
 
-static void add_metric_row(struct table *table, const json_t *result, const char *name,
-                           const json_t *metric)
+static void add_metric_row(struct table *table, const json_t *result, const char *label,
+                           const char *name, const json_t *metric)
 {
     const char *verdict = json_text_at(metric, "verdict");
     bool gated = !json_is_false(json_object_get(metric, "gated"));
     enum tone tone = gated ? TONE_PLAIN : TONE_FAINT;
     bool passes = json_object_get(metric, "floor") && !json_true_at(metric, "within_capacity");
 
-    table_add(table, ALIGN_LEFT, tone, "%s%s", name, gated ? "" : " (not gated)");
+    table_add(table, ALIGN_LEFT, tone, "%s%s", label, gated ? "" : " (not gated)");
     table_add(table, ALIGN_LEFT, needs_mention(metric) ? tone_of(verdict) : tone, "%s", verdict);
     table_add(table, ALIGN_RIGHT, tone, "%s%s", passes ? "< " : "",
               sentence_amount(metric, json_number_at(metric, passes ? "floor" : "slope")).text);
@@ -98,6 +104,25 @@ static void add_metric_row(struct table *table, const json_t *result, const char
         table_add(table, ALIGN_RIGHT, tone, "%.0f", json_number_at(metric, "rank"));
     text_baseline_cell(table, result, name);
     table_end_row(table);
+}
+
+/* One row stands for all the kinds of MPI handle that never rose. */
+static void add_quiet_handles_row(struct table *table, const json_t *result)
+{
+    const json_t *metrics = json_object_get(result, "metrics");
+    const char *name, *quiet = NULL;
+    bool others = false;
+    json_t *metric;
+
+    json_object_foreach ((json_t *)metrics, name, metric) {
+        if (blame_metric_is_quiet(name, metric))
+            quiet = quiet ? quiet : name;
+        else
+            others |= text_starts_with(name, "mpi.");
+    }
+    if (quiet)
+        add_metric_row(table, result, others ? "other MPI handles" : "MPI handles", quiet,
+                       json_object_get(metrics, quiet));
 }
 
 struct table text_metric_table(const json_t *result)
@@ -116,7 +141,9 @@ struct table text_metric_table(const json_t *result)
     text_baseline_cell(&table, result, NULL);
     table_end_row(&table);
     json_object_foreach (json_object_get(result, "metrics"), name, metric)
-        add_metric_row(&table, result, name, metric);
+        if (!blame_metric_is_quiet(name, metric))
+            add_metric_row(&table, result, name, name, metric);
+    add_quiet_handles_row(&table, result);
     return table;
 }
 

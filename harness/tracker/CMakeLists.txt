@@ -53,4 +53,5 @@ set_target_properties(memslope_tracker PROPERTIES
   C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})
 
+add_subdirectory(imports)
 add_subdirectory(stacks)

@@ -3,6 +3,7 @@
 #include "probes/probe.h"
 #include "record/protocol.h"
 #include "tracker/heap.h"
+#include "tracker/imports/imports.h"
 #include "tracker/meters.h"
 #include "tracker/own_memory.h"
 
@@ -88,9 +89,9 @@ void memslope_probe_set(struct probe_metric *metric, int64_t level)
 
 uint32_t memslope_probe_charge(struct probe_metric *metric, int64_t amount, const void *callee)
 {
-    (void)callee;
     __atomic_fetch_add(&metric->level, amount, __ATOMIC_RELAXED);
-    return stacks_charge(metric->name, amount);
+    return callee ? stacks_charge_call(metric->name, amount, callee)
+                  : stacks_charge(metric->name, amount);
 }
 
 void memslope_probe_release(struct probe_metric *metric, uint32_t receipt, int64_t amount)
@@ -140,6 +141,7 @@ void probes_load(void)
         load(path);
         list += length + (list[length] == ':');
     }
+    imports_update();
 }
 
 void probes_survey(void)
@@ -147,6 +149,7 @@ void probes_survey(void)
     const int saved_errno = errno;
 
     heap_pause();
+    imports_update();
     for (size_t i = 0; i < LOAD(probe_count); i++)
         if (probes[i].polls.at_survey && LOAD(probes[i].state) != PROBE_OFF)
             probes[i].polls.at_survey();

@@ -13,6 +13,7 @@
 #include <sys/auxv.h>
 
 enum { NO_RECEIPT = 0 }; /* the heap's catch-all, which no other metric is charged to */
+enum { RECENT_CALLS = 32 };
 
 NO_INLINE uint32_t stacks_capture(struct stack_accounts *accounts, const void *return_address)
 {
@@ -66,6 +67,42 @@ uint32_t stacks_charge(const char *metric, int64_t amount)
     const uint32_t receipt = stack_table_under_metric(frames, number);
     stacks_adjust(counters_accounts(), receipt, amount);
     return receipt;
+}
+
+static SLOW_PATH uint32_t stack_with_callee(uint32_t id, const char *metric, const void *callee)
+{
+    const unsigned number = stack_metric_number(metric);
+    const struct known_stack outer = stack_table_get(id);
+    const uintptr_t address = (uintptr_t)callee + 1; /* frames are read as return addresses */
+    struct trace trace = {.depth =
+                              outer.frame_count < MAX_FRAMES ? outer.frame_count + 1U : MAX_FRAMES};
+
+    if (number == STACK_METRIC_HEAP)
+        return NO_RECEIPT;
+    trace.frames[0] = frame_at(module_containing(address), address);
+    for (size_t i = 1; i < trace.depth; i++)
+        trace.frames[i] = outer.frames[i - 1];
+    return stack_table_under_metric(stack_table_add(&trace), number);
+}
+
+uint32_t stacks_charge_call(const char *metric, int64_t amount, const void *callee)
+{
+    static THREAD_LOCAL struct recent_call {
+        const char *metric;
+        const void *callee;
+        uint32_t id, receipt;
+    } recent_calls[RECENT_CALLS];
+
+    if (!settings.capture_stacks)
+        return NO_RECEIPT;
+
+    const uint32_t id = stacks_capture(counters_accounts(), NULL);
+    struct recent_call *recent = &recent_calls[id % RECENT_CALLS];
+    if (UNLIKELY(recent->id != id || recent->callee != callee || recent->metric != metric))
+        *recent = (struct recent_call){metric, callee, id, stack_with_callee(id, metric, callee)};
+    if (recent->receipt != NO_RECEIPT)
+        stacks_adjust(counters_accounts(), recent->receipt, amount);
+    return recent->receipt;
 }
 
 void stacks_release(uint32_t receipt, int64_t amount)

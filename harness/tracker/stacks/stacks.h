@@ -47,4 +47,7 @@ void stacks_after_fork(void);
 uint32_t stacks_charge(const char *metric, int64_t amount);
 void stacks_release(uint32_t receipt, int64_t amount);
 
+/* Likewise, with a function that has just returned as the innermost frame. */
+uint32_t stacks_charge_call(const char *metric, int64_t amount, const void *callee);
+
 #endif

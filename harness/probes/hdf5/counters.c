@@ -1,0 +1,164 @@
+#include "probes/hdf5/counters.h"
+
+#include "probes/handles.h"
+
+#include <pthread.h>
+
+enum { FILE_MEMORY_KINDS = 7 }; /* H5FD_MEM_NTYPES */
+
+static struct probe *probe;
+static struct handles held;
+static bool watching, has_wide_ids;
+static int (*is_valid)(word id);
+static size_t added_since_sweep, held_after_sweep;
+
+const char *counters_adopt(const char *file_name)
+{
+    (void)file_name;
+    /* H5get_libversion() would initialise the library. This came with 64-bit hid_t, in 1.10. */
+    has_wide_ids = memslope_probe_symbol("H5Pset_virtual") != NULL;
+    is_valid = (int (*)(word))memslope_probe_symbol("H5Iis_valid");
+    return is_valid ? NULL : "this HDF5 is older than 1.8.3";
+}
+
+/* Errors are negative, and H5P_DEFAULT is 0. */
+static int64_t id_in(word value)
+{
+    return has_wide_ids ? (int64_t)value : (int32_t)value;
+}
+
+static bool succeeded(word result)
+{
+    return (int)result >= 0;
+}
+
+static void note_held(const struct wrapped_call *call, int64_t id)
+{
+    if (id <= 0)
+        return;
+    if (UNLIKELY(!LOAD(watching))) {
+        memslope_probe_set_state(probe, PROBE_WATCHING, NULL);
+        STORE(watching, true);
+    }
+    handles_add(&held, (word)id, NULL, 1, call->function);
+    STORE(added_since_sweep, LOAD(added_since_sweep) + 1);
+}
+
+word opens(const struct wrapped_call *call, size_t at)
+{
+    const word result = wrapped_call_make(call);
+
+    (void)at;
+    /* A connector or a tool may have opened it on the caller's behalf. */
+    if (!handles_contain(&held, (word)id_in(result)))
+        note_held(call, id_in(result));
+    return result;
+}
+
+word shares(const struct wrapped_call *call, size_t at)
+{
+    const word result = wrapped_call_make(call);
+
+    (void)at;
+    note_held(call, id_in(result));
+    return result;
+}
+
+static word stores_array(const struct wrapped_call *call, size_t at, size_t count)
+{
+    const word result = wrapped_call_make(call);
+    const void *ids = (void *)call->arguments[at];
+
+    for (size_t i = 0; ids && succeeded(result) && i < count; i++)
+        note_held(call, has_wide_ids ? ((const int64_t *)ids)[i] : ((const int32_t *)ids)[i]);
+    return result;
+}
+
+word stores(const struct wrapped_call *call, size_t at)
+{
+    return stores_array(call, at, 1);
+}
+
+word stores_members(const struct wrapped_call *call, size_t at)
+{
+    return stores_array(call, at, FILE_MEMORY_KINDS);
+}
+
+word retains(const struct wrapped_call *call, size_t at)
+{
+    const word result = wrapped_call_make(call);
+
+    if (succeeded(result))
+        note_held(call, id_in(call->arguments[at]));
+    return result;
+}
+
+word closes(const struct wrapped_call *call, size_t at)
+{
+    const word result = wrapped_call_make(call);
+
+    if (succeeded(result))
+        handles_remove(&held, (word)id_in(call->arguments[at]), NULL);
+    return result;
+}
+
+static bool is_open(word id)
+{
+    return is_valid(id) > 0;
+}
+
+/*
+ * Asks HDF5 which identifiers are left. This thread has just made a call that succeeded, so it may
+ * make more, and there are no errors for them to clear. It waits for the table to grow by half, or
+ * a leak would make the loop quadratic.
+ */
+static word sweep_after(word result)
+{
+    if (succeeded(result) && 2 * LOAD(added_since_sweep) >= LOAD(held_after_sweep)) {
+        handles_sweep(&held, is_open);
+        STORE(added_since_sweep, 0);
+        STORE(held_after_sweep, LOAD(held.count));
+    }
+    return result;
+}
+
+word closes_more(const struct wrapped_call *call, size_t at)
+{
+    return sweep_after(closes(call, at));
+}
+
+word may_close(const struct wrapped_call *call, size_t at)
+{
+    (void)at;
+    return sweep_after(wrapped_call_make(call));
+}
+
+static bool never(word id)
+{
+    (void)id;
+    return false;
+}
+
+/* Any call after H5close() would start the library again. */
+word closes_all(const struct wrapped_call *call, size_t at)
+{
+    const word result = wrapped_call_make(call);
+
+    (void)at;
+    handles_sweep(&held, never);
+    STORE(held_after_sweep, 0);
+    return result;
+}
+
+static void after_fork(void)
+{
+    handles_after_fork(&held);
+}
+
+struct probe *counters_start(void)
+{
+    probe = memslope_probe_register("hdf5", NULL);
+    handles_start(&held, probe, "hdf5.ids", UNIT_COUNT);
+    pthread_atfork(NULL, NULL, after_fork);
+    return probe;
+}

@@ -1,0 +1,86 @@
+#include "probes/mpi/messages.h"
+
+#include "tracker/tracker.h"
+
+enum { PEER_AT = 3, EXCHANGE_SOURCE_AT = 8, IN_PLACE_SOURCE_AT = 5 };
+
+static struct probe *probe;
+static struct probe_metric *metric;
+static uint64_t balance;
+static bool is_void;
+static THREAD_LOCAL unsigned calls_counted;
+
+static void publish(void)
+{
+    memslope_probe_set(metric, (int64_t)LOAD(balance));
+}
+
+void messages_start(void)
+{
+    probe = memslope_probe_register(PROBE_MESSAGES, &(struct probe_polls){.at_mark = publish});
+    metric = memslope_probe_metric(probe, PROBE_MESSAGES, UNIT_COUNT);
+}
+
+void messages_open(void)
+{
+    memslope_probe_set_state(probe, PROBE_WATCHING, NULL);
+}
+
+static int has_peer(const struct wrapped_call *call, size_t at)
+{
+    return (int)call->arguments[at] != abi_no_rank();
+}
+
+static ALWAYS_INLINE word transfer(const struct wrapped_call *call, size_t request_at, int change)
+{
+    const unsigned before = calls_counted;
+    const word result = request_at ? creates(call, REQUEST, request_at) : wrapped_call_make(call);
+
+    if ((int)result != 0 || (wrapped_call_has_tool(call) && calls_counted != before))
+        return result;
+    calls_counted++;
+    if (abi_calls_are_serial)
+        counter_add(&balance, (uint64_t)change);
+    else
+        __atomic_fetch_add(&balance, (uint64_t)change, __ATOMIC_RELAXED);
+    return result;
+}
+
+word sends(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    (void)kind;
+    return transfer(call, at, has_peer(call, PEER_AT));
+}
+
+word receives(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    (void)kind;
+    return transfer(call, at, -has_peer(call, PEER_AT));
+}
+
+word receives_matched(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    (void)kind;
+    return transfer(call, at, -1);
+}
+
+word exchanges(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    (void)kind;
+    return transfer(call, at, has_peer(call, PEER_AT) - has_peer(call, EXCHANGE_SOURCE_AT));
+}
+
+word exchanges_in_place(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    (void)kind;
+    return transfer(call, at, has_peer(call, PEER_AT) - has_peer(call, IN_PLACE_SOURCE_AT));
+}
+
+word prepares(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    if (!LOAD(is_void)) {
+        STORE(is_void, true);
+        memslope_probe_set_state(probe, PROBE_OFF, "the program has persistent requests");
+    }
+    return creates(call, kind, at);
+}

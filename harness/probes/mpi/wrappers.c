@@ -1,0 +1,54 @@
+/*
+ * The MPI probe's wrappers. Each function is wrapped under both its names: Open MPI's Fortran
+ * bindings and profiling tools call the PMPI one.
+ */
+#include "probes/mpi/messages.h"
+#include "probes/mpi/queues.h"
+
+#include <string.h>
+
+enum {
+#define FUNCTION(name, ...) AT_##name, AT_P##name,
+#include "probes/mpi/functions.def"
+#undef FUNCTION
+    REDIRECT_COUNT
+};
+
+static struct redirect redirects[REDIRECT_COUNT];
+
+#define FUNCTION(name, ...) DEFINE_WRAPPER(name, __VA_ARGS__) DEFINE_WRAPPER(P##name, __VA_ARGS__)
+#include "probes/mpi/functions.def"
+#undef FUNCTION
+
+static struct redirect redirects[REDIRECT_COUNT] = {
+#define FUNCTION(function, ...)                                                                    \
+    {.name = #function, .wrapper = (void *)wrap_##function},                                       \
+        {.name = "P" #function, .wrapper = (void *)wrap_P##function},
+#include "probes/mpi/functions.def"
+#undef FUNCTION
+};
+
+/* Open MPI's plug-ins, ROMIO among them, call the public functions. */
+static bool is_component(const char *file_name)
+{
+    return strncmp(file_name, "mca_", strlen("mca_")) == 0 ||
+           strncmp(file_name, "libmca_", strlen("libmca_")) == 0;
+}
+
+void memslope_probe_start(void)
+{
+    static struct watched_library mpi = {
+        .title = "MPI",
+        .marker = "PMPI_Get_processor_name",
+        .stem = "MPI",
+        .redirects = redirects,
+        .redirect_count = REDIRECT_COUNT,
+        .adopt = abi_adopt,
+        .owns = is_component,
+    };
+
+    mpi.probe = counters_start();
+    memslope_probe_watch(&mpi);
+    messages_start();
+    queues_start();
+}

@@ -1,0 +1,311 @@
+/* All changes are made within dl_iterate_phdr(), whose lock also keeps modules from unloading. */
+#include "tracker/imports/imports.h"
+
+#include "probes/redirect.h"
+#include "record/protocol.h"
+#include "tracker/heap.h"
+#include "tracker/imports/image.h"
+#include "tracker/stacks/loader_lock.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+struct watch {
+    const struct watched_library *library;
+    const void *marker; /* NULL until the library is loaded */
+    bool adopted, abandoned;
+};
+
+#define FOR_EACH_WATCH(watch) for (struct watch *watch = watches; watch < watches_end; watch++)
+
+static struct watch watches[RECORD_MAX_PROBES], *watches_end = watches;
+static struct dl_phdr_info program;
+static unsigned long long loads_seen, unloads_seen;
+static size_t startup_count; /* these modules come first, and their symbols are global */
+
+/* Each visit gets the module's place in the load order. */
+struct tour {
+    void (*visit)(const struct image *image, size_t place, void *context);
+    void *context;
+    size_t first, place;
+};
+
+static int tour_step(struct dl_phdr_info *module, size_t size, void *argument)
+{
+    struct tour *tour = argument;
+
+    (void)size;
+    if (tour->place >= tour->first) {
+        const struct image image = image_read(module);
+        tour->visit(&image, tour->place, tour->context);
+    }
+    tour->place++;
+    return 0;
+}
+
+/* Returns the number of modules. */
+static size_t visit_modules(size_t first, void (*visit)(const struct image *, size_t, void *),
+                            void *context)
+{
+    struct tour tour = {visit, context, first, 0};
+
+    dl_iterate_phdr(tour_step, &tour);
+    return tour.place;
+}
+
+static const char *file_name(const struct image *image)
+{
+    const char *path = image->module->dlpi_name;
+    return *path ? basename(path) : "the program";
+}
+
+__attribute__((format(printf, 2, 3))) static void abandon(struct watch *watch, const char *format,
+                                                          ...)
+{
+    char reason[RECORD_NAME_SIZE];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    memslope_probe_set_state(watch->library->probe, PROBE_OFF, reason);
+    STORE(watch->abandoned, true);
+}
+
+static bool is_active(const struct watch *watch)
+{
+    return LOAD(watch->adopted) && !LOAD(watch->abandoned);
+}
+
+void memslope_probe_watch(const struct watched_library *library)
+{
+    if (watches_end < watches + RECORD_MAX_PROBES)
+        *watches_end++ = (struct watch){.library = library};
+}
+
+struct symbol_search {
+    const char *name;
+    const void *within; /* look only in the module that holds this, unless it is NULL */
+    void *address;
+};
+
+static void find_symbol(const struct image *image, size_t place, void *context)
+{
+    struct symbol_search *search = context;
+
+    (void)place;
+    if (!search->address && (!search->within || image_holds(image->module, search->within)))
+        search->address = image_symbol(image, search->name, image_hash(search->name));
+}
+
+static void *symbol_within(const void *within, const char *name)
+{
+    struct symbol_search search = {name, within, NULL};
+
+    visit_modules(0, find_symbol, &search);
+    return search.address;
+}
+
+void *memslope_probe_symbol(const char *name)
+{
+    return symbol_within(NULL, name);
+}
+
+static void find_functions(const struct image *image, size_t place, void *context)
+{
+    struct watch *watch = context;
+    const struct watched_library *library = watch->library;
+    const bool is_library = image_holds(image->module, watch->marker);
+
+    for (size_t i = 0; i < library->redirect_count; i++) {
+        struct redirect *redirect = &library->redirects[i];
+        if (place == 0)
+            redirect->hash = image_hash(redirect->name);
+
+        void *address = redirect->own ? NULL : image_symbol(image, redirect->name, redirect->hash);
+        if (is_library)
+            redirect->own = address;
+        if (!address || redirect->next)
+            continue;
+        redirect->next = address;
+        /* Nothing says whose scope such a module is in. */
+        if (!is_library && place >= startup_count)
+            abandon(watch, "%s also defines %s", file_name(image), redirect->name);
+    }
+}
+
+static void adopt(struct watch *watch, const struct image *image, size_t place)
+{
+    const char *title = watch->library->title, *problem;
+
+    if (place == 0)
+        abandon(watch, "%s is linked into the program statically", title);
+    else if (!image_imports_known)
+        abandon(watch, "they need x86-64 or AArch64");
+    else if ((problem = watch->library->adopt(file_name(image))))
+        abandon(watch, "%s", problem);
+    else
+        visit_modules(0, find_functions, watch);
+    STORE(watch->adopted, true);
+}
+
+static void look_for_libraries(const struct image *image, size_t place, void *adopted_any)
+{
+    FOR_EACH_WATCH(watch)
+    {
+        const char *name = watch->library->marker;
+        const void *marker = watch->abandoned ? NULL : image_symbol(image, name, image_hash(name));
+
+        if (!marker || marker == watch->marker)
+            continue;
+        if (watch->marker) {
+            abandon(watch, "a second %s library was loaded: %s", watch->library->title,
+                    file_name(image));
+            continue;
+        }
+        watch->marker = marker;
+        adopt(watch, image, place);
+        *(bool *)adopted_any = true;
+    }
+}
+
+static const struct redirect *find_redirect(const struct watch *watch, const char *name)
+{
+    const struct watched_library *library = watch->library;
+
+    if (!strstr(name, library->stem))
+        return NULL;
+
+    const uint32_t hash = image_hash(name);
+    for (size_t i = 0; i < library->redirect_count; i++) {
+        const struct redirect *redirect = &library->redirects[i];
+        if (redirect->hash == hash && redirect->own && strcmp(redirect->name, name) == 0)
+            return redirect;
+    }
+    return NULL;
+}
+
+/* False if calls through it will not reach the wrapper. */
+static bool point_at(const struct image *image, struct import import, void *next, void *wrapper)
+{
+    const void *target = *import.slot;
+
+    if (target == next || (import.kind == IMPORT_CALL && image_holds(image->module, target)))
+        return image_write(image, import.slot, wrapper);
+    /* A function whose address a non-PIE program takes is known by that program's stub. */
+    return !target || target == wrapper || import.kind == IMPORT_VARIABLE ||
+           image_holds(&program, target);
+}
+
+static void redirect_import(const struct image *image, struct import import)
+{
+    /* If our own dlsym() is the program's stub, redirecting that would make a loop. */
+    if (strcmp(import.name, "dlsym") == 0 && !image_holds(&program, (void *)dlsym))
+        point_at(image, import, (void *)dlsym, (void *)imports_dlsym);
+
+    FOR_EACH_WATCH(watch)
+    {
+        const struct redirect *redirect =
+            is_active(watch) ? find_redirect(watch, import.name) : NULL;
+        if (!redirect || (watch->library->owns && watch->library->owns(file_name(image))))
+            continue;
+        if (!point_at(image, import, redirect->next, redirect->wrapper))
+            abandon(watch, "%s calls %s past them", file_name(image), import.name);
+    }
+}
+
+static void redirect_module(const struct image *image, size_t place, void *unused)
+{
+    (void)unused;
+    if (place == 0)
+        program = *image->module;
+    if (!image_holds(image->module, watches) && !strstr(file_name(image), PROBE_FILE_PREFIX))
+        image_visit_imports(image, redirect_import);
+}
+
+static int read_loads(struct dl_phdr_info *module, size_t size, void *loads)
+{
+    (void)size;
+    *(unsigned long long *)loads = module->dlpi_adds;
+    return 1;
+}
+
+/* Returns 1 when done, and -1 if more was loaded since `ready_loads` were known to be ready. */
+static int update(struct dl_phdr_info *module, size_t size, void *ready_loads)
+{
+    const size_t count = visit_modules(SIZE_MAX, NULL, NULL);
+    const unsigned long long added = module->dlpi_adds - loads_seen;
+    const size_t first_new = added < count ? count - added : 0;
+    bool adopted_any = false;
+
+    (void)size;
+    if (module->dlpi_adds != *(unsigned long long *)ready_loads)
+        return -1;
+    if (startup_count == 0)
+        startup_count = count;
+    FOR_EACH_WATCH(watch)
+    if (module->dlpi_subs != unloads_seen && is_active(watch) &&
+        symbol_within(watch->marker, watch->library->marker) != watch->marker)
+        abandon(watch, "the %s library was unloaded", watch->library->title);
+
+    visit_modules(first_new, look_for_libraries, &adopted_any);
+    visit_modules(adopted_any ? 0 : first_new, redirect_module, NULL);
+    unloads_seen = module->dlpi_subs;
+    STORE(loads_seen, module->dlpi_adds);
+    return 1;
+}
+
+static int ask_loader(int (*callback)(struct dl_phdr_info *, size_t, void *), void *argument)
+{
+    if (!loader_lock_enter())
+        return 0;
+    const int answer = dl_iterate_phdr(callback, argument);
+    loader_lock_leave();
+    return answer;
+}
+
+void imports_update(void)
+{
+    const int saved_errno = errno;
+    unsigned long long loads;
+
+    while (watches_end > watches && ask_loader(read_loads, &loads) && loads != LOAD(loads_seen)) {
+        /* A module is listed before it is relocated. This waits for another thread's dlopen(). */
+        dladdr(watches, &(Dl_info){0});
+        if (ask_loader(update, &loads) >= 0)
+            break;
+    }
+    errno = saved_errno;
+}
+
+/* A tool that defines a function looks up the one behind it, and has our wrapper in front. */
+static bool is_tool(struct watch *watch, const void *caller, const struct redirect *redirect)
+{
+    if (!symbol_within(caller, redirect->name))
+        return false;
+    if (image_holds(&program, caller))
+        abandon(watch, "the program has its own %s", redirect->name);
+    return true;
+}
+
+NO_INLINE void *imports_answer_lookup(void *handle, const char *name, const void *caller)
+{
+    imports_update();
+    FOR_EACH_WATCH(watch)
+    {
+        const struct redirect *redirect = is_active(watch) ? find_redirect(watch, name) : NULL;
+        if (!redirect || is_tool(watch, caller, redirect))
+            continue;
+
+        /* A null handle gives what is global. The caller may also see what is local to it. */
+        const bool by_scope = handle == RTLD_DEFAULT || handle == RTLD_NEXT;
+        const void *found = dlsym(by_scope ? RTLD_DEFAULT : handle, name);
+        if (found == redirect->next && (handle != RTLD_NEXT || found == redirect->own))
+            return redirect->wrapper;
+        if (found ? !image_holds(&program, found) : by_scope && !image_holds(&program, caller))
+            abandon(watch, "%s was looked up in a way that passes them", name);
+    }
+    return NULL;
+}
