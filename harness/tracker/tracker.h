@@ -55,4 +55,22 @@ static inline void lock_release(struct lock *lock)
     __atomic_clear(&lock->held, __ATOMIC_RELEASE);
 }
 
+/* `mine` is a thread-local flag. False for a signal handler that has interrupted the holder. */
+static inline bool lock_enter(struct lock *lock, bool *mine)
+{
+    if (*mine)
+        return false;
+    *mine = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    lock_acquire(lock);
+    return true;
+}
+
+static inline void lock_leave(struct lock *lock, bool *mine)
+{
+    lock_release(lock);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    *mine = false;
+}
+
 #endif

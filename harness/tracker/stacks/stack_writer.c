@@ -149,28 +149,12 @@ static void write_log(bool with_dropped)
     }
 }
 
-/* False for a signal handler's mark that has interrupted its own thread's writing. */
-static bool enter(void)
-{
-    if (!settings.capture_stacks || holds_lock)
-        return false;
-    holds_lock = true;
-    lock_acquire(&lock);
-    return true;
-}
-
-static void leave(void)
-{
-    lock_release(&lock);
-    holds_lock = false;
-}
-
 static void write_moment(enum stack_entry moment, int64_t iteration)
 {
     if (!LOAD(file.is_open))
         return;
     unseen_mappings_log(moment == STACK_ENTRY_CHECKPOINT ? iteration : allocation_log_iteration());
-    if (!enter())
+    if (!lock_enter(&lock, &holds_lock))
         return;
     if (settings.stacks) {
         write_changes();
@@ -180,13 +164,13 @@ static void write_moment(enum stack_entry moment, int64_t iteration)
     }
     write_log(true);
     journal_flush();
-    leave();
+    lock_leave(&lock, &holds_lock);
 }
 
 void stack_writer_open(const char *record_path)
 {
     unseen_mappings_log(0);
-    if (!enter())
+    if (!settings.capture_stacks || !lock_enter(&lock, &holds_lock))
         return;
 
     /* A forked child has its parent's state, and must describe everything anew. */
@@ -203,7 +187,7 @@ void stack_writer_open(const char *record_path)
         journal_flush();
         STORE(file.is_open, true);
     }
-    leave();
+    lock_leave(&lock, &holds_lock);
 }
 
 void stack_writer_start_loop(void)

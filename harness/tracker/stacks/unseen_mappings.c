@@ -68,18 +68,9 @@ static void add_range(struct range_set *set, struct range range)
 
 static bool enter(void)
 {
-    if (holds_lock || !own_memory_allocate_once((void **)&known, sizeof *known) ||
-        !own_memory_allocate_once((void **)&next_known, sizeof *next_known))
-        return false;
-    holds_lock = true;
-    lock_acquire(&lock);
-    return true;
-}
-
-static void leave(void)
-{
-    lock_release(&lock);
-    holds_lock = false;
+    return own_memory_allocate_once((void **)&known, sizeof *known) &&
+           own_memory_allocate_once((void **)&next_known, sizeof *next_known) &&
+           lock_enter(&lock, &holds_lock);
 }
 
 void unseen_mappings_exclude(const void *start, size_t size)
@@ -91,7 +82,7 @@ void unseen_mappings_exclude(const void *start, size_t size)
         add_range(known, pages);
         if (scanning)
             add_range(next_known, pages);
-        leave();
+        lock_leave(&lock, &holds_lock);
     }
 }
 
@@ -106,7 +97,7 @@ static struct range first_unknown(struct range range)
         range.start = known->ranges[index++].end;
     if (index < known->count && known->ranges[index].start < range.end)
         range.end = known->ranges[index].start;
-    leave();
+    lock_leave(&lock, &holds_lock);
     return range;
 }
 
@@ -154,7 +145,7 @@ static void visit(const struct mapping *mapping, void *context)
         log_unknown_parts(mapping, scan);
     if (enter()) {
         add_range(next_known, (struct range){mapping->start, mapping->end});
-        leave();
+        lock_leave(&lock, &holds_lock);
     }
 }
 
@@ -166,7 +157,7 @@ void unseen_mappings_log(int64_t iteration)
         return;
     next_known->count = 0;
     scanning = true;
-    leave();
+    lock_leave(&lock, &holds_lock);
 
     const bool complete = maps_visit(visit, &(struct scan){.iteration = iteration});
 
@@ -177,7 +168,7 @@ void unseen_mappings_log(int64_t iteration)
         next_known = old;
     }
     scanning = false;
-    leave();
+    lock_leave(&lock, &holds_lock);
     errno = saved_errno;
 }
 
