@@ -91,14 +91,29 @@ static void copy_member(json_t *to, const char *key, const json_t *from, const c
     json_object_set_new(to, key, value ? json_deep_copy(value) : json_null());
 }
 
-/* The innermost frame outside the library and its language bindings. */
+/* How many links lead to the library. A profiling tool, entered by an MPI call, is part of it. */
+static size_t links_before_library(const json_t *chain)
+{
+    size_t count = json_array_size(chain) > 0 ? json_array_size(chain) - 1 : 0;
+
+    while (count > 0 &&
+           text_starts_with(json_text_at(json_array_get(chain, count - 1), "entry"), "MPI_"))
+        count--;
+    return count;
+}
+
+/* The innermost frame outside the library, its language bindings and such tools. */
 static json_t *creating_frame(const json_t *site, const struct counted_library *library)
 {
+    const json_t *chain = json_object_get(site, "chain");
+    const char *entered =
+        json_text_at(json_array_get(chain, links_before_library(chain)), "library");
     size_t index;
     json_t *frame;
 
     json_array_foreach (json_object_get(site, "frames"), index, frame)
-        if (library_by_module(json_text_at(frame, "module"))->family != library->family)
+        if (library_by_module(json_text_at(frame, "module"))->family != library->family &&
+            !json_text_is(frame, "module", entered))
             return json_deep_copy(frame);
     return json_null();
 }
@@ -108,14 +123,14 @@ static void blame_handles(json_t *result, const struct counted_library *library,
                           const json_t *metric, const json_t *site)
 {
     const json_t *chain = json_object_get(site, "chain");
-    const size_t links = json_array_size(chain);
-    const json_t *holder = links > 1 ? json_array_get(chain, links - 2) : NULL;
+    const size_t links = links_before_library(chain);
+    const json_t *holder = links > 0 ? json_array_get(chain, links - 1) : NULL;
     json_t *finding = add_finding(result, library, holder ? "intermediary" : "caller", "handles");
 
     json_object_set_new(finding, "metric", json_string(name));
     copy_member(finding, "slope", site ? site : metric, "slope");
     copy_member(finding, "rank", site ? site : metric, "rank");
-    copy_member(finding, "created_by", links ? json_array_get(chain, links - 1) : NULL, "entry");
+    copy_member(finding, "created_by", json_array_get(chain, links), "entry");
     json_object_set_new(finding, "created_at", creating_frame(site, library));
     if (holder) {
         copy_member(finding, "library", holder, "library");

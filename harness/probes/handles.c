@@ -2,14 +2,17 @@
 
 enum { FIRST_BUCKETS = 64, HOLDINGS_PER_BLOCK = 64 };
 
-/* What one stack holds of one value. */
+/* What one stack of one thread has created of one value. */
 struct holding {
     struct holding *next; /* in its bucket, latest first */
     word handle;
+    const void *thread;
     uintptr_t lowest_place, highest_place;
     int64_t amount;
     uint32_t receipt;
 };
+
+static THREAD_LOCAL char this_thread; /* for its address */
 
 void handles_start(struct handles *handles, struct probe *probe, const char *metric, enum unit unit)
 {
@@ -82,7 +85,8 @@ static struct holding *take_holding(struct handles *handles, word handle, uint32
     struct holding **link = bucket_of(handles, handle), *holding;
 
     for (; (holding = *link); link = &holding->next)
-        if (holding->handle == handle && holding->receipt == receipt && !handles->sized) {
+        if (holding->handle == handle && holding->receipt == receipt &&
+            holding->thread == &this_thread && !handles->sized) {
             *link = holding->next;
             return holding;
         }
@@ -91,7 +95,8 @@ static struct holding *take_holding(struct handles *handles, word handle, uint32
     holding = handles->spare;
     handles->spare = holding->next;
     handles->count++;
-    *holding = (struct holding){.handle = handle, .lowest_place = UINTPTR_MAX, .receipt = receipt};
+    *holding = (struct holding){
+        .handle = handle, .thread = &this_thread, .lowest_place = UINTPTR_MAX, .receipt = receipt};
     return holding;
 }
 
@@ -115,20 +120,23 @@ void handles_add(struct handles *handles, word handle, const void *place, int64_
     leave(handles);
 }
 
-/* The link to the latest holding that was stored at this place, else to the latest, else NULL. */
+/* How likely it is that a handle in this place came from this holding. */
+static int likeness(const struct holding *holding, uintptr_t place)
+{
+    return 4 * (place == holding->lowest_place || place == holding->highest_place) +
+           2 * (place >= holding->lowest_place && place <= holding->highest_place) +
+           (holding->thread == &this_thread);
+}
+
+/* The link to the likeliest holding of this value, the latest of equals; or NULL. */
 static struct holding **find(const struct handles *handles, word handle, uintptr_t place)
 {
-    struct holding **latest = NULL;
+    struct holding **best = NULL;
 
-    for (struct holding **link = bucket_of(handles, handle); *link; link = &(*link)->next) {
-        if ((*link)->handle != handle)
-            continue;
-        if (place >= (*link)->lowest_place && place <= (*link)->highest_place)
-            return link;
-        if (!latest)
-            latest = link;
-    }
-    return latest;
+    for (struct holding **link = bucket_of(handles, handle); *link; link = &(*link)->next)
+        if ((*link)->handle == handle && (!best || likeness(*link, place) > likeness(*best, place)))
+            best = link;
+    return best;
 }
 
 static void release(struct handles *handles, struct holding **link, int64_t amount)

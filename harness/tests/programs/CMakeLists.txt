@@ -70,3 +70,5 @@ test_program(planted ${planted} OPTIONS -O2)
 test_program(planted_no_pie ${planted} -no-pie OPTIONS -O2 -fno-pie -fno-plt)
 test_program(planted_stripped ${planted} -s OPTIONS -O2)
 test_program(containers sites/containers.cpp MISSING "${cxx_missing}" OPTIONS -O2)
+
+include(handles/programs.cmake)

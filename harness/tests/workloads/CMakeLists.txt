@@ -24,3 +24,11 @@ pkg_check_modules(WORKLOAD_XML QUIET IMPORTED_TARGET libxml-2.0)
 if(WORKLOAD_XML_FOUND)
   add_workload(xml_loop xml_loop.c PkgConfig::WORKLOAD_XML)
 endif()
+
+# For ci/bench/handles.
+include(MemslopeMpi)
+foreach(mpi ${MEMSLOPE_MPIS})
+  if(NOT MEMSLOPE_${mpi}_MISSING)
+    add_workload(ping_pong_${mpi} ping_pong.c memslope_mpi::${mpi})
+  endif()
+endforeach()
