@@ -113,6 +113,21 @@ def print_row(cells: list[str], name_width: int) -> None:
     print("  ".join(cell.ljust(width) for cell, width in zip(cells, widths)).rstrip(), flush=True)
 
 
+def write_report(folder: Path, cases: list[Case]) -> None:
+    """Draws the results of these cases on one page, and adds them to a GitHub job's summary."""
+    results = [folder / "results" / f"{case.name}.json" for case in cases]
+    written = [str(path) for path in results if path.exists()]
+    if not written:
+        return
+    page = folder / "report.html"
+    command = [str(folder.parent / "bin" / "memslope"), "report", *written]
+    if subprocess.run([*command, "--html", str(page)], check=False).returncode == PASS:
+        print(f"Report: {page}")
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with Path(summary).open("ab") as stream:
+            subprocess.run([*command, "--markdown", "-"], stdout=stream, check=False)
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(
         prog="ci/suite", usage="%(prog)s [--update] [--verbose] [PATTERN]"
@@ -150,6 +165,7 @@ def main() -> int:
         f"{tally['passed']} passed, {tally['failed']} failed, {tally['skipped']} skipped in "
         f"{time.monotonic() - start:.0f} s. Results: {arguments.folder / 'results'}"
     )
+    write_report(arguments.folder, cases)
     if tally["failed"]:
         return 1
     return PASS if tally["passed"] else SKIPPED

@@ -30,7 +30,8 @@ function(add_reproducer_test variant)
       set(options ${arg_RECORD})
     endif()
     memslope_add_test(NAME ${name} COMMAND ${target} ${arguments}
-                      OPTIONS ${launch} ${options} --json "${results}/${name}.json")
+                      OPTIONS ${launch} ${options} --json "${results}/${name}.json"
+                              --source "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
 
     # What `ci/suite --update` passes to `memslope run` instead, one word a line.
     set(record ${launch} --update-baseline --baseline "${baseline}" ${arg_RECORD})

@@ -7,6 +7,7 @@
 #include "baseline/options.h"
 #include "baseline/suppress_paths.h"
 #include "measure/gates.h"
+#include "measure/provenance.h"
 #include "measure/result.h"
 #include "measure/search.h"
 #include "measure/watches.h"
@@ -225,6 +226,8 @@ enum status trial_run(const struct measure_options *options, const struct baseli
         /* The error, if any, must outlive the work of describing the result. */
         char *error = xstrdup(error_message());
         *result = result_from_measurement(&trial.measurement, &trial.options);
+        if (options->is_saved)
+            provenance_add(*result, options->command.items[0]);
         error_set("%s", error);
         free(error);
 

@@ -1,5 +1,6 @@
 target_sources(memslope_core PRIVATE
   arguments.c
+  bundle.c
   cache.c
   case_flags.c
   fit.c

@@ -17,6 +17,7 @@ static const struct command {
     {"scan", "give a verdict for each version of a library, and every boundary", command_scan},
     {"bisect", "find the version or commit where the verdict changes", command_bisect},
     {"report", "draw results as text, HTML, Markdown, CSV or folded stacks", command_report},
+    {"bundle", "pack a draft bug report that upstream can run", command_bundle},
     {"cache", "show or clear what scan and bisect keep", command_cache},
 };
 

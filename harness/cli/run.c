@@ -58,6 +58,7 @@ static enum status run(const struct run_request *request, struct measure_options
 
     if (check_request(request, options) != 0 || measure_flags_finish(options) != 0)
         return STATUS_USAGE;
+    options->is_saved = request->json_path != NULL;
     process_catch_interrupts();
 
     enum status status = run_with_source(&request->source, options, &request->baseline, &result);

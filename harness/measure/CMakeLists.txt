@@ -7,9 +7,12 @@ target_sources(memslope_core PRIVATE
   gates.c
   launch.c
   library.c
+  library_settings.c
   measurement.c
   metric_json.c
   probes.c
+  provenance.c
+  provenance_library.c
   rank.c
   remarks.c
   result.c
@@ -18,3 +21,6 @@ target_sources(memslope_core PRIVATE
   search.c
   site_json.c
   watches.c)
+
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
+target_link_libraries(memslope_core PUBLIC PkgConfig::LIBELF)

@@ -38,6 +38,8 @@ struct measure_options {
     int64_t log_allocs;
     bool no_handles, mpi_queues;
 
+    bool is_saved; /* the result goes to a file, so it needs what a bundle asks of it */
+
     /* Told of each launch before it starts, with its expected seconds if they are known. */
     void (*announce)(int64_t iterations, double seconds);
 };

@@ -24,6 +24,11 @@ bool query_is_scan(const json_t *result)
     return json_object_get(result, "versions");
 }
 
+const json_t *query_run(const json_t *result)
+{
+    return query_is_scan(result) ? json_object_get(result, "result") : result;
+}
+
 bool query_needs_attention(const json_t *result)
 {
     const double status = json_number_at(result, "status");

@@ -13,6 +13,9 @@ bool query_metric_grows(const json_t *metric);
 
 bool query_is_scan(const json_t *result); /* or a bisection */
 
+/* The result itself or, for a scan, the run that it keeps whole; that may be NULL. */
+const json_t *query_run(const json_t *result);
+
 /* Whether the command that wrote it exited with neither a pass nor a skip. */
 bool query_needs_attention(const json_t *result);
 

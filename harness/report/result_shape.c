@@ -166,6 +166,8 @@ static const struct shape whole_result[] = {
     {"one_time", ARRAY, 0, ALL(OBJECT, NULL)},
     {"baseline", OBJECT, NULLABLE, baseline},
     {"source", OBJECT, NULLABLE, source},
+    {"result", OBJECT, 0, whole_result},
+    {"blame", ARRAY, 0, ALL(OBJECT, NULL)},
     {"versions", ARRAY, 0, ALL(OBJECT, version)},
     {"boundaries", ARRAY, 0, ALL(OBJECT, boundary)},
     {0},

@@ -206,7 +206,7 @@ static void add_row(struct table *table, const struct terminal *terminal, const 
     free(bar);
 }
 
-static void print_table(const struct terminal *terminal, const json_t *scan)
+void text_versions_table(const struct terminal *terminal, const json_t *scan)
 {
     const json_t *versions = json_object_get(scan, "versions"), *version;
     const char *package = json_text_at(scan, "package");
@@ -256,7 +256,7 @@ void text_versions_body(const struct terminal *terminal, const json_t *scan)
     const json_t *result = json_object_get(scan, "result");
 
     if (json_array_size(json_object_get(scan, "versions")) > 0)
-        print_table(terminal, scan);
+        text_versions_table(terminal, scan);
     if (json_text_is(result, "verdict", "growing") &&
         json_array_size(json_object_get(result, "sites"))) {
         fputc('\n', terminal->stream);

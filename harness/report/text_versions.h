@@ -11,4 +11,7 @@ void text_versions_headline(const struct terminal *terminal, const json_t *scan)
 /* The table, why versions were skipped, and where the growth is. */
 void text_versions_body(const struct terminal *terminal, const json_t *scan);
 
+/* The table and those reasons alone. */
+void text_versions_table(const struct terminal *terminal, const json_t *scan);
+
 #endif

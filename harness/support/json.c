@@ -37,8 +37,7 @@ json_t *json_read_object(const char *path, size_t max_size)
 
 int json_write(const json_t *value, const char *path)
 {
-    /* 15 digits bring back what a person typed: 0.05, not 0.050000000000000003. */
-    char *text = json_dumps(value, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+    char *text = json_dumps(value, JSON_LAYOUT);
     if (!text)
         return error_set("cannot write %s: out of memory", path);
 

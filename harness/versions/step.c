@@ -86,6 +86,7 @@ static void launch(struct step *step, const struct bench *bench, struct attempt 
     if (options.announce) /* someone is watching, but a line per launch would bury the verdicts */
         progress_say("measuring %s", step->label);
     options.announce = NULL;
+    options.is_saved = true; /* in the cache, from which a later --json may be answered */
     if (attempt.budget > 0)
         options.budget = attempt.budget;
     step->misused =

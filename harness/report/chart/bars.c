@@ -9,8 +9,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_BARS = 200, RANKS_HEIGHT = 130, VERSION_ROW = 22 };
+enum { MOST_BARS = 200, RANKS_HEIGHT = 130, VERSION_ROW = 22, LONGEST_LABEL = 13 };
 
 /* Where ranks share a bar it shows the highest, so that one odd rank in thousands is seen. */
 static const json_t *highest_rank(const json_t *ranks, size_t first, size_t count, const char *name,
@@ -57,14 +58,32 @@ void chart_ranks(FILE *stream, const json_t *result, const char *metric, const c
     canvas_close(&canvas);
 }
 
+/* A commit is known by its start, and a prefix by its end. The caller frees it. */
+static char *short_label(const char *version)
+{
+    const size_t length = strlen(version);
+
+    if (length <= LONGEST_LABEL)
+        return xstrdup(version);
+    if (strspn(version, "0123456789abcdef") == length)
+        return xstrndup(version, LONGEST_LABEL - 3);
+
+    const char *end = version + length - (LONGEST_LABEL - 1);
+    while ((*end & 0xc0) == 0x80)
+        end++;
+    return xasprintf("\u2026%s", end);
+}
+
 static void draw_version(const struct canvas *canvas, const json_t *version, int top)
 {
     const char *verdict = json_text_at(version, "verdict");
     const bool grows = json_text_is(version, "verdict", "growing");
+    char *label = short_label(json_text_at(version, "version"));
     const double width = grows ? canvas_x(canvas, json_number_at(version, "slope")) : 0;
 
     fprintf(canvas->stream, "<text class=\"end name\" x=\"-8\" y=\"%d\">", top + 15);
-    escape_xml(canvas->stream, json_text_at(version, "version"));
+    escape_xml(canvas->stream, label);
+    free(label);
     fprintf(canvas->stream,
             "</text><rect class=\"bar %s\" y=\"%d\" width=\"%.2f%%\" height=\"%d\"/>"
             "<text x=\"%.2f%%\" dx=\"6\" y=\"%d\">",

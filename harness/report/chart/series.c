@@ -155,12 +155,13 @@ void chart_image(FILE *stream, const json_t *result)
     const char *metric = sentence_deciding_metric(result);
     char *title = sentence_verdict(result, metric);
 
-    fprintf(stream,
-            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"760\" height=\"400\" "
-            "viewBox=\"0 0 760 400\">\n<style>\n%s</style>\n"
-            "<rect class=\"paper\" width=\"760\" height=\"400\"/>\n"
-            "<text class=\"title\" x=\"24\" y=\"34\">",
-            chart_css);
+    fprintf(
+        stream,
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" class=\"image\" width=\"760\" height=\"400\" "
+        "viewBox=\"0 0 760 400\">\n<style>\n%s</style>\n"
+        "<rect class=\"paper\" width=\"760\" height=\"400\"/>\n"
+        "<text class=\"title\" x=\"24\" y=\"34\">",
+        chart_css);
     escape_xml(stream, title);
     fputs("</text>\n<svg class=\"chart\" x=\"84\" y=\"80\" width=\"640\" height=\"260\">\n",
           stream);

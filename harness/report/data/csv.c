@@ -66,5 +66,6 @@ void csv_write(FILE *stream, const json_t *results)
                      : "result,metric,rank,iteration,value,unit,step\n",
           stream);
     json_object_foreach ((json_t *)results, name, result)
-        (only_scans ? put_versions : put_series)(stream, name, result);
+        (only_scans ? put_versions : put_series)(stream, name,
+                                                 only_scans ? result : query_run(result));
 }

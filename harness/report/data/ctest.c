@@ -104,7 +104,7 @@ void ctest_announce(FILE *stream, const json_t *result)
 {
     const json_t *baseline = json_object_get(result, "baseline");
 
-    if (!started_by_ctest())
+    if (query_is_scan(result) || !started_by_ctest())
         return;
     put_measurement(stream, "text/string", xstrdup("verdict"),
                     xstrdup(json_text_at(result, "verdict")));

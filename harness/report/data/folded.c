@@ -40,8 +40,8 @@ void folded_write(FILE *stream, const json_t *results)
     json_t *result, *metric;
 
     json_object_foreach ((json_t *)results, name, result)
-        json_object_foreach (json_object_get(result, "metrics"), metric_name, metric)
+        json_object_foreach (json_object_get(query_run(result), "metrics"), metric_name, metric)
             if (!json_text_is(metric, "unit", "count"))
-                put_metric(stream, json_object_size(results) > 1 ? name : NULL, result,
+                put_metric(stream, json_object_size(results) > 1 ? name : NULL, query_run(result),
                            metric_name);
 }

@@ -135,10 +135,35 @@ static void put_markdown_row(const struct document *document, const struct table
                 i + 1 == count ? "|\n" : "");
 }
 
+/* Markdown drops the cells for which the heading has no column. */
+static void widen_heading(struct table *table)
+{
+    size_t heading = 0, widest = 0;
+
+    for (size_t i = 0, width = 1; i < table->cell_count; i++, width++) {
+        if (!table->cells[i].ends_row)
+            continue;
+        heading = heading ? heading : width;
+        widest = width > widest ? width : widest;
+        width = 0;
+    }
+    for (; heading < widest; heading++) {
+        table_add(table, ALIGN_LEFT, TONE_PLAIN, "%s", "");
+
+        const struct table_cell added = table->cells[table->cell_count - 1];
+        memmove(&table->cells[heading + 1], &table->cells[heading],
+                (table->cell_count - 1 - heading) * sizeof added);
+        table->cells[heading] = added;
+        table->cells[heading - 1].ends_row = false;
+        table->cells[heading].ends_row = true;
+    }
+}
+
 void document_table(const struct document *document, struct table *table)
 {
     if (table->cell_count == 0)
         return;
+    widen_heading(table);
     put_either(document, "<div class=\"scroll\"><table>\n", "");
     for (size_t first = 0, last = 0; last < table->cell_count; last++) {
         if (!table->cells[last].ends_row)

@@ -30,12 +30,6 @@ static void put_badge(FILE *stream, const struct summary *summary)
     fputs("</span>", stream);
 }
 
-static void put_details(const struct document *document, const struct summary *summary)
-{
-    for (size_t i = 0; i < summary->details.count; i++)
-        document_paragraph(document, TONE_FAINT, "%s", summary->details.items[i]);
-}
-
 static void open_page(const struct document *document, const char *subject,
                       const struct summary *summary)
 {
@@ -54,7 +48,7 @@ static void open_page(const struct document *document, const char *subject,
     put_element(stream, "code", subject);
     fputs("</p>\n", stream);
     put_element(stream, "h1", summary->sentence);
-    put_details(document, summary);
+    summary_write_details(document, summary);
     fputs("</header>\n<main>\n", stream);
     free(title);
 }
@@ -96,7 +90,7 @@ static void write_one(FILE *stream, const char *name, const json_t *result)
 {
     const struct document document = {stream, MARKUP_HTML, 2};
     struct summary summary = summary_of(result);
-    char *command = query_command_line(result);
+    char *command = query_command_line(query_run(result));
 
     open_page(&document, *command ? command : name, &summary);
     put_tiles(stream, result);
@@ -119,7 +113,7 @@ static void write_row(const struct document *document, const char *name, const j
     put_element(stream, "code", name);
     put_element(stream, "span", sentence);
     fputs("</summary>\n<article>\n", stream);
-    put_details(document, &summary);
+    summary_write_details(document, &summary);
     put_tiles(stream, result);
     sections_write(document, result);
     fputs("</article></details>\n", stream);

@@ -12,8 +12,7 @@ static void write_one(FILE *stream, int level, const char *name, const json_t *r
 
     document_heading(&title, "%s: %s", name, summary.word);
     document_paragraph(&body, TONE_STRONG, "%s", summary.sentence);
-    for (size_t i = 0; i < summary.details.count; i++)
-        document_paragraph(&body, TONE_PLAIN, "%s", summary.details.items[i]);
+    summary_write_details(&body, &summary);
     sections_write(&body, result);
     summary_free(&summary);
 }

@@ -3,6 +3,7 @@
 #include "report/chart/charts.h"
 #include "report/escape.h"
 #include "report/page/platform.h"
+#include "report/page/summary.h"
 #include "report/page/transcript.h"
 #include "report/query.h"
 #include "report/sentence.h"
@@ -12,6 +13,7 @@
 #include "report/text_phases.h"
 #include "report/text_report.h"
 #include "report/text_sites.h"
+#include "report/text_versions.h"
 #include "support/json.h"
 #include "support/memory.h"
 
@@ -252,11 +254,37 @@ static void write_growth_sites(const struct document *document, const json_t *re
 
 void section_versions(const struct document *document, const json_t *scan)
 {
-    if (has_charts(document) && json_array_size(json_object_get(scan, "versions")) > 0) {
-        open_figure(document->stream, "versions", xstrdup("Growth by version"));
+    const char *package = json_text_at(scan, "package");
+
+    if (json_array_size(json_object_get(scan, "versions")) == 0)
+        return;
+    if (has_charts(document)) {
+        open_figure(document->stream, "versions",
+                    xasprintf("Growth by version%s%s", *package ? " of " : "", package));
         chart_versions(document->stream, scan);
         close_figure(document->stream);
+        document_fold(document, "The same as a table, and why any version was not decided");
     }
+    transcribe(document, NULL, text_versions_table, scan);
+    if (has_charts(document))
+        document_end_fold(document);
+}
+
+/* A scan keeps one version's result whole. */
+static void write_scan(const struct document *document, const json_t *scan)
+{
+    const json_t *run = query_run(scan);
+
+    section_versions(document, scan);
+    if (!run)
+        return;
+
+    struct summary summary = summary_of(run);
+    document_heading(document, "In %s", json_text_at(scan, "result_version"));
+    document_paragraph(document, TONE_STRONG, "%s: %s", summary.word, summary.sentence);
+    summary_write_details(document, &summary);
+    sections_write(document, run);
+    summary_free(&summary);
 }
 
 static void write_environment(const struct document *document, const json_t *result)
@@ -274,8 +302,10 @@ void sections_write(const struct document *document, const json_t *result)
 {
     const char *deciding = sentence_deciding_metric(result);
 
-    if (query_is_scan(result))
-        section_versions(document, result);
+    if (query_is_scan(result)) {
+        write_scan(document, result);
+        return;
+    }
     if (deciding && json_object_get(result, "reason"))
         document_paragraph(document, TONE_FAINT, "What follows was measured until then.");
     if (deciding && has_charts(document))

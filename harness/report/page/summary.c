@@ -11,7 +11,9 @@
 
 static const char *word_for(const json_t *result)
 {
-    return query_is_scan(result) ? "scan" : json_text_at(result, "verdict");
+    if (query_is_scan(result))
+        return json_text_is(result, "kind", "bisect") ? "bisect" : "scan";
+    return json_text_at(result, "verdict");
 }
 
 /* Growth that the baseline knows of is no alarm, and a pass that it fails is one. */
@@ -40,6 +42,12 @@ struct summary summary_of(const json_t *result)
     string_list_free(&lines);
     free(lead);
     return summary;
+}
+
+void summary_write_details(const struct document *document, const struct summary *summary)
+{
+    for (size_t i = 0; i < summary->details.count; i++)
+        document_paragraph(document, TONE_FAINT, "%s", summary->details.items[i]);
 }
 
 void summary_free(struct summary *summary)

@@ -2,19 +2,19 @@
 #ifndef MEMSLOPE_SUMMARY_H
 #define MEMSLOPE_SUMMARY_H
 
-#include "report/terminal.h"
-#include "support/text.h"
+#include "report/page/document.h"
 
 #include <jansson.h>
 
 struct summary {
-    const char *word; /* the verdict, or "scan"; it lives as long as the result */
+    const char *word; /* the verdict, "scan" or "bisect"; it lives as long as the result */
     enum tone tone;
     char *sentence;
     struct string_list details;
 };
 
 struct summary summary_of(const json_t *result);
+void summary_write_details(const struct document *document, const struct summary *summary);
 void summary_free(struct summary *summary);
 
 /* Of several results: "2 of 24 results need attention". The details count the verdicts. */

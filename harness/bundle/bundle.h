@@ -1,0 +1,22 @@
+/* A draft bug report that can be published as it is. See docs/bundles.md. */
+#ifndef MEMSLOPE_BUNDLE_H
+#define MEMSLOPE_BUNDLE_H
+
+#include "bundle/tarball.h"
+#include "support/text.h"
+
+#include <jansson.h>
+
+struct bundle {
+    char *folder;
+    struct packed_file *files;
+    size_t file_count;
+    struct string_list warnings; /* for whoever is about to file it */
+};
+
+/* `results` is from results_read(), and the folder is named after `path`. Nothing is written.
+ * Call bundle_free() whether or not this succeeds. */
+int bundle_make(struct bundle *bundle, const json_t *results, const char *path);
+void bundle_free(struct bundle *bundle);
+
+#endif

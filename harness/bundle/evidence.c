@@ -1,0 +1,126 @@
+#include "bundle/evidence.h"
+
+#include "analysis/site_tables.h"
+#include "report/page/platform.h"
+#include "report/query.h"
+#include "report/sentence.h"
+#include "support/json.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* 0 if the run cannot be a finding. */
+static int worth_of(const json_t *run, bool in_scan)
+{
+    if (!sentence_deciding_metric(run) || json_text_is(run, "verdict", "failed") ||
+        json_text_is(run, "verdict", "skipped"))
+        return 0;
+    return 1 + 4 * json_text_is(run, "verdict", "growing") +
+           2 * json_is_object(json_object_get(run, "source")) + !in_scan;
+}
+
+int evidence_gather(struct evidence *evidence, const json_t *results)
+{
+    const char *name;
+    json_t *result;
+    int best = 0;
+
+    *evidence = (struct evidence){.results = results};
+    json_object_foreach ((json_t *)results, name, result) {
+        const json_t *run = query_run(result);
+        if (worth_of(run, run != result) > best) {
+            best = worth_of(run, run != result);
+            evidence->finding = run;
+        }
+    }
+    if (json_is_object(json_object_get(evidence->finding, "source")))
+        evidence->source = json_object_get(evidence->finding, "source");
+    return best ? 0 : error_set("there is nothing to bundle: every run failed or was skipped");
+}
+
+bool evidence_is_control(const struct evidence *evidence, const json_t *result)
+{
+    const json_t *own = json_object_get(evidence->finding, "command");
+    const json_t *other = json_object_get(result, "command");
+
+    return (json_text_is(result, "verdict", "flat") ||
+            json_text_is(result, "verdict", "bounded")) &&
+           json_equal(json_array_get(own, 0), json_array_get(other, 0)) && !json_equal(own, other);
+}
+
+static const json_t *finding_against(const struct evidence *evidence, const char *party)
+{
+    const json_t *finding;
+    size_t index;
+
+    json_array_foreach (json_object_get(evidence->finding, "blame"), index, finding)
+        if (json_text_is(finding, "party", party))
+            return finding;
+    return NULL;
+}
+
+static const json_t *top_site(const struct evidence *evidence)
+{
+    return json_array_get(json_object_get(evidence->finding, "sites"), 0);
+}
+
+static bool is_programs_own(const json_t *site)
+{
+    const json_t *chain = json_object_get(site, "chain");
+    return chain && json_array_size(chain) == 0 && json_is_object(json_object_get(site, "caller"));
+}
+
+bool evidence_blames_caller(const struct evidence *evidence)
+{
+    return finding_against(evidence, "caller") || is_programs_own(top_site(evidence));
+}
+
+/* A module may be one of a library's parts, as mca_pml_ob1.so is of Open MPI. */
+static const json_t *library_with(const json_t *result, const char *module)
+{
+    const enum family family = library_by_module(module)->family;
+    const json_t *library;
+    size_t index;
+
+    json_array_foreach (json_object_get(result, "libraries"), index, library) {
+        const char *file = basename(json_text_at(library, "path"));
+        if (strcmp(file, module) == 0 || ((family == FAMILY_HDF5 || family == FAMILY_MPI) &&
+                                          family == library_by_module(file)->family))
+            return library;
+    }
+    return NULL;
+}
+
+char *evidence_holder(const struct evidence *evidence, const json_t **known)
+{
+    /* A library that leaves another's handles open answers for that one's memory. */
+    const json_t *intermediary = finding_against(evidence, "intermediary");
+    const json_t *site = top_site(evidence);
+    const char *module = json_text_at(intermediary ? intermediary : site, "library");
+
+    *known = NULL;
+    if (!intermediary && is_programs_own(site))
+        return NULL;
+    /* With no stack, the outermost library is the one that the program chose to call. */
+    *known = *module ? library_with(evidence->finding, module)
+                     : json_array_get(json_object_get(evidence->finding, "libraries"), 0);
+    if (*known)
+        return xstrdup(platform_library_title(json_text_at(*known, "name")));
+
+    const char *suffix = strstr(module, ".so");
+    return *module ? xstrndup(module, suffix ? (size_t)(suffix - module) : strlen(module)) : NULL;
+}
+
+/* Any other metric is a gauge of the program's, unless a probe or --watch supplied it. */
+bool evidence_is_metered(const struct evidence *evidence, const char *metric)
+{
+    static const char *const built_in[] = {"heap", "mapped", "shared", "fds", "threads", "rss"};
+
+    for (size_t i = 0; i < COUNT_OF(built_in); i++)
+        if (strcmp(metric, built_in[i]) == 0)
+            return true;
+    return !text_starts_with(metric, "mpi.") && !text_starts_with(metric, "hdf5.") &&
+           strcmp(metric, "device") != 0 &&
+           strstr(json_text_at(evidence->source, "text"), "memslope_gauge");
+}

@@ -1,0 +1,302 @@
+#include "bundle/identity.h"
+
+#include "measure/library_settings.h"
+#include "measure/provenance.h"
+#include "support/buffer.h"
+#include "support/files.h"
+#include "support/json.h"
+#include "support/memory.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { SHORTEST_SECRET = 6, SHORTEST_NAME = 3, UNMISTAKABLE_NAME = 8 };
+
+/* Names of accounts and machines that are also words of C, of a library or of a report. */
+static const char common_names[] =
+    " admin alpine app array base batch buffer build builder cache centos client cloud cluster code"
+    " compute container control core cpu cuda data debian default demo dev developer device docker"
+    " fedora file gpu guest hdf hdf5 head heap home host hpc hydra index int lib linux local"
+    " localdomain localhost login long loop main master max memslope min mpi mpich name netcdf new"
+    " node openmpi rank read report root run runner server shared size slurm spack status sum sys"
+    " system test time tmp ubuntu user usr vader value work worker ";
+
+static bool is_common(const char *name)
+{
+    char *word = xasprintf(" %s ", name);
+    const bool common = strlen(name) < SHORTEST_NAME || strcasestr(common_names, word) ||
+                        !name[strspn(name, "0123456789")];
+
+    free(word);
+    return common;
+}
+
+/* False if it is known already. */
+static bool add(struct identity *identity, enum private_kind kind, const char *text,
+                const char *stand_in)
+{
+    for (size_t i = 0; i < identity->count; i++)
+        if (strcmp(identity->items[i].text, text) == 0)
+            return false;
+    if (kind == PRIVATE_NAME && is_common(text))
+        kind = PRIVATE_COMMON_NAME;
+    if (*text)
+        *ARRAY_PUSH(identity->items, identity->count) =
+            (struct private_text){kind, xstrdup(text), xstrdup(stand_in), strlen(text)};
+    return *text;
+}
+
+/* Hosts stay apart from each other, so that what is said of each node still makes sense. */
+static void add_host(struct identity *identity, const char *host)
+{
+    char *stand_in = xasprintf("HOST%zu", identity->hosts + 1);
+    char *first = xstrndup(host, strcspn(host, "."));
+    const char *domain = host + strlen(first);
+
+    identity->hosts += add(identity, PRIVATE_NAME, host, stand_in);
+    if (*domain && isalpha((unsigned char)*host)) {
+        add(identity, PRIVATE_NAME, first, stand_in);
+        if (strchr(domain + 1, '.'))
+            add(identity, PRIVATE_NAME, domain + 1, "DOMAIN");
+    }
+    free(first);
+    free(stand_in);
+}
+
+static void add_path(struct identity *identity, const char *path, const char *stand_in)
+{
+    static const char *const shared[] = {"/tmp/", "/usr/", "/bin/", "/usr/bin/", "/opt/", "/home/"};
+    size_t length = strlen(path);
+
+    while (length > 0 && path[length - 1] == '/')
+        length--;
+
+    char *folder = xasprintf("%.*s/", (int)length, path);
+    bool is_private = *path == '/' && length > 1;
+    for (size_t i = 0; i < COUNT_OF(shared); i++)
+        is_private = is_private && strcmp(folder, shared[i]) != 0;
+    folder[length] = '\0';
+    if (is_private)
+        add(identity, PRIVATE_PATH, folder, stand_in);
+    free(folder);
+}
+
+static void add_private(struct identity *identity, const json_t *private)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach ((json_t *)private, key, value) {
+        const char *text = json_is_string(value) ? json_string_value(value) : "";
+        if (text_starts_with(key, "host"))
+            add_host(identity, text);
+        else if (text_starts_with(key, "user"))
+            add(identity, PRIVATE_NAME, text, "USER");
+        else if (text_starts_with(key, "home"))
+            add_path(identity, text, "/HOME");
+        else
+            add_path(identity, text, ".");
+    }
+}
+
+/* Anyone's home gives a user's name away: a colleague may have built the library. */
+static void add_homes(struct identity *identity, const char *text)
+{
+    static const char *const parents[] = {"/home/", "/Users/"};
+
+    for (size_t i = 0; i < COUNT_OF(parents); i++) {
+        for (const char *at = text; (at = strstr(at, parents[i])); at++) {
+            const size_t lead = strlen(parents[i]);
+            size_t length = lead;
+            while (isalnum((unsigned char)at[length]) || (at[length] && strchr("._-", at[length])))
+                length++;
+
+            char *home = xstrndup(at, length);
+            add_path(identity, home, "/HOME");
+            if (strcmp(home + lead, "conda") != 0) /* conda-forge's builds */
+                add(identity, PRIVATE_NAME, home + lead, "USER");
+            free(home);
+        }
+    }
+}
+
+/* The word after a launcher's --host, or "--host=a:2,b:2". It may name hosts that ran no rank. */
+static void add_listed_hosts(struct identity *identity, const json_t *words)
+{
+    bool is_list = false;
+    const json_t *item;
+    size_t index;
+
+    json_array_foreach (words, index, item) {
+        const char *word = json_is_string(item) ? json_string_value(item) : "";
+        const bool is_option = *word == '-' && !strstr(word, "file") &&
+                               (strstr(word, "-host") || strstr(word, "-nodelist") ||
+                                !strcmp(word, "-H") || !strcmp(word, "-w"));
+        const char *equals = is_option ? strchr(word, '=') : NULL;
+        char *list = xstrdup(equals ? equals + 1 : word), *rest = list;
+
+        for (char *host; (equals || is_list) && (host = strsep(&rest, ","));)
+            add_host(identity, strsep(&host, ":["));
+        is_list = is_option && !equals;
+        free(list);
+    }
+}
+
+static void add_program_folder(struct identity *identity, const char *program)
+{
+    char *folder = path_parent(program ? program : "");
+
+    add_path(identity, folder, ".");
+    free(folder);
+}
+
+/* Of /scratch/project/hdf5-1.14/lib/libhdf5.so, only "hdf5-1.14" and what follows is of use. */
+static void add_install_folder(struct identity *identity, const char *library)
+{
+    char *folder = xstrdup(library);
+
+    for (int i = 0; i < 3 && strrchr(folder, '/'); i++)
+        *strrchr(folder, '/') = '\0';
+    if (!text_starts_with(library, "/usr/") && !text_starts_with(library, "/lib"))
+        add_path(identity, folder, "/INSTALLED");
+    free(folder);
+}
+
+static void search(struct identity *identity, const json_t *value)
+{
+    const char *key;
+    json_t *member;
+    size_t index;
+
+    if (json_is_string(value))
+        add_homes(identity, json_string_value(value));
+    json_array_foreach (value, index, member)
+        search(identity, member);
+    json_object_foreach ((json_t *)value, key, member) {
+        if (strcmp(key, "private") == 0)
+            add_private(identity, member);
+        else if (strcmp(key, "host") == 0 && json_is_string(member))
+            add_host(identity, json_string_value(member));
+        else if (strcmp(key, "command") == 0)
+            add_program_folder(identity, json_string_value(json_array_get(member, 0)));
+        else if (strcmp(key, "path") == 0 && json_is_string(member))
+            add_install_folder(identity, json_string_value(member));
+        else if (strcmp(key, "launcher") == 0)
+            add_listed_hosts(identity, member);
+        search(identity, member);
+    }
+}
+
+/* A shell may have put one into an argument. */
+static void add_secrets(struct identity *identity)
+{
+    for (char **variable = environ; *variable; variable++) {
+        char *value = xstrdup(*variable), *name = strsep(&value, "=");
+        if (value && strlen(value) >= SHORTEST_SECRET && setting_name_is_secret(name) &&
+            !is_common(value))
+            add(identity, PRIVATE_SECRET, value, "REMOVED");
+        free(name);
+    }
+}
+
+static int longest_first(const void *first, const void *second)
+{
+    const struct private_text *a = first, *b = second;
+    return a->length == b->length ? strcmp(a->text, b->text) : (a->length < b->length ? 1 : -1);
+}
+
+struct identity identity_of(const json_t *results)
+{
+    struct identity identity = {0};
+    json_t *own = provenance_private(), *result;
+    const char *name;
+
+    json_object_foreach ((json_t *)results, name, result)
+        search(&identity, result);
+    add_private(&identity, own);
+    add_secrets(&identity);
+    if (identity.count > 0)
+        qsort(identity.items, identity.count, sizeof *identity.items, longest_first);
+    json_decref(own);
+    return identity;
+}
+
+void identity_free(struct identity *identity)
+{
+    for (size_t i = 0; i < identity->count; i++) {
+        free(identity->items[i].text);
+        free(identity->items[i].stand_in);
+    }
+    free(identity->items);
+}
+
+enum context { IN_CODE, IN_TEXT, IN_NAMES };
+
+static bool is_word(int character)
+{
+    return isalnum((unsigned char)character);
+}
+
+/* "/work" is in "-I/work/include", and in neither "/net/work" nor "/workshop". */
+static bool is_path_at(const struct private_text *path, const char *start, const char *at)
+{
+    const char after = at[path->length];
+    const bool follows_flag = at - start >= 2 && at[-2] == '-' && isupper((unsigned char)at[-1]);
+
+    return !is_word(after) && after != '_' && after != '-' &&
+           (at == start || !is_word(at[-1]) || follows_flag || strchr(path->text + 1, '/'));
+}
+
+static bool is_at(const struct private_text *item, const char *start, const char *at,
+                  enum context context)
+{
+    if (tolower((unsigned char)*at) != tolower((unsigned char)*item->text) ||
+        (item->kind == PRIVATE_NAME ? strncasecmp : strncmp)(at, item->text, item->length) != 0)
+        return false;
+
+    const int before = at > start ? at[-1] : 0, after = (unsigned char)at[item->length];
+    const bool whole_word = !is_word(before) && !is_word(after);
+    switch (item->kind) {
+    case PRIVATE_PATH:
+        return is_path_at(item, start, at);
+    case PRIVATE_NAME:
+        return whole_word || item->length >= UNMISTAKABLE_NAME;
+    case PRIVATE_COMMON_NAME: /* root@vm, vader_segment.vm.0 */
+        return whole_word && (context == IN_NAMES || before == '@' || after == '@' ||
+                              (context == IN_TEXT && before == '.' && after == '.'));
+    default:
+        return true;
+    }
+}
+
+/* In one pass, so that no stand-in is itself replaced. */
+static char *replace(const struct identity *identity, const char *text, enum context context)
+{
+    const struct private_text *end = identity->items + identity->count;
+    struct buffer clean;
+    FILE *stream = buffer_open(&clean);
+
+    for (const char *at = text; *at;) {
+        const struct private_text *item = identity->items;
+        while (item < end && !is_at(item, text, at, context))
+            item++;
+        if (item < end)
+            fputs(item->stand_in, stream);
+        else
+            fputc(*at, stream);
+        at += item < end ? item->length : 1;
+    }
+    return buffer_close(&clean);
+}
+
+char *identity_remove(const struct identity *identity, const char *text, bool is_code)
+{
+    return replace(identity, text, is_code ? IN_CODE : IN_TEXT);
+}
+
+char *identity_remove_names(const struct identity *identity, const char *text)
+{
+    return replace(identity, text, IN_NAMES);
+}

@@ -1,0 +1,206 @@
+#!/bin/sh
+# Builds the reproducer, runs it, and prints its memory at several iteration counts.
+# It needs only Linux with glibc, a compiler and the library.
+#
+#   ./run.sh              as it was measured
+#   ./run.sh ARG...       with other arguments; -- alone is none
+#   PREFIX=DIR ./run.sh   with the library that is installed in DIR; DIR:DIR for several
+#
+# It also heeds ITERATIONS, LAUNCHES, RANKS, MPIEXEC, MPI (mpich or openmpi), CC, CXX, CFLAGS and
+# LDFLAGS. Exit status: 1 it grows; 0 it does not; 2 it could not be built, run or measured;
+# 77 it skipped itself.
+set -u
+
+# ---- The case ----
+source_file=case.c
+needs=''
+mpi=''
+ranks=0
+iterations=1024
+launches=1
+quarantine=0
+metrics='0 heap'
+with_own_flags() { "$@"; }
+with_own_arguments() { "$@"; }
+# ---- The same for every case ----
+
+here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd) || exit 2
+mpi=${MPI:-$mpi} ranks=${RANKS:-$ranks} launches=${LAUNCHES:-$launches}
+iterations=${ITERATIONS:-$iterations}
+
+fail() {
+    printf 'run.sh: %s\n' "$*" >&2
+    exit 2
+}
+
+have() {
+    command -v "$1" >/dev/null 2>&1
+}
+
+needs() {
+    case " $needs " in *" $1 "*) ;; *) return 1 ;; esac
+}
+
+# One a line, and absolute. The system's own libraries are not all in /usr/include and /usr/lib.
+list_prefixes() {
+    printf '%s\n' "${PREFIX:-}" | tr : '\n' | while IFS= read -r prefix; do
+        [ -n "$prefix" ] || continue
+        (CDPATH='' cd -- "$prefix" 2>/dev/null && pwd) || fail "PREFIX: no such folder: $prefix"
+    done
+}
+
+prefix_with() {
+    while IFS= read -r prefix; do
+        [ -n "$prefix" ] && [ -e "$prefix/include/$1" ] && printf '%s' "$prefix" && return
+    done <"$work/prefixes"
+    return 1
+}
+
+# Where Debian has both MPIs, a tool's plain name may be the other one's.
+mpi_tool() {
+    if have "$1.$mpi"; then echo "$1.$mpi"; else echo "$1"; fi
+}
+
+# The flags for a library that no prefix has: a folder as Debian lays it out, else pkg-config's.
+system_flags() {
+    variant=serial
+    ! needs mpi || variant=$mpi
+    if [ "$1" = hdf5 ] && [ -d "/usr/include/hdf5/$variant" ] && [ -z "${PKG_CONFIG_PATH:-}" ]; then
+        for folder in /usr/lib/*/hdf5/"$variant"; do
+            echo "-I/usr/include/hdf5/$variant -L$folder"
+        done
+    elif have pkg-config; then
+        for module in "$1-$variant" "$1"; do
+            pkg-config --cflags --libs-only-L "$module" 2>/dev/null && break
+        done | sed 's/-L\([^ ]*\)/& -Wl,-rpath,\1/g'
+    fi
+}
+
+# A prefix's own wrappers, such as conda's h5cc and mpicc, often do not run. Plain flags do.
+build() {
+    case $source_file in
+    *.c) compiler=${CC:-cc} wrapper=mpicc ;;
+    *) compiler=${CXX:-c++} wrapper=mpicxx ;;
+    esac
+    set -- "$here/$source_file" "$work/meter.o" -o "$work/case" -I"$here"
+    while IFS= read -r prefix; do
+        set -- "$@" -I"$prefix/include" -Wl,--allow-shlib-undefined -Wl,--disable-new-dtags
+        for folder in "$prefix/lib" "$prefix/lib64"; do
+            [ ! -d "$folder" ] || set -- "$@" -L"$folder" -Xlinker -rpath -Xlinker "$folder"
+        done
+    done <"$work/prefixes"
+
+    from_prefix='' libraries=''
+    for library in $needs; do
+        header=$library.h link=$library
+        [ "$library" != cuda ] || header=cuda_runtime.h link=cudart
+        if prefix_with "$header" >/dev/null; then
+            from_prefix=yes libraries="$libraries -l$link"
+        elif [ "$library" = mpi ]; then
+            compiler=$(mpi_tool "$wrapper")
+        else
+            libraries="$libraries $(system_flags "$link") -l$link"
+        fi
+    done
+    [ -z "$needs" ] || [ ! -s "$work/prefixes" ] || [ -n "$from_prefix" ] ||
+        fail "PREFIX has no header of: $needs"
+    have "${compiler%% *}" || fail "cannot find the compiler, $compiler"
+
+    # shellcheck disable=SC2086 # these are lists of words
+    ${CC:-cc} -O2 -c -I"$here" "$here/memslope_meter.c" -o "$work/meter.o" &&
+        with_own_flags $compiler -g -fno-builtin ${CFLAGS:-} "$@" ${LDFLAGS:-} $libraries \
+            -rdynamic -Wl,--wrap=getenv -pthread -lm -ldl
+}
+
+# Shows what will be loaded, since an answer about another library would mislead.
+check_libraries() {
+    have ldd || return 0
+    ldd "$work/case" >"$work/libraries" 2>&1
+    sed -n 's/^[[:space:]]*lib\(netcdf\|hdf5\|mpi\|cudart\)[^ ]* => \(.*\) (0x.*/using \2/p' \
+        "$work/libraries"
+    needs mpi && [ -z "$mpi_prefix" ] || return 0
+    found=mpich
+    ! grep -q libopen-pal "$work/libraries" || found=openmpi
+    case $mpi in mpich | openmpi)
+        [ "$found" = "$mpi" ] || fail "this case is for $mpi, not $found; give PREFIX=DIR or MPI=$found"
+        ;;
+    esac
+}
+
+# What it takes for the ranks to start anywhere: in a container, or on fewer cores than ranks.
+choose_launcher() {
+    [ "$ranks" -gt 0 ] || return 0
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+    export OMPI_MCA_rmaps_base_oversubscribe=1
+    export PRTE_MCA_rmaps_default_mapping_policy="${PRTE_MCA_rmaps_default_mapping_policy:-:oversubscribe}"
+    if [ -n "$mpi_prefix" ] && [ -x "$mpi_prefix/bin/mpiexec" ]; then
+        PATH=$mpi_prefix/bin:$PATH
+        launcher=${MPIEXEC:-mpiexec}
+    else
+        launcher=${MPIEXEC:-$(mpi_tool mpiexec)}
+    fi
+    launcher="$launcher -n $ranks"
+}
+
+launch() {
+    rm -rf "$work/findings" && mkdir "$work/findings" || exit 2
+    how=with_own_arguments
+    [ $# -eq 0 ] || how=''
+    [ "${1:-}" != -- ] || shift
+    # shellcheck disable=SC2086 # the launcher is a list of words
+    $how $launcher env METER_ITERATIONS="$iterations" METER_METRICS="$metrics" \
+        METER_QUARANTINE="$quarantine" METER_OUTPUT="$work/findings" "$work/case" "$@"
+    status=$?
+    [ "$status" -ne 77 ] || exit 77
+    [ "$status" -eq 0 ] || fail "the reproducer failed with status $status"
+
+    set -- "$work"/findings/*
+    [ -e "$1" ] || fail "the reproducer never called memslope_tick(), or did not call exit()"
+    [ $# -ge "$ranks" ] || fail "only $# of $ranks ranks reported"
+    cat "$@"
+}
+
+found() {
+    cat "$work"/findings/* | grep -Eq "^=> ($1):"
+}
+
+# Succeeds if this launch grows.
+grows() {
+    launch "$@"
+    ! found growing || return 0
+    found 'stepping|settling' || return 1
+    iterations=$((iterations * 4))
+    echo "That is unclear, so again with $iterations iterations."
+    launch "$@"
+    iterations=$((iterations / 4))
+    found 'growing|stepping'
+}
+
+for count in "$ranks" "$launches" "$iterations"; do
+    case $count in '' | *[!0-9]* | 0?*) fail "RANKS, LAUNCHES and ITERATIONS are counts, unlike '$count'" ;; esac
+done
+work=$(mktemp -d) || exit 2
+trap 'rm -rf "$work"' EXIT
+trap 'exit 2' HUP INT TERM
+
+list_prefixes >"$work/given" || exit 2
+grep -vx /usr "$work/given" >"$work/prefixes"
+# shellcheck disable=SC2034 # a case's own flags may use it
+first_prefix=$({ cat "$work/given"; echo /usr; } | sed -n 1p)
+mpi_prefix=$(prefix_with mpi.h)
+launcher=''
+build || fail "the reproducer did not build; PREFIX=DIR says where the library is installed"
+check_libraries
+choose_launcher
+
+while :; do
+    if grows "$@"; then
+        echo "Memory grows with every iteration."
+        exit 1
+    fi
+    found 'flat|settling' || fail "nothing could be measured"
+    launches=$((launches - 1))
+    [ "$launches" -gt 0 ] || break
+    echo "It grew in only some launches, so up to $launches more follow."
+done
+echo "No growth."
