@@ -14,6 +14,22 @@ file(GLOB baselines CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/baselines/*.json")
 set(results "${CMAKE_CURRENT_BINARY_DIR}/results")
 file(MAKE_DIRECTORY "${results}")
 
+# For ci/matrix, which runs the cases on other releases: one word a line, as for `ci/suite --update`.
+set(catalogue "${CMAKE_CURRENT_BINARY_DIR}/catalogue")
+file(REMOVE_RECURSE "${catalogue}")
+function(write_words file)
+  list(JOIN ARGN "\n" lines)
+  file(WRITE "${file}" "${lines}\n")
+endfunction()
+
+function(write_mpi_environment file mpi MEMSLOPE_openmpi_VERSION)
+  memslope_mpi_environment(${mpi} environment)
+  write_words("${catalogue}/environments/${file}" ${environment})
+endfunction()
+write_mpi_environment(mpich mpich "")
+write_mpi_environment(openmpi-4 openmpi 4)
+write_mpi_environment(openmpi-5 openmpi 5)
+
 # These two see the variables of add_reproducer().
 function(add_reproducer_test variant)
   string(STRIP "${stem} ${variant}" case)
@@ -21,6 +37,13 @@ function(add_reproducer_test variant)
   set(name ${case}${suffix})
   set(baseline "${PROJECT_SOURCE_DIR}/baselines/${case}.json")
   separate_arguments(arguments UNIX_COMMAND "${variant}")
+
+  set(compile "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
+  if(arg_NO_PIE)
+    list(APPEND compile --cflags=-no-pie)
+  endif()
+  write_words("${catalogue}/${library}/${name}" ${compile} ${launch} --baseline "${baseline}"
+              --record ${arg_RECORD} -- ${arguments})
 
   if(missing)
     memslope_add_skipped_test(${name} "${missing}")
@@ -34,9 +57,8 @@ function(add_reproducer_test variant)
                               --source "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
 
     # What `ci/suite --update` passes to `memslope run` instead, one word a line.
-    set(record ${launch} --update-baseline --baseline "${baseline}" ${arg_RECORD})
-    list(JOIN record "\n" record)
-    file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/record/${name}" "${record}\n")
+    write_words("${CMAKE_CURRENT_BINARY_DIR}/record/${name}"
+                ${launch} --update-baseline --baseline "${baseline}" ${arg_RECORD})
   endif()
 
   set_tests_properties(${name} PROPERTIES LABELS "${${build}_labels}" TIMEOUT 300

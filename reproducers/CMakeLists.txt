@@ -20,5 +20,19 @@ add_reproducer(mpi/pml_free_list.c mpi RANKS 2 ONLY openmpi NO_DEFAULT
 add_reproducer(mpi/pml_free_list.c mpi RANKS 2 ONLY mpich NO_DEFAULT
                VARIANTS "unwaited large" "unwaited large control" RECORD --iterations 20000)
 
+add_reproducer(hdf5/vlen_attribute.c hdf5 VARIANTS control RECORD --iterations 512 --quarantine)
+add_reproducer(hdf5/convert_new_member.c hdf5 VARIANTS control RECORD --iterations 1024)
+add_reproducer(hdf5/virtual_vspace.c hdf5 VARIANTS control RECORD --iterations 4096)
+# Well under the usual limit of 1,024 descriptors.
+add_reproducer(hdf5/file_image_refused.c hdf5 VARIANTS control RECORD --iterations 512)
+# Long enough to see the cache fill, and then stay full.
+add_reproducer(hdf5/append_chunk.c hdf5 RECORD --iterations 163840)
+add_reproducer(hdf5/append_chunk.c hdf5 NO_DEFAULT VARIANTS control RECORD --iterations 4096)
+
+add_reproducer(netcdf/netcdf_open.c netcdf VARIANTS control RECORD --iterations 1024)
+
+add_reproducer(mpi/intercomm_create.c mpi RANKS 2 VARIANTS control RECORD --iterations 1024)
+add_reproducer(mpi/dist_graph_on_cart.c mpi RANKS 2 VARIANTS control RECORD --iterations 1024)
+
 # No baseline has been recorded, as that needs a GPU. Until one is, any growth fails.
 add_reproducer(cuda/cuda_init.c cuda BASELINE_OPTIONAL VARIANTS control RECORD --iterations 2048)

@@ -24,6 +24,12 @@ if(NOT HDF5_SERIAL_FOUND)
   endif()
 endif()
 
+define_library(netcdf PkgConfig::NETCDF "")
+pkg_check_modules(NETCDF QUIET IMPORTED_TARGET netcdf)
+if(NOT NETCDF_FOUND)
+  set(netcdf_missing "netCDF is not installed (apt: libnetcdf-dev)")
+endif()
+
 define_library(cuda CUDA::cudart "" gpu)
 find_package(CUDAToolkit QUIET)
 if(NOT TARGET CUDA::cudart)
