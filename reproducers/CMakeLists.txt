@@ -36,3 +36,6 @@ add_reproducer(mpi/dist_graph_on_cart.c mpi RANKS 2 VARIANTS control RECORD --it
 
 # No baseline has been recorded, as that needs a GPU. Until one is, any growth fails.
 add_reproducer(cuda/cuda_init.c cuda BASELINE_OPTIONAL VARIANTS control RECORD --iterations 2048)
+# The loop that leaks is held to its exact slope by the test command.cuda_gpu.
+add_reproducer(cuda/device_leak.c cuda BASELINE_OPTIONAL NO_DEFAULT VARIANTS control
+               RECORD --iterations 2048)

@@ -52,6 +52,22 @@ static void preload(char *tracker)
     prepend("LD_PRELOAD", tracker);
 }
 
+/* Unless the user has chosen another tool: the driver takes only one. */
+static void inject_cuda_probe(void)
+{
+    static const char file[] = PROBE_FILE_PREFIX "cuda.so";
+    const char *probes = getenv(SETTING_PROBES), *chosen = getenv(CUDA_INJECTION_VARIABLE);
+
+    if (!probes || (chosen && *chosen && !strstr(chosen, file)))
+        return;
+
+    char *list = strdup(probes), *rest = list;
+    for (const char *path; (path = strsep(&rest, ":"));)
+        if (strcmp(basename(path), file) == 0 && setenv(CUDA_INJECTION_VARIABLE, path, 1) != 0)
+            die("set", CUDA_INJECTION_VARIABLE);
+    free(list);
+}
+
 static int create_note(void)
 {
     const char *folder = getenv(SETTING_FOLDER);
@@ -145,6 +161,7 @@ int main(int argc, char **argv)
     preload(argv[1]);
     /* Python's own allocator would hide small objects in its arenas. */
     setenv("PYTHONMALLOC", "malloc", false);
+    inject_cuda_probe();
 
     sigemptyset(&signals);
     for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)

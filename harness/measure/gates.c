@@ -9,7 +9,7 @@
 static bool is_optional(const char *name)
 {
     return strcmp(name, "device") == 0 || text_starts_with(name, "mpi.") ||
-           text_starts_with(name, "hdf5.");
+           text_starts_with(name, "hdf5.") || text_starts_with(name, "cuda.");
 }
 
 static int refuse(const char *option, const char *name, const struct string_list *known)

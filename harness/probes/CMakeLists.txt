@@ -21,3 +21,5 @@ endfunction()
 memslope_add_probe(mpi handles.c mpi/abi.c mpi/counters.c mpi/messages.c mpi/queues.c
                    mpi/wrappers.c)
 memslope_add_probe(hdf5 handles.c hdf5/counters.c hdf5/wrappers.c)
+
+add_subdirectory(cuda)

@@ -27,5 +27,7 @@ foreach(script ${scripts})
   # Ranks spin while they wait, so an MPI test takes both cores.
   if(name MATCHES "mpi")
     set_tests_properties(${name} PROPERTIES LABELS "command;mpi" PROCESSORS 2)
+  elseif(name MATCHES "gpu")
+    set_tests_properties(${name} PROPERTIES LABELS "command;gpu")
   endif()
 endforeach()

@@ -30,6 +30,7 @@ test_program(paced paced.c)
 test_program(segments segments.c)
 add_library(hdf5_stand_in MODULE hdf5_stand_in.c)
 add_subdirectory(watch)
+add_subdirectory(cuda)
 
 foreach(mpi ${MEMSLOPE_MPIS})
   test_program(ranks_${mpi} ranks.c MISSING "${MEMSLOPE_${mpi}_MISSING}" LIBRARIES memslope_mpi::${mpi})
