@@ -31,7 +31,7 @@ struct object {
 static const char *const runtime_modules[] = {
     "libc.so*",   "libc-2.*",      "ld-*.so*",     "ld64.so*",     "linux-vdso*",  "libpthread*",
     "libdl.so*",  "librt.so*",     "libm.so*",     "libnss_*",     "libgcc_s.so*", "libstdc++.so*",
-    "libc++.so*", "libc++abi.so*", "libgfortran*", "libifcore*",   "libflang*",    "libgomp*",
+    "libc++.so*", "libc++abi.so*", "libgfortran*", "libifcore*",   "libflang*",    "libgomp*", "libcupti.so*",
     "libomp.so*", "libiomp5.so*",  "libjemalloc*", "libtcmalloc*", "libmimalloc*",
 };
 
