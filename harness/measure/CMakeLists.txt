@@ -17,6 +17,7 @@ target_sources(memslope_core PRIVATE
   remarks.c
   result.c
   result_breakdown.c
+  result_ranks.c
   result_sites.c
   search.c
   site_json.c

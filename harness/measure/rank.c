@@ -131,6 +131,14 @@ void rank_free(struct rank *rank)
     free(rank->record_path);
 }
 
+const struct metric *rank_metric(const struct rank *rank, const char *name)
+{
+    for (size_t i = 0; i < rank->metric_count; i++)
+        if (strcmp(rank->metrics[i].name, name) == 0)
+            return &rank->metrics[i];
+    return NULL;
+}
+
 enum verdict rank_verdict(const struct rank *rank)
 {
     enum verdict worst = VERDICT_FLAT;

@@ -50,6 +50,9 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
                 const struct measure_options *options);
 void rank_free(struct rank *rank);
 
+/* NULL if the rank has no such metric. */
+const struct metric *rank_metric(const struct rank *rank, const char *name);
+
 /* The worst over its gated metrics. */
 enum verdict rank_verdict(const struct rank *rank);
 

@@ -5,6 +5,7 @@
 #include "measure/metric_json.h"
 #include "measure/remarks.h"
 #include "measure/result_breakdown.h"
+#include "measure/result_ranks.h"
 #include "measure/result_sites.h"
 #include "support/json.h"
 
@@ -186,6 +187,7 @@ json_t *result_from_measurement(const struct measurement *measurement,
     json_object_set_new(result, "metrics", metrics_json(measurement, options));
     json_object_set_new(result, "ranks", ranks_json(launch));
     json_object_set_new(result, "phases", phases_json(launch));
+    result_add_rank_summaries(result, launch);
     result_add_breakdown(result, measurement);
     result_add_sites(result, measurement, options);
     result_add_blame(result, measurement, options);

@@ -55,14 +55,6 @@ static bool turn_to(struct writer *writer, const struct rank *rank)
     return read;
 }
 
-static const struct metric *metric_of(const struct rank *rank, const char *name)
-{
-    for (size_t i = 0; i < rank->metric_count; i++)
-        if (strcmp(rank->metrics[i].name, name) == 0)
-            return &rank->metrics[i];
-    return NULL;
-}
-
 static struct verdict_options how_to_judge(const struct metric *metric)
 {
     return metric_verdict_options(metric->series, metric->unit, 0);
@@ -173,7 +165,7 @@ static void add_other_ranks(struct writer *writer, const struct launch *launch,
     size_t traced = 0;
 
     for (size_t i = 0; i < launch->rank_count && shown.count < COUNT_OF(shown.slopes); i++) {
-        const struct metric *metric = metric_of(&launch->ranks[i], worst->name);
+        const struct metric *metric = rank_metric(&launch->ranks[i], worst->name);
         if (!metric || metric == worst || metric->judgement.verdict != VERDICT_GROWING ||
             metric->judgement.slope < NEGLIGIBLE_SLOPE * worst->judgement.slope)
             continue;
@@ -213,7 +205,7 @@ static void add_suppressed(struct writer *writer, const struct launch *launch, c
     const struct rank *rank = NULL;
 
     for (size_t i = 0; i < launch->rank_count; i++) {
-        const struct metric *metric = metric_of(&launch->ranks[i], name);
+        const struct metric *metric = rank_metric(&launch->ranks[i], name);
         if (metric && metric->refinement.suppressed &&
             (!most || metric->refinement.suppressed_slope > most->refinement.suppressed_slope)) {
             most = metric;

@@ -7,6 +7,7 @@ target_sources(memslope_core PRIVATE
   text_baseline.c
   text_breakdown.c
   text_phases.c
+  text_ranks.c
   text_report.c
   text_sites.c
   text_versions.c)

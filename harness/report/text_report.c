@@ -7,6 +7,7 @@
 #include "report/text_baseline.h"
 #include "report/text_breakdown.h"
 #include "report/text_phases.h"
+#include "report/text_ranks.h"
 #include "report/text_sites.h"
 #include "report/text_versions.h"
 #include "support/json.h"
@@ -211,6 +212,7 @@ void text_report_body(const struct terminal *terminal, const json_t *result)
     if (deciding) {
         text_sites(terminal, result);
         text_breakdown(terminal, result);
+        text_ranks(terminal, result);
         print_plot(terminal, result, deciding);
         print_metrics(terminal, result);
         text_one_time_costs(terminal, result);

@@ -6,6 +6,7 @@
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -26,6 +27,12 @@ ssize_t kernel_read(int fd, void *buffer, size_t size)
 
 ssize_t kernel_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
 {
+    struct rlimit limit;
+
+    /* Writing at or beyond ulimit -f would kill the program. */
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset >= limit.rlim_cur)
+        return -1;
+
     ssize_t written = TEMP_FAILURE_RETRY(syscall(SYS_pwrite64, fd, bytes, size, offset));
 
     if (written > 0)

@@ -8,17 +8,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 struct record *record;
 static char path[PATH_MAX];
-static bool open_failed;
+static bool open_failed, needs_flush;
 
 static void path_in_folder(char result[static PATH_MAX], const char *name)
 {
@@ -95,6 +98,21 @@ static void fill_header(void)
     memcpy(record->magic, RECORD_MAGIC, sizeof record->magic);
 }
 
+/* On these the command reads the very pages that we write, and a flush would only wait for a disk. */
+static bool is_local(int fd)
+{
+    static const uint32_t local[] = {TMPFS_MAGIC, EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,
+                                     BTRFS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC};
+    struct statfs system;
+
+    if (fstatfs(fd, &system) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof local / sizeof *local; i++)
+        if ((uint32_t)system.f_type == local[i])
+            return true;
+    return false;
+}
+
 bool record_open(void)
 {
     char name[48];
@@ -106,6 +124,7 @@ bool record_open(void)
 
     int fd = mkostemps(path, strlen(FILE_RECORD_SUFFIX), O_CLOEXEC);
     if (reserve(fd, 0, record_size(BUILTIN_METRICS))) {
+        needs_flush = !is_local(fd);
         record = own_memory_map_file(fd, record_size(RECORD_MAX_SERIES));
         if (record)
             fill_header();
@@ -145,6 +164,9 @@ void record_finish(enum record_state state, int exit_status)
         return;
     record->exit_status = exit_status;
     record->state = state;
+    /* NFS sends a file's pages when it is closed, but not when a mapping of it ends. */
+    if (needs_flush)
+        syscall(SYS_msync, record, record_size(record->series_count), MS_SYNC);
 }
 
 void record_abandon(void)

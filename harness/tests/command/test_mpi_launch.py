@@ -1,5 +1,7 @@
 """-n under each real MPI."""
 
+import os
+
 from support import CommandTest, main, mpi_environment, program
 
 
@@ -20,10 +22,23 @@ class UnderAnMpi:
         self.assertEqual(library["name"], self.mpi)
         self.assertRegex(library["version"], r"^\d+\.\d+")
 
+    def test_eight_ranks_on_two_cores(self):
+        cores = os.sched_getaffinity(0)
+        self.addCleanup(os.sched_setaffinity, 0, cores)
+        os.sched_setaffinity(0, sorted(cores)[:2])
+        run = self.on_ranks(8, ["--iterations", 2000], "heap", 48, status=1)
+        groups = [(group["ranks"], group["verdict"]) for group in run.result["rank_groups"]]
+        self.assertEqual(groups[0], ("7", "growing"))
+        self.assertEqual([rank["iterations"] for rank in run.result["ranks"]], [2000] * 8)
+
     def test_mappings_after_the_mpi_has_patched_libc(self):
         run = self.on_ranks(2, ["--iterations", 500], "mappings", 65536, status=1)
         self.assert_close(run.metric("mapped")["slope"], 65536)
         self.assert_close(run.metric("shared")["slope"], 131072)
+        sites = {site["metric"]: site["slope"] for site in run.result["sites"]}
+        self.assertEqual((sites["mapped"], sites["shared"]), (65536, 131072))
+        names = [group["name"] for group in run.metric("shared")["by_name"]]
+        self.assertRegex(" ".join(names), r"^anonymous .*(ucx_shm_posix_|(vader|sm)_segment\.)\*")
 
     def test_a_killed_rank_is_named(self):
         run = self.on_ranks(2, ["--iterations", 100], "be_killed", 50, status=4)
