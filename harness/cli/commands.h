@@ -11,5 +11,6 @@ enum status command_scan(int argc, char **argv);
 enum status command_bisect(int argc, char **argv);
 enum status command_cache(int argc, char **argv);
 enum status command_bundle(int argc, char **argv);
+enum status command_doctor(int argc, char **argv);
 
 #endif

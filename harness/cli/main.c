@@ -19,6 +19,7 @@ static const struct command {
     {"report", "draw results as text, HTML, Markdown, CSV or folded stacks", command_report},
     {"bundle", "pack a draft bug report that upstream can run", command_bundle},
     {"cache", "show or clear what scan and bisect keep", command_cache},
+    {"doctor", "try what this machine can measure, and say what is missing", command_doctor},
 };
 
 static void print_usage(FILE *stream)

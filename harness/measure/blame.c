@@ -253,6 +253,8 @@ void result_add_blame(json_t *result, const struct measurement *measurement,
     if (launch->world_size > 1 && launch->rank_count > 0 && !options->no_handles &&
         !find_by(probes, "name", "mpi"))
         note_probe(probes, "mpi", "they saw no MPI_Init, as with a static MPI");
+    if (find_by(json_object_get(result, "libraries"), "name", "cuda") && !probes_is_built("cuda"))
+        note_probe(probes, "cuda", "this memslope was built without the CUDA toolkit");
     if (options->mpi_queues && !find_by(probes, "name", PROBE_QUEUES))
         note_probe(probes, PROBE_QUEUES, "they saw no MPI_Init");
     for (size_t i = 0; i < COUNT_OF(counted_libraries); i++)

@@ -31,6 +31,16 @@ char *probes_setting(const struct measure_options *options)
     return setting;
 }
 
+bool probes_is_built(const char *name)
+{
+    char *file = xasprintf(PROBE_FILE_PREFIX "%s.so", name), *path = path_of_helper(file);
+    const bool built = path != NULL;
+
+    free(path);
+    free(file);
+    return built;
+}
+
 static bool is_message_balance(const struct record_series *series)
 {
     return series->probe > 0 && strcmp(series->name, PROBE_MESSAGES) == 0;

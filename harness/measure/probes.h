@@ -26,4 +26,6 @@ bool probes_allow_metric(const struct record *record, size_t series);
 /* SETTING_PROBES=..., for every probe that was built. The caller frees it. */
 char *probes_setting(const struct measure_options *options);
 
+bool probes_is_built(const char *name);
+
 #endif

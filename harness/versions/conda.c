@@ -18,7 +18,7 @@
 enum { INDEX_LIFETIME_SECONDS = 24 * 3600, MAX_INDEX = 16 << 20 };
 
 /* In a shell that conda has set up, the names are functions, and only the variables have a path. */
-static char *find_client(void)
+char *conda_find_client(void)
 {
     const char *const names[] = {"micromamba", "mamba", "conda", getenv("MAMBA_EXE"),
                                  getenv("CONDA_EXE")};
@@ -38,7 +38,7 @@ static char *find_client(void)
 static int run_client(const char *action, const struct string_list *arguments, char **output)
 {
     struct string_list words = {0};
-    char *client = find_client();
+    char *client = conda_find_client();
     struct process_outcome outcome;
 
     *output = NULL;

@@ -23,4 +23,7 @@ bool conda_version_matches(const char *version, const char *wanted);
 /* Its prefix in the cache, for the caller to free. A series, or NULL, gives the newest. */
 char *conda_install(struct conda *conda, const char *version);
 
+/* Its path, for the caller to free; or NULL, with an error that says how to get one. */
+char *conda_find_client(void);
+
 #endif
