@@ -20,8 +20,9 @@ static OWN_FRAME void descend(long path, int depth)
         *block = head;
         head = block;
     } else if (path & 1) {
-        descend(path >> 1, depth - 1);
         left_turns++;
+        descend(path >> 1, depth - 1);
+        left_turns--;
     } else {
         descend(path >> 1, depth - 1);
         NO_TAIL_CALL();
