@@ -160,6 +160,12 @@ void *valloc(size_t size)
     return memalign((size_t)getpagesize(), size);
 }
 
+void *pvalloc(size_t size)
+{
+    const size_t page = (size_t)getpagesize();
+    return valloc((size + page - 1) / page * page);
+}
+
 int posix_memalign(void **result, size_t alignment, size_t size)
 {
     if (alignment < sizeof(void *) || (alignment & (alignment - 1)))

@@ -107,7 +107,7 @@ build() {
     have "${compiler%% *}" || fail "cannot find the compiler, $compiler"
 
     # shellcheck disable=SC2086 # these are lists of words
-    ${CC:-cc} -O2 -c -I"$here" "$here/memslope_meter.c" -o "$work/meter.o" &&
+    ${CC:-cc} -O1 -c -I"$here" "$here/memslope_meter.c" -o "$work/meter.o" &&
         with_own_flags $compiler -g -fno-builtin ${CFLAGS:-} "$@" ${LDFLAGS:-} $libraries \
             -rdynamic -Wl,--wrap=getenv -pthread -lm -ldl
 }

@@ -105,7 +105,8 @@ static void write_row(const struct document *document, const char *name, const j
     FILE *stream = document->stream;
     struct summary summary = summary_of(result);
     const char *outcome = json_text_at(json_object_get(result, "baseline"), "outcome");
-    char *sentence = *outcome ? xasprintf("%s (baseline: %s)", summary.sentence, outcome)
+    const bool is_news = *outcome && strcmp(outcome, "same") != 0;
+    char *sentence = is_news ? xasprintf("%s (baseline: %s)", summary.sentence, outcome)
                               : xstrdup(summary.sentence);
 
     fprintf(stream, "<details class=\"result\"%s><summary>", open ? " open" : "");

@@ -11,6 +11,7 @@
 #include "report/text_baseline.h"
 #include "report/text_breakdown.h"
 #include "report/text_phases.h"
+#include "report/text_ranks.h"
 #include "report/text_report.h"
 #include "report/text_sites.h"
 #include "report/text_versions.h"
@@ -131,6 +132,8 @@ static void write_ranks(const struct document *document, const json_t *result, c
     document_heading(document, "Ranks");
     if (count <= MOST_RANK_ROWS)
         write_rank_table(document, result, name);
+    if (count > 2)
+        transcribe(document, NULL, text_ranks, result);
     if (count > 2 && has_charts(document)) {
         open_figure(document->stream, "bars",
                     xasprintf("%s %s, by rank", name, grows ? "per iteration" : "retained"));

@@ -9,6 +9,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEAST_URGENT = 3 };
+
 static const char *word_for(const json_t *result)
 {
     if (query_is_scan(result))
@@ -103,8 +105,21 @@ struct summary summary_of_all(const json_t *results)
                       skipped, skipped == 1 ? "was" : "were");
     else
         summary.sentence = xasprintf("All %zu results passed", count);
-    string_list_take(&summary.details, tally_text(results));
+
+    json_t *sorted = results_by_urgency(results);
+    string_list_take(&summary.details, tally_text(sorted));
+    json_decref(sorted);
     return summary;
+}
+
+/* 0 comes first. */
+static int urgency_of(const json_t *result)
+{
+    if (query_needs_attention(result))
+        return 0;
+    if (query_is_scan(result) || json_text_is(result, "verdict", "growing"))
+        return 1;
+    return json_text_is(result, "verdict", "skipped") ? LEAST_URGENT : 2;
 }
 
 json_t *results_by_urgency(const json_t *results)
@@ -112,11 +127,9 @@ json_t *results_by_urgency(const json_t *results)
     json_t *sorted = json_object(), *result;
     const char *name;
 
-    json_object_foreach ((json_t *)results, name, result)
-        if (query_needs_attention(result))
-            json_object_set(sorted, name, result);
-    json_object_foreach ((json_t *)results, name, result)
-        if (!query_needs_attention(result))
-            json_object_set(sorted, name, result);
+    for (int urgency = 0; urgency <= LEAST_URGENT; urgency++)
+        json_object_foreach ((json_t *)results, name, result)
+            if (urgency_of(result) == urgency)
+                json_object_set(sorted, name, result);
     return sorted;
 }

@@ -20,7 +20,7 @@ void summary_free(struct summary *summary);
 /* Of several results: "2 of 24 results need attention". The details count the verdicts. */
 struct summary summary_of_all(const json_t *results);
 
-/* The same results with those that need attention first, for the caller to release. */
+/* The same results from those that need attention to the skipped, for the caller to release. */
 json_t *results_by_urgency(const json_t *results);
 
 #endif
