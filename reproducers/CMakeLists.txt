@@ -14,11 +14,12 @@ add_reproducer(mpi/datatype_commit.c mpi RANKS 1 ONLY mpich NO_DEFAULT VARIANTS 
 add_reproducer(hdf5/vlen_compound.c hdf5 VARIANTS control control-open-once
                RECORD --iterations 1024 --quarantine)
 
-add_reproducer(mpi/pml_free_list.c mpi RANKS 2 VARIANTS control RECORD --iterations 20000)
-add_reproducer(mpi/pml_free_list.c mpi RANKS 2 ONLY openmpi NO_DEFAULT
-               VARIANTS unwaited "unwaited control" RECORD --iterations 20000)
-add_reproducer(mpi/pml_free_list.c mpi RANKS 2 ONLY mpich NO_DEFAULT
-               VARIANTS "unwaited large" "unwaited large control" RECORD --iterations 20000)
+# 88 is the offset of fl_num_allocated in Open MPI 4's opal_free_list_t.
+add_reproducer(mpi/pml_free_list.c mpi RANKS 2 ONLY openmpi
+               VARIANTS control unwaited "unwaited control"
+               RECORD --iterations 20000 --watch mca_pml_base_send_requests+88:size)
+add_reproducer(mpi/pml_free_list.c mpi RANKS 2 ONLY mpich
+               VARIANTS control "unwaited large" "unwaited large control" RECORD --iterations 20000)
 
 add_reproducer(hdf5/vlen_attribute.c hdf5 VARIANTS control RECORD --iterations 512 --quarantine)
 add_reproducer(hdf5/convert_new_member.c hdf5 VARIANTS control RECORD --iterations 1024)

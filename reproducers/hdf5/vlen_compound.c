@@ -7,6 +7,8 @@
  * file lands at the same address the growth is hidden. So HDF5's free lists are turned off here,
  * and before 1.12.1 malloc must not reuse the address either: `memslope run --quarantine`.
  *
+ * `--watch H5T_g:i32` shows the table's size where HDF5 is not stripped. From 1.14.4 it is a gauge.
+ *
  *   control             no variable-length member: flat
  *   control-open-once   the file stays open: flat
  *   free-lists          HDF5's free lists stay on, as in an ordinary application
@@ -27,6 +29,9 @@ struct row {
 };
 
 static char path[] = "vlen_compound.XXXXXX";
+
+/* Exported from 1.14.4 on, but in no installed header. */
+int H5T__get_path_table_npaths(void) __attribute__((weak));
 
 static hid_t check(hid_t result, const char *call)
 {
@@ -110,6 +115,8 @@ int main(int argc, char **argv)
         read_row(file, type, space);
         if (!open_once)
             CHECK(H5Fclose(file));
+        if (H5T__get_path_table_npaths)
+            memslope_gauge("conversion paths", H5T__get_path_table_npaths());
         memslope_tick();
     }
 
