@@ -213,6 +213,22 @@ static json_t *blame_mpi(json_t *result, const struct counted_library *library,
     return finding;
 }
 
+/* These hand the caller memory that only the caller frees, such as variable-length data. */
+static bool may_be_returned_memory(const json_t *site)
+{
+    static const char *const entries[] = {
+        "H5Aread",           "H5Dread",           "H5Dread_multi",      "H5Eget_major",
+        "H5Eget_minor",      "H5Pget_class_name", "H5Tget_member_name", "H5Tget_tag",
+        "H5allocate_memory", "H5resize_memory"};
+    const json_t *chain = json_object_get(site, "chain");
+    const json_t *last = json_array_get(chain, json_array_size(chain) - 1);
+
+    for (size_t i = 0; i < COUNT_OF(entries); i++)
+        if (json_text_is(last, "entry", entries[i]))
+            return json_is_false(json_object_get(site, "released_by_exit"));
+    return false;
+}
+
 static void blame_library(json_t *result, const struct counted_library *library,
                           const struct launch *launch, const struct measure_options *options)
 {
@@ -237,6 +253,8 @@ static void blame_library(json_t *result, const struct counted_library *library,
                               watched ? "handles_inconclusive" : "counters_off");
     else if (library->family == FAMILY_MPI)
         finding = blame_mpi(result, library, launch);
+    else if (may_be_returned_memory(site))
+        finding = add_finding(result, library, "unknown", "returned_memory");
     else
         finding = add_finding(result, library, "library", "handles_flat");
     copy_member(finding, "library", site, "library");

@@ -23,3 +23,11 @@ memslope_add_probe(mpi handles.c mpi/abi.c mpi/counters.c mpi/messages.c mpi/que
 memslope_add_probe(hdf5 handles.c hdf5/counters.c hdf5/wrappers.c)
 
 add_subdirectory(cuda)
+
+# For the frequent calls in mpi/wrappers.c.
+include(CheckIPOSupported)
+if(NOT DEFINED MEMSLOPE_HAS_LTO)
+  check_ipo_supported(RESULT has_lto LANGUAGES C)
+  set(MEMSLOPE_HAS_LTO ${has_lto} CACHE INTERNAL "")
+endif()
+set_target_properties(memslope_probe_mpi PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${MEMSLOPE_HAS_LTO})

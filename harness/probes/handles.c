@@ -24,6 +24,12 @@ void handles_start(struct handles *handles, struct probe *probe, const char *met
                                 .buckets = &no_bucket};
 }
 
+void handles_set_serial(struct handles *handles, bool is_serial)
+{
+    handles->is_serial = is_serial;
+    memslope_probe_set_serial(handles->metric, is_serial);
+}
+
 static void enter(struct handles *handles)
 {
     if (!handles->is_serial)

@@ -24,6 +24,8 @@ struct handles {
 void handles_start(struct handles *handles, struct probe *probe, const char *metric,
                    enum unit unit);
 
+void handles_set_serial(struct handles *handles, bool is_serial);
+
 /* `place` is the caller's variable, or NULL. It tells equal values apart. */
 void handles_add(struct handles *handles, word handle, const void *place, int64_t amount,
                  const struct redirect *creator);

@@ -43,8 +43,12 @@ void memslope_probe_set_state(struct probe *probe, enum probe_state state, const
 /* It starts at 0, and is gated. The name is copied. */
 struct probe_metric *memslope_probe_metric(struct probe *probe, const char *name, enum unit unit);
 
-/* For a level that is read rather than counted. It has no stacks. */
+/* For a metric that has no stacks. */
 void memslope_probe_set(struct probe_metric *metric, int64_t level);
+void memslope_probe_add(struct probe_metric *metric, int64_t amount);
+
+/* Promises that one thread at a time changes the metric, which spares a bus lock. */
+void memslope_probe_set_serial(struct probe_metric *metric, bool is_serial);
 
 /*
  * Adds to the metric and charges the thread's present stack. `callee`, unless NULL, is a function

@@ -29,6 +29,7 @@ enum { MAX_ARGUMENTS = 13 };
 /* One call, on its way to the library. */
 struct wrapped_call {
     const struct redirect *function;
+    size_t arity;
     word arguments[MAX_ARGUMENTS];
 };
 
@@ -39,7 +40,7 @@ struct wrapped_call {
 #define DEFINE_WRAPPER(name, arity, handler, ...)                                                  \
     static word wrap_##name(ARGUMENTS_##arity(word))                                               \
     {                                                                                              \
-        const struct wrapped_call call = {&redirects[AT_##name], {ARGUMENTS_##arity()}};           \
+        const struct wrapped_call call = {&redirects[AT_##name], arity, {ARGUMENTS_##arity()}};    \
         return handler(&call, __VA_ARGS__);                                                        \
     }
 
@@ -51,10 +52,17 @@ static inline bool wrapped_call_has_tool(const struct wrapped_call *call)
 
 static inline word wrapped_call_make(const struct wrapped_call *call)
 {
-    word (*next)(ARGUMENTS_13(word)) = (word(*)(ARGUMENTS_13(word)))call->function->next;
+    word (*with_few)(ARGUMENTS_6(word)) = (word(*)(ARGUMENTS_6(word)))call->function->next;
+    word (*with_some)(ARGUMENTS_7(word)) = (word(*)(ARGUMENTS_7(word)))call->function->next;
+    word (*with_all)(ARGUMENTS_13(word)) = (word(*)(ARGUMENTS_13(word)))call->function->next;
     const word *a = call->arguments;
 
-    return next(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
+    if (call->arity <= 6)
+        return with_few(a[0], a[1], a[2], a[3], a[4], a[5]);
+    if (call->arity == 7)
+        return with_some(a[0], a[1], a[2], a[3], a[4], a[5], a[6]);
+    return with_all(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11],
+                    a[12]);
 }
 
 #endif

@@ -128,12 +128,18 @@ static char *growth_remark(const json_t *finding)
     if (json_text_is(finding, "party", "caller")) {
         text = unmatched_remark(finding, library);
     } else if (json_text_is(finding, "party", "library")) {
-        text = xasprintf("The %s that the caller holds are flat%s, so the growth is inside %s.%s",
-                         things, json_is_integer(unmatched) ? " and its messages are received" : "",
-                         library,
-                         json_is_null(unmatched) ? " Messages that are never received would look "
-                                                   "the same, and could not be counted."
-                                                 : "");
+        text = xasprintf(
+            "The %s that the caller holds are flat%s, so the growth in %s is the library's own.%s",
+            things, json_is_integer(unmatched) ? " and its messages are received" : "", library,
+            json_is_null(unmatched) ? " Messages that are never received would look "
+                                      "the same, and could not be counted."
+                                    : "");
+    } else if (json_text_is(finding, "evidence", "returned_memory")) {
+        text =
+            xasprintf("The %s that the caller holds are flat, but the call that grows can return "
+                      "memory which the caller must free: check for a missing H5Treclaim, "
+                      "H5Dvlen_reclaim or H5free_memory before blaming %s.",
+                      things, library);
     } else {
         text = xasprintf("This run cannot tell whether the growth in %s comes from %s that the "
                          "caller leaves open.",

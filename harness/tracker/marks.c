@@ -159,12 +159,6 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     errno = saved_errno;
 }
 
-static NO_INLINE void sample_gauges(int64_t iteration)
-{
-    for (size_t i = BUILTIN_METRICS; i < record->series_count; i++)
-        meter_sample(&meters[i], iteration);
-}
-
 static void tick(void)
 {
     if (!enter_mark())
@@ -177,8 +171,9 @@ static void tick(void)
     int64_t iteration = record->iterations + 1;
     meters[METRIC_HEAP].level = counters_live_bytes();
     meter_sample(&meters[METRIC_HEAP], iteration);
-    if (UNLIKELY(record->series_count > BUILTIN_METRICS))
-        sample_gauges(iteration);
+    if (UNLIKELY(record->series_count > BUILTIN_METRICS) &&
+        (meters_gauges_are_due(iteration) || iteration >= loop.next_survey))
+        meters_sample_gauges(iteration);
     record->iterations = iteration;
 
     if (UNLIKELY(iteration >= loop.next_survey))
@@ -209,7 +204,7 @@ static void gauge(const char *name, long long value)
     if (enter_mark()) {
         struct meter *meter = meters_gauge(name && *name ? name : "unnamed", UNIT_COUNT, value);
         if (meter)
-            meter->level = value;
+            meter_set_gauge(meter, value);
         leave_mark();
     }
     errno = saved_errno;
@@ -230,6 +225,7 @@ const struct memslope_hooks marks_hooks = {
 void marks_finish(void)
 {
     if (record && enter_mark()) {
+        meters_catch_up(record->iterations);
         read_probes();
         phases_finish();
         leave_mark();

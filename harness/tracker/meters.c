@@ -8,6 +8,7 @@
 enum { INDEX_SLOTS = 4 * RECORD_MAX_GAUGES };
 
 struct meter meters[RECORD_MAX_SERIES];
+bool gauges_moved;
 static uint16_t
     index_by_name[INDEX_SLOTS]; /* open addressing; 0 is empty, as the heap is no gauge */
 
@@ -48,7 +49,31 @@ struct meter *meters_gauge(const char *name, enum unit unit, int64_t first_level
         return NULL;
     *slot = (uint16_t)(series - record->series);
     meters[*slot] = (struct meter){series, .level = first_level, .phase_entry = first_level};
+    gauges_moved = true;
     return &meters[*slot];
+}
+
+static void catch_up(struct meter *meter, int64_t iteration)
+{
+    struct sketch *sketch = &meter->series->sketch;
+
+    if (sketch->count > 0 && sketch->last.iteration < iteration)
+        sketch_add(sketch, iteration, sketch->last.value);
+}
+
+void meters_catch_up(int64_t iteration)
+{
+    for (size_t i = BUILTIN_METRICS; i < record->series_count; i++)
+        catch_up(&meters[i], iteration);
+}
+
+void meters_sample_gauges(int64_t iteration)
+{
+    for (size_t i = BUILTIN_METRICS; i < record->series_count; i++) {
+        catch_up(&meters[i], iteration - 1);
+        meter_sample(&meters[i], iteration);
+    }
+    gauges_moved = false;
 }
 
 void meters_read_heap(void)

@@ -22,6 +22,30 @@ void meters_reset(void);
 /* Finds or makes a gauge. NULL, with a fault reported, if it cannot be made. */
 struct meter *meters_gauge(const char *name, enum unit unit, int64_t first_level);
 
+/*
+ * While no gauge moves, only the last tick of each bucket need be sampled. The ticks between are
+ * made up for when one does move, so the series are the same as if every tick had been.
+ */
+extern INTERNAL bool gauges_moved;
+
+static inline void meter_set_gauge(struct meter *meter, int64_t level)
+{
+    gauges_moved |= level != meter->level;
+    meter->level = level;
+}
+
+/* Once the heap has been sampled. */
+static inline bool meters_gauges_are_due(int64_t iteration)
+{
+    const struct sketch *heap = &record->series[METRIC_HEAP].sketch;
+    return gauges_moved || sketch_bucket(heap, iteration) != sketch_bucket(heap, iteration + 1);
+}
+
+void meters_sample_gauges(int64_t iteration);
+
+/* Repeats each gauge's last sample at this tick, unless it has been sampled since. */
+void meters_catch_up(int64_t iteration);
+
 void meters_read_heap(void);
 void meters_read_survey(const struct survey *survey);
 

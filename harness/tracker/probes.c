@@ -12,11 +12,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+enum { MAX_METRICS = 64 };
+
 struct probe_metric {
-    int64_t level;
+    size_t index;        /* of its level */
     struct meter *meter; /* NULL until it is first read */
     struct probe_metric *next;
     enum unit unit;
+    bool is_serial;
     char name[RECORD_NAME_SIZE];
 };
 
@@ -30,8 +33,12 @@ struct probe {
 
 bool probes_active;
 static struct probe probes[RECORD_MAX_PROBES];
-static size_t probe_count;
+static size_t probe_count, metric_count;
 static struct lock lock; /* for changes to the above; readers need none */
+
+/* Side by side, so that a mark sees at a glance that nothing has changed. */
+static int64_t levels[MAX_METRICS], levels_read[MAX_METRICS];
+static bool must_read; /* even then */
 
 static _Noreturn void give_up(const char *reason)
 {
@@ -60,6 +67,7 @@ void memslope_probe_set_state(struct probe *probe, enum probe_state state, const
     if (probe->state != PROBE_OFF) {
         record_copy_text(probe->reason, sizeof probe->reason, reason);
         STORE(probe->state, state);
+        STORE(must_read, true);
         STORE(probes_active, true);
     }
     lock_release(&lock);
@@ -75,28 +83,51 @@ struct probe_metric *memslope_probe_metric(struct probe *probe, const char *name
     metric->unit = unit;
 
     lock_acquire(&lock);
+    if (metric_count == MAX_METRICS)
+        give_up("the probes have too many metrics");
+    metric->index = metric_count;
+    STORE(metric_count, metric_count + 1);
     while (*end)
         end = &(*end)->next;
     STORE(*end, metric);
+    STORE(must_read, true);
     lock_release(&lock);
     return metric;
 }
 
 void memslope_probe_set(struct probe_metric *metric, int64_t level)
 {
-    STORE(metric->level, level);
+    STORE(levels[metric->index], level);
+}
+
+void memslope_probe_set_serial(struct probe_metric *metric, bool is_serial)
+{
+    metric->is_serial = is_serial;
+}
+
+static ALWAYS_INLINE void add(struct probe_metric *metric, int64_t amount)
+{
+    if (metric->is_serial)
+        STORE(levels[metric->index], levels[metric->index] + amount);
+    else
+        __atomic_fetch_add(&levels[metric->index], amount, __ATOMIC_RELAXED);
+}
+
+void memslope_probe_add(struct probe_metric *metric, int64_t amount)
+{
+    add(metric, amount);
 }
 
 uint32_t memslope_probe_charge(struct probe_metric *metric, int64_t amount, const void *callee)
 {
-    __atomic_fetch_add(&metric->level, amount, __ATOMIC_RELAXED);
+    add(metric, amount);
     return callee ? stacks_charge_call(metric->name, amount, callee)
                   : stacks_charge(metric->name, amount);
 }
 
 void memslope_probe_release(struct probe_metric *metric, uint32_t receipt, int64_t amount)
 {
-    __atomic_fetch_sub(&metric->level, amount, __ATOMIC_RELAXED);
+    add(metric, -amount);
     stacks_release(receipt, amount);
 }
 
@@ -166,38 +197,51 @@ static SLOW_PATH void record_state(size_t index, enum probe_state state)
     recorded->state = state;
 }
 
-static SLOW_PATH bool add_meter(struct probe_metric *metric, size_t probe_index)
+static void update_meter(struct probe_metric *metric, size_t probe_index)
 {
-    const int saved_errno = errno;
-
-    metric->meter = meters_gauge(metric->name, metric->unit, LOAD(metric->level));
-    if (metric->meter)
+    if (UNLIKELY(!metric->meter)) {
+        const int saved_errno = errno;
+        metric->meter = meters_gauge(metric->name, metric->unit, levels_read[metric->index]);
+        errno = saved_errno;
+        if (!metric->meter)
+            return;
         metric->meter->series->probe = (uint32_t)probe_index + 1;
-    errno = saved_errno;
-    return metric->meter != NULL;
+    }
+    meter_set_gauge(metric->meter, levels_read[metric->index]);
+}
+
+static NO_INLINE void read_all(void)
+{
+    const size_t count = LOAD(probe_count);
+
+    if (LOAD(must_read))
+        __atomic_store_n(&must_read, false, __ATOMIC_SEQ_CST);
+    for (const struct probe *probe = probes; probe < probes + count; probe++)
+        if (probe->polls.at_mark && LOAD(probe->state) == PROBE_WATCHING) {
+            probe->polls.at_mark();
+            STORE(must_read, true);
+        }
+    for (size_t i = 0; i < LOAD(metric_count); i++)
+        levels_read[i] = LOAD(levels[i]);
+    for (size_t i = 0; i < count; i++) {
+        const enum probe_state state = LOAD(probes[i].state);
+        if (UNLIKELY(state != record->probes[i].state))
+            record_state(i, state);
+        for (struct probe_metric *metric = LOAD(probes[i].metrics);
+             metric && state == PROBE_WATCHING; metric = LOAD(metric->next))
+            update_meter(metric, i);
+    }
 }
 
 void probes_read(void)
 {
-    for (size_t i = 0; i < LOAD(probe_count); i++) {
-        const struct probe *probe = &probes[i];
-        const enum probe_state state = LOAD(probe->state);
-
-        if (UNLIKELY(state != record->probes[i].state))
-            record_state(i, state);
-        if (state != PROBE_WATCHING)
-            continue;
-        if (probe->polls.at_mark)
-            probe->polls.at_mark();
-        for (struct probe_metric *metric = LOAD(probe->metrics); metric;
-             metric = LOAD(metric->next))
-            if (LIKELY(metric->meter) || add_meter(metric, i))
-                metric->meter->level = LOAD(metric->level);
-    }
+    if (LOAD(must_read) || memcmp(levels, levels_read, LOAD(metric_count) * sizeof *levels) != 0)
+        read_all();
 }
 
 void probes_reset(void)
 {
+    STORE(must_read, true);
     for (size_t i = 0; i < probe_count; i++)
         for (struct probe_metric *metric = probes[i].metrics; metric; metric = metric->next)
             metric->meter = NULL;

@@ -83,7 +83,7 @@ static int read_variables(struct dl_phdr_info *first, size_t size, void *unused)
         if (!watch->meter)
             watch->meter = meters_gauge(watch->spec.name, UNIT_COUNT, value);
         if (watch->meter)
-            watch->meter->level = value;
+            meter_set_gauge(watch->meter, value);
     }
     return 1;
 }

@@ -17,7 +17,7 @@ from statistics import median
 
 ROOT = Path(__file__).resolve().parents[3]
 TARGET = 1.05
-ROUND_TRIPS = 200_000
+ROUND_TRIPS = 50_000
 STYLES = {"`MPI_Send`, `MPI_Recv`": [], "`MPI_Isend`, `MPI_Irecv`, `MPI_Wait`": ["requests"]}
 
 

@@ -3,9 +3,9 @@
 #include <string.h>
 
 enum {
-    MPICH_KIND_SHIFT = 30, /* the top bits of a handle say whether it is: */
-    MPICH_INVALID = 0,
-    MPICH_BUILTIN = 1,
+    MPICH_KIND_SHIFT = 30, /* the top bits of a handle give its kind */
+    MPICH_INVALID = 0,     /* the kind of every null handle */
+    MPICH_GROUP_EMPTY = 0x48000000,
     STANDARD_PREDEFINED_END = 4096,
     THREAD_MULTIPLE = 3, /* the standard ABI has larger values for all but MPI_THREAD_SINGLE */
 };
@@ -27,7 +27,6 @@ static const char *const open_mpi_null_names[HANDLE_KINDS] = {
 };
 
 enum abi_family abi_family;
-bool abi_calls_are_serial;
 static word open_mpi_nulls[HANDLE_KINDS], open_mpi_empty_group;
 
 static int (*initialized)(int *flag);
@@ -56,15 +55,12 @@ const char *abi_adopt(const char *file_name)
     return known ? NULL : "this MPI has neither MPICH's ABI, nor Open MPI's, nor the standard one";
 }
 
-void abi_note_thread_level(bool of_session)
+bool abi_calls_are_serial(void)
 {
-    static bool has_sessions; /* each has a level of its own */
     int (*query_thread)(int *level) = (int (*)(int *))memslope_probe_symbol("PMPI_Query_thread");
     int level;
 
-    has_sessions |= of_session;
-    abi_calls_are_serial =
-        !has_sessions && query_thread && query_thread(&level) == 0 && level < THREAD_MULTIPLE;
+    return query_thread && query_thread(&level) == 0 && level < THREAD_MULTIPLE;
 }
 
 bool abi_needs_release(enum handle_kind kind, word handle)
@@ -73,8 +69,8 @@ bool abi_needs_release(enum handle_kind kind, word handle)
         return handle != open_mpi_nulls[kind] && handle != open_mpi_empty_group;
     if (abi_family == ABI_STANDARD || kind == MPI_FILE)
         return handle >= STANDARD_PREDEFINED_END;
-    /* A send that completes at once gets a built-in request, which the caller must still finish. */
-    return handle >> MPICH_KIND_SHIFT > (kind == REQUEST ? MPICH_INVALID : MPICH_BUILTIN);
+    /* Built-in handles count too: completed sends get one, and in MPICH 5 the world's group. */
+    return handle >> MPICH_KIND_SHIFT != MPICH_INVALID && handle != MPICH_GROUP_EMPTY;
 }
 
 struct envelope {

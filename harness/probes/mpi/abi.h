@@ -11,9 +11,6 @@ enum abi_family { ABI_MPICH, ABI_OPEN_MPI, ABI_STANDARD };
 
 extern INTERNAL enum abi_family abi_family;
 
-/* The program has promised to communicate from one thread at a time. */
-extern INTERNAL bool abi_calls_are_serial;
-
 /* Returns NULL, or why this library cannot be watched. */
 const char *abi_adopt(const char *file_name);
 
@@ -34,8 +31,8 @@ static inline int abi_no_rank(void)
     return values[abi_family];
 }
 
-/* After each call that initialises MPI. */
-void abi_note_thread_level(bool of_session);
+/* After MPI_Init(): has the program promised to call MPI from one thread at a time? */
+bool abi_calls_are_serial(void);
 
 /* Must whoever was given this handle release it? Not a null one, or MPI_GROUP_EMPTY. */
 bool abi_needs_release(enum handle_kind kind, word handle);

@@ -17,7 +17,7 @@ static const char *const metric_names[COUNTERS] = {
 
 static struct probe *probe;
 static struct handles held[COUNTERS];
-static bool saw_initialisation;
+static bool saw_initialisation, has_sessions;
 
 /* How often this thread has changed each counter. */
 static THREAD_LOCAL unsigned changes[COUNTERS];
@@ -187,9 +187,11 @@ word initialises(const struct wrapped_call *call, enum handle_kind kind, size_t 
 
     const word result = wrapped_call_make(call);
     if ((int)result == 0) {
-        abi_note_thread_level(at == OF_SESSION);
-        held[REQUEST].is_serial = abi_calls_are_serial;
-        messages_open();
+        /* Each session has a thread level of its own. */
+        has_sessions |= at == OF_SESSION;
+        const bool is_serial = !has_sessions && abi_calls_are_serial();
+        handles_set_serial(&held[REQUEST], is_serial);
+        messages_open(is_serial);
         queues_open();
     }
     return result;

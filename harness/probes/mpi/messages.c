@@ -6,23 +6,18 @@ enum { PEER_AT = 3, EXCHANGE_SOURCE_AT = 8, IN_PLACE_SOURCE_AT = 5 };
 
 static struct probe *probe;
 static struct probe_metric *metric;
-static uint64_t balance;
 static bool is_void;
 static THREAD_LOCAL unsigned calls_counted;
 
-static void publish(void)
-{
-    memslope_probe_set(metric, (int64_t)LOAD(balance));
-}
-
 void messages_start(void)
 {
-    probe = memslope_probe_register(PROBE_MESSAGES, &(struct probe_polls){.at_mark = publish});
+    probe = memslope_probe_register(PROBE_MESSAGES, NULL);
     metric = memslope_probe_metric(probe, PROBE_MESSAGES, UNIT_COUNT);
 }
 
-void messages_open(void)
+void messages_open(bool is_serial)
 {
+    memslope_probe_set_serial(metric, is_serial);
     memslope_probe_set_state(probe, PROBE_WATCHING, NULL);
 }
 
@@ -39,10 +34,7 @@ static ALWAYS_INLINE word transfer(const struct wrapped_call *call, size_t reque
     if ((int)result != 0 || (wrapped_call_has_tool(call) && calls_counted != before))
         return result;
     calls_counted++;
-    if (abi_calls_are_serial)
-        counter_add(&balance, (uint64_t)change);
-    else
-        __atomic_fetch_add(&balance, (uint64_t)change, __ATOMIC_RELAXED);
+    memslope_probe_add(metric, change);
     return result;
 }
 

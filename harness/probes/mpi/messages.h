@@ -16,6 +16,6 @@ handler prepares; /* for messages that are not seen when they go, which voids th
 void messages_start(void);
 
 /* When MPI is initialised. */
-void messages_open(void);
+void messages_open(bool is_serial);
 
 #endif

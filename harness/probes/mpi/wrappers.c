@@ -16,6 +16,18 @@ enum {
 
 static struct redirect redirects[REDIRECT_COUNT];
 
+/* These lie on the path of each small message, so their handlers are compiled into them. */
+#define FREQUENT(name, arity)                                                                      \
+    __attribute__((flatten)) static word wrap_##name(ARGUMENTS_##arity(word)),                     \
+        wrap_P##name(ARGUMENTS_##arity(word))
+FREQUENT(MPI_Send, 6);
+FREQUENT(MPI_Recv, 7);
+FREQUENT(MPI_Isend, 7);
+FREQUENT(MPI_Irecv, 7);
+FREQUENT(MPI_Wait, 2);
+FREQUENT(MPI_Test, 3);
+FREQUENT(MPI_Waitall, 3);
+
 #define FUNCTION(name, ...) DEFINE_WRAPPER(name, __VA_ARGS__) DEFINE_WRAPPER(P##name, __VA_ARGS__)
 #include "probes/mpi/functions.def"
 #undef FUNCTION

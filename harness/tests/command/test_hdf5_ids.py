@@ -29,6 +29,10 @@ class Identifiers(HandleTest):
         run = self.loop("--no-stacks", "--", program("hdf5_ids"), "references", status=1)
         self.assertIn("your code, or a library it uses, leaves 2 HDF5 identifiers per", run.text)
 
+    def test_hdf5_is_not_blamed_for_memory_that_it_returns(self):
+        run = self.loop("--", program("hdf5_ids"), "name", status=1)
+        self.assert_blames(run, "unknown", "returned_memory")
+
     def vlen_compound(self, *options):
         run = self.loop("--quarantine", *options, "--", program("vlen_compound"), status=None)
         if run.status == 0:

@@ -75,6 +75,12 @@ static void leak_references(long iteration, long amount)
     REQUIRE(H5Iinc_ref(list) == 2 && H5Pclose(list) >= 0 && H5Pcopy(list) >= 0);
 }
 
+static void leak_returned_name(long iteration, long amount)
+{
+    (void)iteration, (void)amount;
+    REQUIRE(H5Sclose(H5Screate(H5S_SCALAR)) >= 0 && H5Pget_class_name(H5P_FILE_ACCESS));
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -83,6 +89,7 @@ int main(int argc, char **argv)
         {"restart", close_by_library},
         {"dataspace", leak_dataspace},
         {"references", leak_references},
+        {"name", leak_returned_name},
         {0},
     };
 
