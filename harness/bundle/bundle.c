@@ -4,6 +4,7 @@
 #include "bundle/issue.h"
 #include "bundle/script.h"
 #include "bundle/scrub.h"
+#include "launch/compile_file.h"
 #include "report/chart/charts.h"
 #include "report/page/pages.h"
 #include "support/buffer.h"
@@ -14,12 +15,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_NAME = 96 };
+
 extern const char packed_header[], packed_meter[];
 
 /* A name that any tar, shell and file system takes as one plain file's. */
 static char *plain_name(const char *name)
 {
-    char *plain = xstrndup(*name ? name : "_", 96);
+    const size_t excess = strlen(name) > LONGEST_NAME ? strlen(name) - LONGEST_NAME : 0;
+    char *plain = xstrdup(*name ? name + excess : "_");
 
     for (char *at = plain; *at; at++)
         if (!isalnum((unsigned char)*at) && (at == plain || !strchr("._-+", *at)))
@@ -86,22 +90,15 @@ static char *with_headers_beside(const char *code, const json_t *headers)
     return text;
 }
 
-/* Returns the name of the source, which the bundle owns. */
-static const char *pack_reproducer(struct bundle *bundle, const struct evidence *evidence)
+/* Returns its name in the bundle, which owns that. */
+static const char *pack_source(struct bundle *bundle, const json_t *source)
 {
-    const json_t *headers = json_object_get(evidence->source, "headers");
-    char *wanted = plain_name(json_text_at(evidence->source, "name"));
-    const char *name;
+    const json_t *headers = json_object_get(source, "headers");
+    char *wanted = plain_name(json_text_at(source, "name"));
+    char *code = with_headers_beside(json_text_at(source, "text"), headers);
+    const char *source_name = pack(bundle, wanted, code, "the reproducer")->name, *name;
     json_t *header;
 
-    const size_t script = bundle->file_count;
-    pack(bundle, "run.sh", NULL, "shows the growth without memslope")->executable = true;
-    pack(bundle, "memslope.h", xstrdup(packed_header), "the marks");
-    pack(bundle, "memslope_meter.c", xstrdup(packed_meter), "what run.sh measures with");
-
-    char *code = with_headers_beside(json_text_at(evidence->source, "text"), headers);
-    const char *source_name = pack(bundle, wanted, code, "the reproducer")->name;
-    bundle->files[script].text = script_text(evidence, source_name);
     json_object_foreach ((json_t *)headers, name, header) {
         char *place = leaves_folder(name) ? plain_name(basename(name)) : xstrdup(name);
         if (!is_packed(bundle, place))
@@ -110,6 +107,20 @@ static const char *pack_reproducer(struct bundle *bundle, const struct evidence 
         free(place);
     }
     free(wanted);
+    return source_name;
+}
+
+/* The files that run.sh knows by name come first, so that the source cannot take their names. */
+static const char *pack_reproducer(struct bundle *bundle, const struct evidence *evidence)
+{
+    const size_t script = bundle->file_count;
+
+    pack(bundle, "run.sh", NULL, "shows the growth without memslope")->executable = true;
+    pack(bundle, "memslope.h", xstrdup(packed_header), "the marks");
+    pack(bundle, "memslope_meter.c", xstrdup(packed_meter), "what run.sh measures with");
+
+    const char *source_name = pack_source(bundle, evidence->source);
+    bundle->files[script].text = script_text(evidence, source_name);
     return source_name;
 }
 
@@ -135,10 +146,17 @@ static void pack_results(struct bundle *bundle, const struct evidence *evidence)
     }
 }
 
+static bool is_runnable(const struct evidence *evidence)
+{
+    return evidence->source && case_file_is_compilable(json_text_at(evidence->source, "name"));
+}
+
 static void warn(struct bundle *bundle, const struct evidence *evidence)
 {
-    if (evidence->source)
+    if (is_runnable(evidence))
         bundle->warnings = script_caveats(evidence);
+    else if (evidence->source)
+        string_list_add(&bundle->warnings, "The source is not C or C++, so there is no run.sh.");
     else
         string_list_add(&bundle->warnings, "The result holds no source, so there is no run.sh. "
                                            "Measure with --source FILE.c to keep it.");
@@ -153,7 +171,9 @@ static void fill(struct bundle *bundle, const struct evidence *evidence)
 {
     pack(bundle, "REPORT.md", NULL, "the report, to paste into an issue");
 
-    const char *source_name = evidence->source ? pack_reproducer(bundle, evidence) : NULL;
+    const char *source_name = is_runnable(evidence) ? pack_reproducer(bundle, evidence) : NULL;
+    if (evidence->source && !source_name)
+        pack_source(bundle, evidence->source);
     bundle->files[0].text = issue_text(evidence, source_name);
     pack(bundle, "report.html", rendered(html_write, evidence->results), "everything, with charts");
     pack(bundle, "chart.svg", rendered(chart_image, evidence->finding), "the series, to attach");

@@ -12,7 +12,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SHORTEST_SECRET = 6, SHORTEST_NAME = 3, UNMISTAKABLE_NAME = 8 };
+enum { SHORTEST_SECRET = 6, LONGEST_SWITCH = 9, SHORTEST_NAME = 3, UNMISTAKABLE_NAME = 8 };
 
 /* Names of accounts and machines that are also words of C, of a library or of a report. */
 static const char common_names[] =
@@ -189,13 +189,21 @@ static void search(struct identity *identity, const json_t *value)
     }
 }
 
+/* A switch's value, such as "enabled", is no secret whatever its variable is called. */
+static bool could_be_secret(const char *value)
+{
+    const size_t length = strlen(value), letters = strspn(value, "abcdefghijklmnopqrstuvwxyz");
+
+    return length >= SHORTEST_SECRET && !is_common(value) &&
+           (letters < length || length > LONGEST_SWITCH);
+}
+
 /* A shell may have put one into an argument. */
 static void add_secrets(struct identity *identity)
 {
     for (char **variable = environ; *variable; variable++) {
         char *value = xstrdup(*variable), *name = strsep(&value, "=");
-        if (value && strlen(value) >= SHORTEST_SECRET && setting_name_is_secret(name) &&
-            !is_common(value))
+        if (value && setting_name_is_secret(name) && could_be_secret(value))
             add(identity, PRIVATE_SECRET, value, "REMOVED");
         free(name);
     }

@@ -313,9 +313,9 @@ void sections_write(const struct document *document, const json_t *result)
         document_paragraph(document, TONE_FAINT, "What follows was measured until then.");
     if (deciding && has_charts(document))
         draw_series(document->stream, result, deciding, LEAD_HEIGHT);
+    write_growth_sites(document, result);
     transcribe(document, "Baseline", text_baseline, result);
     if (deciding) {
-        write_growth_sites(document, result);
         write_metrics(document, result, deciding);
         transcribe(document, "Memory that is kept", text_one_time_costs, result);
         write_ranks(document, result, deciding);

@@ -207,11 +207,11 @@ class ContentTest(BundleTest):
 
     def test_no_name_leaves_the_folder(self):
         result = self.measure_named('#include "../common/extra.h"\n')
-        result["source"].update(name="../../run.sh", headers={"../common/extra.h": "", "/etc/x": ""})
+        result["source"].update(name="../../x.c", headers={"../common/extra.h": "", "/etc/x": ""})
         bundle = self.rebundle(result)
         for member in self.members:
             self.assertRegex(member.name, r"^bug(/[\w.]+)?$")
-        self.assertIn('#include "extra.h"', next(bundle.glob("_*run.sh")).read_text())
+        self.assertIn('#include "extra.h"', next(bundle.glob("_*x.c")).read_text())
 
     def test_a_scan_gives_the_last_good_and_first_bad_version(self):
         verdicts = {"4.8.1": "flat", "4.9.0": "growing", "4.9.2": "growing", "4.9.3": "flat"}
@@ -234,6 +234,9 @@ class ContentTest(BundleTest):
         self.keep("bare.json", "--iterations", 256, "--", program("named"), status=1)
         self.assertFalse((self.unpack("bare.json") / "run.sh").exists())
         self.assertIn("--source", self.packing.stdout)
+        script = {**self.measure_named(""), "source": {"name": "loop.py", "text": "pass\n"}}
+        self.assertEqual((self.rebundle(script) / "loop.py").read_text(), "pass\n")
+        self.assertIn("not C or C++", self.packing.stdout)
         self.assertIn("-o ", self.memslope("bundle", "bare.json", status=2).stderr)
         self.keep("failed.json", "--", "false", status=4)
         run = self.memslope("bundle", "failed.json", "-o", "none.tar.gz", status=2)
