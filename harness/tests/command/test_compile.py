@@ -92,7 +92,7 @@ class Compiling(LibraryTest):
             shutil.copytree(BUILD / part, self.folder / "moved here" / part)
         self.install("v", leaking(0))
         command = [self.folder / "moved here/bin/memslope", "run", "--prefix=v", *SHORT, "case.c"]
-        subprocess.run(command, cwd=self.folder, env=self.environment, check=True)
+        subprocess.check_output(command, cwd=self.folder, env=self.environment)
 
     def test_mistakes_are_named(self):
         self.write("bad.c", BROKEN)

@@ -1,0 +1,50 @@
+"""The shipped baselines on releases that are not installed, and the page that ci/matrix writes."""
+
+import sys
+
+from planted_library import LibraryTest, leaking
+from support import SOURCE, main
+
+sys.path.insert(0, str(SOURCE / "ci"))
+import matrix_page
+
+
+def growing(slope):
+    return {"verdict": "growing", "slopes": {"heap": [slope, "bytes"]}}
+
+
+class Catalogue(LibraryTest):
+    def outcome(self, version, size):
+        """Of a stand-in that calls itself that release of HDF5, and leaks that much."""
+        name = f"hdf5-{version}-{size}"
+        banner = f'char H5_lib_vers_info_g[] = "HDF5 library version: {version}";\n'
+        library = self.folder / self.install(name, banner + leaking(size)) / "lib/libpool.so"
+        library.rename(library.with_name("libhdf5.so"))
+        baseline = SOURCE / "baselines/vlen_compound.json"
+        run = self.measure("--prefix", name, "--baseline", baseline, "case.c", status=None)
+        return run.result["baseline"]["outcome"], run.status
+
+    def test_known_growth_passes_until_its_fix_and_fails_after_it(self):
+        self.assertEqual(self.outcome("1.8.12", 8300), ("same", 0))
+        self.assertEqual(self.outcome("1.14.3", 8650), ("same", 0))
+        self.assertEqual(self.outcome("1.14.5", 0), ("same", 0))
+        self.assertEqual(self.outcome("1.14.5", 8650), ("worse", 1))
+        self.assertEqual(self.outcome("9.0.0", 16), ("worse", 1))
+
+    def test_the_page_is_what_its_data_gives(self):
+        self.assertEqual(matrix_page.PAGE.read_text(), matrix_page.page_of(matrix_page.load()))
+
+    def test_a_range_ends_where_the_result_changes_or_was_not_measured(self):
+        releases = {"1.9": growing(100), "1.10": growing(120), "1.12": growing(120)}
+        releases.update({"2": {"verdict": "flat"}, "3": {"verdict": "bounded"}})
+        rows = matrix_page.rows_of("case", releases, ["1.9", "1.10", "1.11", "1.12", "2", "3"])
+        expected = [
+            "| `case` | 1.9 to 1.10 | **grows**: heap 100 B to 120 B |",
+            "|  | 1.12 | **grows**: heap 120 B |",
+            "|  | 2 to 3 | no growth |",
+        ]
+        self.assertEqual(rows, expected)
+
+
+if __name__ == "__main__":
+    main()
