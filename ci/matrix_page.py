@@ -80,7 +80,8 @@ def kind_of(finding: Finding) -> object:
 def rows_of(name: str, releases: dict[str, Finding], measured: list[str]) -> list[str]:
     """A release that this case was not run on ends a range."""
     rows: list[str] = []
-    for kind, group in itertools.groupby(measured, lambda v: v in releases and kind_of(releases[v])):
+    kinds = {version: kind_of(finding) for version, finding in releases.items()}
+    for kind, group in itertools.groupby(measured, kinds.get):
         versions = list(group)
         if kind:
             span = versions[0] if len(versions) == 1 else f"{versions[0]} to {versions[-1]}"

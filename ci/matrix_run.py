@@ -121,7 +121,7 @@ def parse_arguments() -> argparse.Namespace:
         prog="ci/matrix", usage="%(prog)s [--versions A,B,C] [--resume] [PATTERN]"
     )
     parser.add_argument("build", type=Path)
-    parser.add_argument("pattern", nargs="?", default="", type=re.compile)
+    parser.add_argument("pattern", nargs="?", default="")
     parser.add_argument("--versions", type=lambda text: text.split(","))
     parser.add_argument("--resume", action="store_true")
     return parser.parse_intermixed_args()
@@ -130,9 +130,9 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     matrix = Matrix(arguments.build)
-    cases = [case for case in matrix.cases() if arguments.pattern.search(case.name)]
+    cases = [case for case in matrix.cases() if re.search(arguments.pattern, case.name)]
     if not cases:
-        sys.exit(f"ci/matrix: no case matches '{arguments.pattern.pattern}'")
+        sys.exit(f"ci/matrix: no case matches '{arguments.pattern}'")
 
     grown_controls = []
     for case in cases:
@@ -157,5 +157,7 @@ if __name__ == "__main__":
         sys.exit(main())
     except subprocess.CalledProcessError as error:
         sys.exit(error.returncode)
+    except re.error as error:
+        sys.exit(f"ci/matrix: the pattern is no regular expression: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -132,6 +132,10 @@ static void accommodate(struct launcher *launcher, int64_t ranks)
         if (geteuid() == 0) {
             set_unless_chosen(launcher, "OMPI_ALLOW_RUN_AS_ROOT");
             set_unless_chosen(launcher, "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM");
+            /* Before 4.0.2 it knows only the option. */
+            const char *allowed = getenv("OMPI_ALLOW_RUN_AS_ROOT");
+            if (!allowed || strcmp(allowed, "1") == 0)
+                string_list_add(&launcher->words, "--allow-run-as-root");
         }
     } else if (launcher->family == MPI_FAMILY_MPICH && outnumber_processors(ranks) &&
                !getenv("HYDRA_BINDING")) {

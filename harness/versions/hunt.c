@@ -92,7 +92,7 @@ enum side hunt_side(const struct hunt *hunt, const struct step *step)
         return SIDE_UNDECIDED;
     json_object_foreach (json_object_get(step->result, "metrics"), name, metric) {
         if (!json_true_at(metric, "gated") ||
-            (criterion->metric && strcmp(name, criterion->metric)))
+            (criterion->metric && strcmp(name, criterion->metric) != 0))
             continue;
         if (json_text_is(metric, "verdict", "growing") &&
             (criterion->slope == 0 || json_number_at(metric, "slope") > criterion->slope))

@@ -164,13 +164,13 @@ static void add_difference(json_t *warnings, const char *lead, const json_t *bef
 {
     json_t *first = json_object_get(before, part), *second = json_object_get(after, part), *value;
     bool absence_counts = strcmp(part, "settings") != 0; /* releases add and drop settings */
-    json_t *either = json_copy(first);
+    json_t *names = json_copy(first);
     struct string_list changes = {0};
     const char *name;
     size_t count = 0;
 
-    json_object_update(either, second);
-    json_object_foreach (either, name, value) {
+    json_object_update(names, second);
+    json_object_foreach (names, name, value) {
         const char *was = json_text_at(first, name), *is = json_text_at(second, name);
         if (strcmp(was, is) != 0 && (absence_counts || (*was && *is)) && count++ < MOST_LISTED)
             string_list_take(&changes, xasprintf("%s (%s, then %s)", name, *was ? was : "absent",
@@ -185,7 +185,7 @@ static void add_difference(json_t *warnings, const char *lead, const json_t *bef
     free(sentence);
     free(list);
     string_list_free(&changes);
-    json_decref(either);
+    json_decref(names);
 }
 
 json_t *makeup_differences(const json_t *before, const json_t *after)

@@ -71,7 +71,7 @@ class Scan(LibraryTest):
         self.assertIn("libresolv (absent, then", run.stdout)
 
     def test_a_cache_between_two_leaks_is_not_called_one(self):
-        cache = "#include <stdlib.h>\nvoid pool_step(void) { static int n; n++ < 20000 && malloc(100); }"
+        cache = LEAKY.replace("malloc", "static int n; n++ < 20000 && malloc")
         prefixes = self.prefixes(LEAKY, LEAKY, cache, LEAKY)
         run = self.hunt("scan", *prefixes, "--max-growth=20MB", length=["--no-stacks"])
         self.assertEqual(column(run, "verdict"), ["growing", "growing", "bounded", "growing"])

@@ -82,10 +82,11 @@ END_TEST
 START_TEST(a_change_next_to_an_unbuildable_end_is_found)
 {
     uint64_t seed = 3;
-    enum side truth[MOST];
+    enum side truth[MOST] = {SIDE_UNTRIED};
 
     for (int round = 0; round < ROUNDS; round++) {
-        size_t count = 20 + unit_random(&seed, MOST - 19), change = plant_change(truth, count, &seed);
+        size_t count = 20 + unit_random(&seed, MOST - 19),
+               change = plant_change(truth, count, &seed);
         size_t broken = unit_random(&seed, count / 2);
         bool at_start = unit_random(&seed, 2);
 
