@@ -246,6 +246,31 @@ static void check_measured_processes(const struct evidence *evidence)
     }
 }
 
+/* A leak that has reached a limit is level from there on, like a cache that has filled. */
+static void check_shortage(const struct evidence *evidence, const struct rank *rank)
+{
+    static const struct {
+        const char *what;
+        enum builtin_metric first, last; /* growth in these needs no further explanation */
+    } shortages[] = {
+        [SHORTAGE_DESCRIPTORS] = {"descriptors (ulimit -n)", METRIC_FDS, METRIC_FDS},
+        [SHORTAGE_THREADS] = {"threads", METRIC_THREADS, METRIC_THREADS},
+        [SHORTAGE_MAPPINGS] = {"mappings (vm.max_map_count)", METRIC_MAPPED, METRIC_SHARED},
+        [SHORTAGE_ADDRESS_SPACE] = {"memory (ulimit -v)", METRIC_HEAP, METRIC_THREADS},
+    };
+
+    if (rank->shortage == SHORTAGE_NONE)
+        return;
+    for (size_t i = shortages[rank->shortage].first; i <= shortages[rank->shortage].last; i++)
+        if (rank->metrics[i].judgement.verdict == VERDICT_GROWING)
+            return;
+    FAIL(evidence,
+         "%s had run out of %s %s, which hides further growth; raise the limit, or lower "
+         "--iterations",
+         subject(evidence, rank->number).text, shortages[rank->shortage].what,
+         progress(evidence->launch, rank->number).text);
+}
+
 void diagnose_launch(struct launch *launch, const struct measure_options *options,
                      const struct launcher *launcher, const struct process_outcome *ending,
                      const struct collection *collection)
@@ -269,5 +294,7 @@ void diagnose_launch(struct launch *launch, const struct measure_options *option
     check_all_ranks_ticked(&evidence);
     if (!launch->stop)
         check_measured_processes(&evidence);
+    for (size_t i = 0; i < launch->rank_count; i++)
+        check_shortage(&evidence, &launch->ranks[i]);
     free(evidence.notes);
 }

@@ -70,8 +70,9 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
     const struct record_series *series = &record->series[index];
     struct metric *metric = ARRAY_PUSH(rank->metrics, rank->metric_count);
 
-    metric->name = index < BUILTIN_METRICS ? xstrdup(builtin_metric_name((enum builtin_metric)index))
-                                           : gauge_metric_name(series->name);
+    metric->name = index < BUILTIN_METRICS
+                       ? xstrdup(builtin_metric_name((enum builtin_metric)index))
+                       : gauge_metric_name(series->name);
     metric->unit = series->unit == UNIT_BYTES ? UNIT_BYTES : UNIT_COUNT;
     metric->series = index;
     metric->gated = is_gated(metric, record, options);
@@ -96,6 +97,7 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
         .record_path = xstrdup(record_path),
         .state = record->state,
         .exit_status = record->exit_status,
+        .shortage = record->pressure.shortage % SHORTAGE_KINDS,
         .iterations = record->iterations,
         .probes = rank_probes_read(record),
     };

@@ -37,6 +37,7 @@ struct rank {
     char *record_path; /* exists as long as the launch does */
     enum record_state state;
     int exit_status;
+    enum shortage shortage;
     int64_t iterations;
 
     struct metric *metrics;

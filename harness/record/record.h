@@ -89,11 +89,21 @@ struct record_probe {
     char reason[RECORD_NAME_SIZE]; /* PROBE_OFF */
 };
 
+enum shortage {
+    SHORTAGE_NONE,
+    SHORTAGE_DESCRIPTORS,
+    SHORTAGE_THREADS,
+    SHORTAGE_MAPPINGS,
+    SHORTAGE_ADDRESS_SPACE,
+    SHORTAGE_KINDS,
+};
+
 /* What a longer launch could run out of, beside the metrics. */
 struct record_pressure {
     int64_t written; /* bytes, since the first tick */
     int64_t first_mappings, last_mappings;
     int64_t descriptor_limit, thread_limit, address_space_left;
+    uint32_t shortage; /* what the process had run out of at the last survey */
 };
 
 struct record {

@@ -3,7 +3,9 @@
 #include "tracker/kernel.h"
 #include "tracker/meters.h"
 #include "tracker/settings.h"
+#include "tracker/thread_stacks.h"
 
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -13,7 +15,7 @@ struct climb {
 };
 
 static struct climb climbs[BUILTIN_METRICS];
-static int64_t first_written;
+static int64_t first_written, mapping_limit;
 
 static int64_t climb_to(enum builtin_metric metric, int64_t iteration)
 {
@@ -52,6 +54,35 @@ static int64_t limit_of(int resource)
     return finite ? (int64_t)limit.rlim_cur : INT64_MAX;
 }
 
+static int64_t read_mapping_limit(void)
+{
+    char text[32];
+    return kernel_read_text("/proc/sys/vm/max_map_count", text, sizeof text)
+               ? strtoll(text, NULL, 10)
+               : INT64_MAX;
+}
+
+/* An iteration fails some way short of a limit, since it needs more than it keeps. */
+static enum shortage find_shortage(int64_t iteration, const struct survey *survey)
+{
+    enum { SPARE_DESCRIPTORS = 8, SPARE_MAPPINGS = 64, SPARE_ADDRESS_SHARE = 16 };
+    const struct record_pressure *pressure = &record->pressure;
+    bool thread_refused = thread_stacks_take_refusal();
+
+    if (survey->out_of_descriptors ||
+        (climb_to(METRIC_FDS, iteration) > 0 &&
+         survey->levels[METRIC_FDS] > limit_of(RLIMIT_NOFILE) - SPARE_DESCRIPTORS))
+        return SHORTAGE_DESCRIPTORS;
+    if (thread_refused)
+        return SHORTAGE_THREADS;
+    if (survey->mappings > mapping_limit - SPARE_MAPPINGS)
+        return SHORTAGE_MAPPINGS;
+    if (limit_of(RLIMIT_AS) - survey->address_space <
+        pressure->address_space_left / SPARE_ADDRESS_SHARE)
+        return SHORTAGE_ADDRESS_SPACE;
+    return SHORTAGE_NONE;
+}
+
 static void note_pressure(int64_t iteration, const struct survey *survey)
 {
     struct record_pressure *pressure = &record->pressure;
@@ -59,6 +90,7 @@ static void note_pressure(int64_t iteration, const struct survey *survey)
 
     if (iteration == 1) {
         first_written = written;
+        mapping_limit = read_mapping_limit();
         pressure->first_mappings = survey->mappings;
         pressure->descriptor_limit = limit_of(RLIMIT_NOFILE);
         pressure->thread_limit = limit_of(RLIMIT_NPROC);
@@ -68,6 +100,7 @@ static void note_pressure(int64_t iteration, const struct survey *survey)
         pressure->written = written - first_written;
     if (survey->mappings > 0)
         pressure->last_mappings = survey->mappings;
+    pressure->shortage = find_shortage(iteration, survey);
 }
 
 void guard_check_survey(int64_t iteration, const struct survey *survey)

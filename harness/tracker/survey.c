@@ -8,6 +8,7 @@
 #include "tracker/quarantine.h"
 #include "tracker/thread_stacks.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -145,8 +146,10 @@ struct survey survey_take(void)
     survey.levels[METRIC_FDS] = known_if_counted(kernel_count_descriptors());
     survey.levels[METRIC_THREADS] = known_if_counted(kernel_count_threads());
 
-    if (!read_sizes(&sizes))
+    if (!read_sizes(&sizes)) {
+        survey.out_of_descriptors = errno == EMFILE || errno == ENFILE;
         return survey;
+    }
     survey.levels[METRIC_RSS] =
         sizes.resident - own_resident_bytes(&sizes) - quarantine_resident_bytes();
     survey.address_space = sizes.address_space;

@@ -13,6 +13,7 @@ struct survey {
     int64_t levels[BUILTIN_METRICS]; /* from METRIC_MAPPED on; SURVEY_UNKNOWN if unreadable */
     int64_t mappings;
     int64_t address_space;
+    bool out_of_descriptors; /* so only what needs none could be read */
 };
 
 /* One thread at a time. */

@@ -37,6 +37,7 @@ static struct thread_stack *exited, *spare;
 static size_t exited_count, sweep_at = SWEEP_SLACK;
 static struct lock lock;
 static pthread_key_t exit_key;
+static bool refused;
 
 static void push(struct thread_stack **list, struct thread_stack *stack)
 {
@@ -68,6 +69,11 @@ struct ledger thread_stacks_ledger(void)
     sweep();
     lock_release(&lock);
     return ledger_read(&ledger);
+}
+
+bool thread_stacks_take_refusal(void)
+{
+    return __atomic_exchange_n(&refused, false, __ATOMIC_RELAXED);
 }
 
 static void note_exit(void *value)
@@ -167,6 +173,8 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     stack->argument = argument;
 
     int error = next_pthread_create(thread, attributes, run_thread, stack);
+    if (error == EAGAIN)
+        STORE(refused, true);
     if (error) {
         note_exit(stack);
         return error;

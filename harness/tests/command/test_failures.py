@@ -1,13 +1,18 @@
 """A run that was not measured to its end never passes, and says why."""
 
+import resource
 import signal
 
 from support import CommandTest, is_running, main, program
 
 
+def under(limit, amount):
+    return {"preexec_fn": lambda: resource.setrlimit(limit, (amount, amount))}
+
+
 class Failures(CommandTest):
-    def assert_fails(self, cause, *words):
-        run = self.measure("--iterations", 1000, *words, status=4)
+    def assert_fails(self, cause, *words, **options):
+        run = self.measure("--iterations", 1000, *words, status=4, **options)
         self.assertEqual(run.result["verdict"], "failed")
         self.assertIn(cause, run.result["reason"])
         self.assertEqual(run.text.count(cause), 1, run.text)
@@ -24,6 +29,15 @@ class Failures(CommandTest):
                 run = self.assert_fails(cause, "--", program("misbehave"), scenario, 501)
                 self.assertEqual(run.result["iterations"], 500)
                 self.assertEqual(run.metric("heap")["slope"], 100)
+
+    def test_a_leak_that_reaches_a_limit_is_no_cache(self):
+        for cause, limit, scenario in (
+            ("descriptors", under(resource.RLIMIT_NOFILE, 64), ["descriptor_unchecked"]),
+            ("memory", under(resource.RLIMIT_AS, 1 << 30), ["heap_unchecked", 10 << 20]),
+        ):
+            with self.subTest(cause):
+                self.assert_fails(f"run out of {cause}", "--", program("leak"), *scenario, **limit)
+                self.measure("--iterations", 99, "--", program("steady"), "idle", status=0, **limit)
 
     def test_static_binary(self):
         self.assert_fails("statically linked", "--", program("leak_static"), "heap")

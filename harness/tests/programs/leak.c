@@ -56,6 +56,22 @@ static void descriptor(long iteration, long amount)
     REQUIRE(open("/dev/null", O_RDONLY) >= 0);
 }
 
+/* These two go on when the system refuses. */
+static void descriptor_unchecked(long iteration, long amount)
+{
+    (void)iteration, (void)amount;
+    open("/dev/null", O_RDONLY);
+}
+
+static void heap_unchecked(long iteration, long amount)
+{
+    void *block = malloc((size_t)amount);
+
+    (void)iteration;
+    if (block)
+        keep(block);
+}
+
 static void *sleep_for_ever(void *unused)
 {
     while (!unused)
@@ -149,6 +165,8 @@ int main(int argc, char **argv)
         {"family", family},
         {"from_thread", from_thread},
         {"descriptor", descriptor},
+        {"descriptor_unchecked", descriptor_unchecked},
+        {"heap_unchecked", heap_unchecked},
         {"thread", thread},
         {"private_mapping", private_mapping},
         {"shared_mapping", shared_mapping},
