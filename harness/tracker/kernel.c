@@ -25,12 +25,15 @@ ssize_t kernel_read(int fd, void *buffer, size_t size)
     return TEMP_FAILURE_RETRY(syscall(SYS_read, fd, buffer, size));
 }
 
-ssize_t kernel_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+bool kernel_file_may_reach(uint64_t size)
 {
     struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) != 0 || size <= limit.rlim_cur;
+}
 
-    /* Writing at or beyond ulimit -f would kill the program. */
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset >= limit.rlim_cur)
+ssize_t kernel_write_at(int fd, const void *bytes, size_t size, uint64_t offset)
+{
+    if (!kernel_file_may_reach(offset + 1)) /* a write that only crosses the limit is cut short */
         return -1;
 
     ssize_t written = TEMP_FAILURE_RETRY(syscall(SYS_pwrite64, fd, bytes, size, offset));

@@ -15,6 +15,7 @@
 
 int kernel_open(const char *path, int flags);
 ssize_t kernel_read(int fd, void *buffer, size_t size);
+bool kernel_file_may_reach(uint64_t size); /* past ulimit -f, SIGXFSZ would kill the program */
 ssize_t kernel_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
 void kernel_close(int fd);
 

@@ -65,7 +65,8 @@ static bool reserve(int fd, size_t from, size_t to)
     int error = fd < 0 ? errno : EINTR;
 
     while (error == EINTR)
-        error = posix_fallocate(fd, (off_t)from, (off_t)(to - from));
+        error = kernel_file_may_reach(to) ? posix_fallocate(fd, (off_t)from, (off_t)(to - from))
+                                          : EFBIG;
     if (error)
         record_fault("cannot write the record in %s: %s", settings.folder, strerror(error));
     return !error;

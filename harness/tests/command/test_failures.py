@@ -39,6 +39,10 @@ class Failures(CommandTest):
                 self.assert_fails(f"run out of {cause}", "--", program("leak"), *scenario, **limit)
                 self.measure("--iterations", 99, "--", program("steady"), "idle", status=0, **limit)
 
+    def test_the_record_is_too_large_for_ulimit_f(self):
+        idle = ("--", program("steady"), "idle")
+        self.assert_fails("cannot write the record", *idle, **under(resource.RLIMIT_FSIZE, 50000))
+
     def test_static_binary(self):
         self.assert_fails("statically linked", "--", program("leak_static"), "heap")
 
