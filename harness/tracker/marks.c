@@ -22,6 +22,8 @@
 #define SINGLE_THREADED false
 #endif
 
+enum { TICKS_PER_CLOCK_READ = 32 };
+
 static struct lock lock;
 static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
 
@@ -180,8 +182,13 @@ static void tick(void)
         survey_at_tick(iteration);
     else if (record->phase_count > 0)
         phases_note_tick(false);
-    if (settings.max_growth)
+    if (settings.max_growth) {
         guard_check_heap(iteration);
+        /* The next survey, which checks the time, is far off if a fast loop turns slow. */
+        if (UNLIKELY(iteration % TICKS_PER_CLOCK_READ == 0) && settings.max_time &&
+            kernel_nanoseconds() - loop.clock_origin > settings.max_time)
+            loop.next_survey = iteration + 1;
+    }
     leave_mark();
 }
 

@@ -82,6 +82,11 @@ class Search(CommandTest):
         self.assertTrue(16 <= run.result["iterations"] <= 50, run.text)
         self.assertIn(f"rests on only {run.result['iterations']} iterations", run.stdout)
 
+    def test_a_loop_that_turns_slow_is_stopped_between_surveys(self):
+        run = self.measure("--budget", 1, "--", program("paced"), "turns_slow", 100000, status=1)
+        self.assert_ended_by(run, "budget")
+        self.assertLess(run.result["iterations"], 100000 + 130)  # 1.75 s, and 33 ticks
+
     def test_a_program_that_chooses_its_count_is_launched_once(self):
         for scenario in ("ticks_only", "ignores_count"):
             run = self.measure("--budget", "1us", "--", program("marks"), scenario, 3000, status=1)

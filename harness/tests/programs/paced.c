@@ -27,6 +27,13 @@ static void runs_away(long iteration, long amount)
         keep(malloc((size_t)amount));
 }
 
+static void turns_slow(long iteration, long amount)
+{
+    keep(malloc(1));
+    if (iteration > amount)
+        usleep(20000);
+}
+
 static void fails_late(long iteration, long amount)
 {
     if (iteration == amount)
@@ -36,11 +43,8 @@ static void fails_late(long iteration, long amount)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"sleeps", sleeps},
-        {"writes", writes},
-        {"runs_away", runs_away},
-        {"fails_late", fails_late},
-        {0},
+        {"sleeps", sleeps},         {"writes", writes},         {"runs_away", runs_away},
+        {"turns_slow", turns_slow}, {"fails_late", fails_late}, {0},
     };
     return run_scenario(scenarios, argc, argv);
 }
