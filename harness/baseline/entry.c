@@ -83,10 +83,10 @@ json_t *entry_from_measurement(const struct measurement *measurement,
 {
     const struct launch *launch = measurement_worst_launch(measurement);
     json_t *entry = environment_of(launch), *phases = phases_entry(measurement);
-    bool fixed_by_user = options->iterations > 0 && !launch->stop;
+    bool count_was_set = (options->iterations > 0 || launch->took_count) && !launch->stop;
 
     json_object_set_new(entry, "iterations",
-                        json_integer(fixed_by_user ? options->iterations : launch->iterations));
+                        json_integer(count_was_set ? launch->planned : launch->iterations));
     json_object_set_new(entry, "launches", json_integer((json_int_t)measurement->launch_count));
     json_object_set_new(entry, "options", baseline_options_json(options));
     json_object_set_new(entry, "tolerances", entry_default_tolerances());

@@ -87,6 +87,7 @@ static void collect_record(struct launch *launch, const char *path,
     }
     collection->marked = true;
     collection->began |= record->began != 0;
+    collection->ran_own_count |= record->began && record->iterations == record->own_count;
     if (record->world_size > collection->world_size)
         collection->world_size = record->world_size;
     if (record->state == RECORD_SKIPPED && !collection->skip_reason)

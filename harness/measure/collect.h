@@ -7,6 +7,7 @@
 /* What the records say beside the measurements. */
 struct collection {
     bool marked, began; /* in some process */
+    bool ran_own_count; /* as many ticks as it passed to memslope_begin() */
     int world_size;     /* 0 if no launcher gave one */
     char *skip_reason;
     char *unreadable; /* what is wrong with the first record that could not be read */

@@ -100,6 +100,45 @@ static void rewind_input(void)
         lseek(STDIN_FILENO, start, SEEK_SET);
 }
 
+/* To the nearest whole number, from 1 up. */
+static int64_t ticks_per_count(const struct launch *launch)
+{
+    int64_t ratio = (launch->iterations + launch->planned / 2) / launch->planned;
+    return ratio > 1 ? ratio : 1;
+}
+
+static int64_t extra_ticks(const struct launch *launch)
+{
+    return launch->iterations - ticks_per_count(launch) * launch->planned;
+}
+
+/*
+ * A program may take the count and still tick once more or less, or run two loops of it. Taken for
+ * one that ignores the count, it would pass on the 16 iterations of the search's first launch.
+ */
+static bool took_count(const struct launch *launch, bool told, const struct collection *collection)
+{
+    enum { MAX_LOOPS = 3 }; /* a larger multiple is as likely to be the program's own choice */
+
+    if (!told && !collection->began)
+        return false;
+    if (launch->stop || launch->iterations == launch->planned)
+        return launch->iterations <= launch->planned;
+    return llabs(extra_ticks(launch)) <= 1 &&
+           (told || (!collection->ran_own_count && ticks_per_count(launch) <= MAX_LOOPS));
+}
+
+int64_t launch_count_for(const struct launch *launch, int64_t ticks)
+{
+    int64_t ratio = ticks_per_count(launch);
+    return (ticks - extra_ticks(launch) + ratio - 1) / ratio;
+}
+
+int64_t launch_count_to_repeat(const struct launch *launch)
+{
+    return launch->stop && launch->took_count ? launch->iterations : launch->planned;
+}
+
 static int run_and_collect(struct launch *launch, const struct measure_options *options,
                            const struct launcher *launcher, const struct launch_plan *plan,
                            struct string_list *words)
@@ -118,9 +157,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     launch->seconds = ending.seconds;
 
     struct collection collection = collect_records(launch, options, launcher);
-    launch->took_count = (told_count || collection.began) &&
-                         (launch->iterations == plan->iterations ||
-                          (launch->stop && launch->iterations < plan->iterations));
+    launch->took_count = took_count(launch, told_count, &collection);
     diagnose_launch(launch, options, launcher, &ending, &collection);
     collection_free(&collection);
     return 0;

@@ -32,7 +32,7 @@ struct launch {
 
     int64_t planned;
     int64_t iterations;     /* the most that a rank completed */
-    bool took_count;        /* the program ran as many as it was told to, so it can be told more */
+    bool took_count;        /* the program's length follows its count, so it can be told more */
     enum record_state stop; /* RECORD_STOPPED_*, if the tracker stopped the loop; else 0 */
     double seconds;
     struct sketch clock;             /* of the slowest rank */
@@ -54,6 +54,12 @@ struct launch *launch_run(const struct measure_options *options, const struct la
 
 /* A new scratch folder that every rank can reach, or NULL. The caller removes and frees it. */
 char *launch_make_folder(const struct measure_options *options);
+
+/* The count to give a program that took this launch's, for it to tick at least so many times. */
+int64_t launch_count_for(const struct launch *launch, int64_t ticks);
+
+/* The count that repeats this launch. */
+int64_t launch_count_to_repeat(const struct launch *launch);
 
 /* Also removes its folder. */
 void launch_free(struct launch *launch);

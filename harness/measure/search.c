@@ -68,7 +68,7 @@ static void repeat_launch(struct search *search, size_t count)
 {
     const struct launch *first = search->measurement->launches[0];
     const struct launch_plan plan = {
-        .iterations = first->stop && first->took_count ? first->iterations : first->planned,
+        .iterations = launch_count_to_repeat(first),
         .max_growth = search->options->max_growth,
     };
 
@@ -189,7 +189,7 @@ static void lengthen(struct search *search, int64_t count)
                                   .launch_count = measurement->launch_count};
     bool grew = launch_verdict(shorter) == VERDICT_GROWING;
     const struct launch_plan plan = {
-        .iterations = count,
+        .iterations = launch_count_for(shorter, count),
         .max_growth = options_max_growth(search->options),
         .max_loop_seconds = OVERRUN_FACTOR * seconds_left(search) + OVERRUN_SECONDS,
     };

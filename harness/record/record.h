@@ -119,6 +119,7 @@ struct record {
 
     uint32_t began;           /* the program called memslope_begin() */
     uint32_t glibc_allocator; /* else `mapped` includes the allocator's own mappings */
+    int64_t own_count;        /* the argument of memslope_begin() */
     int64_t iterations;
     struct sketch clock; /* nanoseconds since the loop started, less the tracker's surveys */
     struct record_pressure pressure;

@@ -125,6 +125,7 @@ static long begin(long iterations)
             for (size_t i = 0; i < record->series_count; i++)
                 meter_sample(&meters[i], 0);
             record->began = true;
+            record->own_count = iterations;
             start_loop();
         }
         leave_mark();

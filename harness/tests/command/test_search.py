@@ -92,6 +92,14 @@ class Search(CommandTest):
             run = self.measure("--budget", "1us", "--", program("marks"), scenario, 3000, status=1)
             self.assertEqual(lengths(run), [3000])
 
+    def test_a_program_whose_ticks_follow_the_count_is_searched(self):
+        marks = (*AMPLE, "--max-growth", "4MB", "--", program("marks"))
+        for scenario, first in ((("off_by", 1), 17), (("off_by", -1), 15), (("loops", 2), 32)):
+            run = self.measure(*marks, *scenario, status=1)
+            self.assertEqual(lengths(run)[0], first)
+            self.assertIn(16384, lengths(run))
+            self.assert_ended_by(run, "max-growth")
+
     def test_only_a_given_max_growth_stops_such_a_program(self):
         big = ("--", program("marks"), "ticks_of_50_mb", 40)
         self.assertEqual(lengths(self.measure(*big, status=1)), [40])

@@ -28,6 +28,17 @@ static void ignores_count(long count, long amount)
     ticks_only(memslope_begin(count), amount);
 }
 
+static void off_by(long count, long amount)
+{
+    ticks_only(count, memslope_begin(count) + amount);
+}
+
+static void loops(long count, long amount)
+{
+    for (long i = 0; i < amount; i++)
+        off_by(count, 0);
+}
+
 static void never_ticks(long count, long amount)
 {
     (void)amount;
@@ -95,6 +106,8 @@ int main(int argc, char **argv)
         {"ticks_of_50_mb", ticks_of_50_mb},
         {"ticks_only", ticks_only},
         {"ignores_count", ignores_count},
+        {"off_by", off_by},
+        {"loops", loops},
         {"never_ticks", never_ticks},
         {"in_child", in_child},
         {"phases", phases},
