@@ -67,9 +67,11 @@ static struct launch *add_launch(struct search *search, const struct launch_plan
 static void repeat_launch(struct search *search, size_t count)
 {
     const struct launch *first = search->measurement->launches[0];
+    bool count_is_ours = first->took_count && search->options->iterations == 0;
     const struct launch_plan plan = {
         .iterations = launch_count_to_repeat(first),
-        .max_growth = search->options->max_growth,
+        .max_growth =
+            count_is_ours ? options_max_growth(search->options) : search->options->max_growth,
     };
 
     while (launch_count(search) < count && is_measured(search))

@@ -126,6 +126,12 @@ class Search(CommandTest):
             run = self.measure(*AMPLE, *limit, "--", program("leak"), "by_token", 100, status=1)
             self.assertRegex(run.stdout, r"grows in 1 of \d+ launches")
 
+    def test_the_default_max_growth_guards_repeated_launches(self):
+        (self.folder / "tokens").write_text("nnny")
+        leak = (program("leak"), "by_token", 1 << 20)
+        run = self.measure(*AMPLE, "--launches", 2, "--", *leak, status=1)
+        self.assertLess(run.metric("heap")["peak"], 1.1e9)
+
     def test_launches_are_made_at_the_final_count(self):
         run = self.measure(*AMPLE, "--launches", 3, "--", program("steady"), "idle", status=0)
         self.assertEqual(lengths(run), [16, 512, 16384, 16384, 16384])
