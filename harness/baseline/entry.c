@@ -2,12 +2,53 @@
 
 #include "baseline/environment.h"
 #include "baseline/options.h"
+#include "support/error.h"
 #include "support/json.h"
+
+#include <strings.h>
 
 json_t *entry_default_tolerances(void)
 {
     return json_pack("{s:f, s:f, s:f, s:s}", "slope", 0.05, "slope_elsewhere", 0.25, "retained",
                      0.05, "retained_bytes", "2MiB");
+}
+
+static int match_metric_name(json_t *recorded, const char *name, bool builtin,
+                             const struct string_list *measured)
+{
+    const char *written;
+    json_t *metric;
+
+    json_object_foreach (recorded, written, metric) {
+        if (string_list_contains(measured, written))
+            continue;
+        if (strcasecmp(written, name) == 0) {
+            json_object_set(recorded, name, metric);
+            return json_object_del(recorded, written);
+        }
+        if (builtin && text_nearest(written, &name, 1))
+            return error_set("unknown metric \"%s\"; did you mean \"%s\"?", written, name);
+    }
+    return 0;
+}
+
+int entry_match_metric_names(const json_t *entry, const struct measurement *measurement)
+{
+    json_t *recorded = json_object_get(entry, "metrics");
+    struct string_list measured = measurement_metric_names(measurement);
+    int result = 0;
+
+    for (size_t i = 0; i < measured.count && result == 0; i++) {
+        if (json_object_get(recorded, measured.items[i]))
+            continue;
+        const struct metric *metric =
+            measurement_tally(measurement, measured.items[i]).worst->metric;
+        if (metric->gated)
+            result = match_metric_name(recorded, metric->name, metric->series < BUILTIN_METRICS,
+                                       &measured);
+    }
+    string_list_free(&measured);
+    return result;
 }
 
 static json_t *metric_entry(const struct metric_tally *tally, size_t launches)

@@ -103,7 +103,13 @@ static int measure_for_entry(struct trial *trial)
         return error_prefix("%s", trial->request->path);
     if (!guessed_right && search_measure(&trial->options, &trial->measurement) != 0)
         return -1;
-    return gates_check(trial->given, &trial->measurement);
+    if (gates_check(trial->given, &trial->measurement) != 0)
+        return -1;
+    if (trial->entry && (gates_check(&trial->options, &trial->measurement) != 0 ||
+                         (!trial->request->update &&
+                          entry_match_metric_names(trial->entry, &trial->measurement) != 0)))
+        return error_prefix("%s", trial->request->path);
+    return 0;
 }
 
 static void note(struct trial *trial, char *sentence)

@@ -228,6 +228,17 @@ class Files(BaselineTest):
             self.assertEqual(self.outcome(*leak(119), status=0), "same")
             self.assertEqual(self.outcome(*leak(121), status=1), "worse")
 
+    def test_a_metric_name_is_never_silently_unknown(self):
+        self.record("--gate", "retained", *leak(100))
+        text = self.file.read_text()
+        self.file.write_text(text.replace('"heap"', '"HEAP"'))
+        self.assertEqual(self.outcome(*leak(200), status=1), "worse")
+        for right, wrong in (('"heap"', '"heep"'), ('"retained"\n', '"retaind"\n')):
+            self.assertIn(right, text)
+            self.file.write_text(text.replace(right, wrong))
+            run = self.against(*leak(200), status=2)
+            self.assertRegex(run.stderr, f"baseline.json: .*did you mean .?{right[1:5]}")
+
     def test_mistakes_are_named(self):
         text = FIXTURE.read_text()
         for broken, cause in (
