@@ -45,6 +45,19 @@ json_t *baseline_read(const char *path, bool may_be_new)
     return NULL;
 }
 
+static void keep_comments(json_t *new, const json_t *old)
+{
+    const char *key;
+    json_t *value;
+
+    json_object_foreach ((json_t *)old, key, value) {
+        if (schema_is_comment(key, value))
+            json_object_set(new, key, value);
+        else if (json_is_object(value))
+            keep_comments(json_object_get(new, key), value);
+    }
+}
+
 /* With the hand-written keys first, where a reviewer looks. */
 static json_t *inherit(json_t *entry, const json_t *old)
 {
@@ -56,6 +69,7 @@ static json_t *inherit(json_t *entry, const json_t *old)
             json_object_set(merged, kept[i], json_object_get(old, kept[i]));
     json_object_update(merged, entry);
     json_object_update(json_object_get(merged, "tolerances"), json_object_get(old, "tolerances"));
+    keep_comments(merged, old);
     return merged;
 }
 

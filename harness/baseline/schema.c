@@ -39,16 +39,11 @@ static const struct rule metric_keys[] = {
 static const struct rule metric = {.kind = OBJECT, .inner = metric_keys};
 
 static const struct rule option_keys[] = {
-    {"quarantine", SIZE, false, NULL},
-    {"capacity", SIZE, false, NULL},
-    {"gate", LIST, false, &text},
-    {"ignore", LIST, false, &text},
-    {"watch", LIST, false, &text},
-    {"no-stacks", FLAG, false, NULL},
-    {"no-handles", FLAG, false, NULL},
-    {"mpi-queues", FLAG, false, NULL},
-    {"suppress", LIST, false, &text},
-    {0},
+    {"quarantine", SIZE, false, NULL}, {"capacity", SIZE, false, NULL},
+    {"gate", LIST, false, &text},      {"ignore", LIST, false, &text},
+    {"watch", LIST, false, &text},     {"no-stacks", FLAG, false, NULL},
+    {"no-handles", FLAG, false, NULL}, {"mpi-queues", FLAG, false, NULL},
+    {"suppress", LIST, false, &text},  {0},
 };
 
 static const struct rule tolerance_keys[] = {
@@ -120,9 +115,22 @@ static const struct rule *find_key(const struct rule *keys, const char *key, con
     return NULL;
 }
 
+bool schema_is_comment(const char *key, const json_t *value)
+{
+    static const char *const words[] = {"comment", "comments", "note", "notes"};
+    bool marked = *key && strchr("_#/$", *key);
+
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        marked |= strcasecmp(key, words[i]) == 0;
+    return marked && (json_is_string(value) || json_is_array(value));
+}
+
 static int check_member(json_t *checked, const char *written_key, json_t *member,
                         const struct rule *rule, const char *parent)
 {
+    if (rule->kind == OBJECT && schema_is_comment(written_key, member))
+        return json_object_set(checked, written_key, member);
+
     char *key = rule->kind == MAP ? xstrdup(written_key) : lower_case(written_key);
     char *path = xasprintf("%s%s%s", parent, *parent ? "." : "", written_key);
     const struct rule *inner =

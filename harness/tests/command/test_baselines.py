@@ -208,6 +208,19 @@ class Files(BaselineTest):
         self.assertEqual(after[0]["metrics"]["heap"]["slope"], 300)
         self.assertEqual(self.file.stat().st_mode & 0o777, 0o640)
 
+    def test_comments_are_accepted_and_kept(self):
+        def annotate(entry):
+            entry["Note"] = "seen since March"
+            entry["metrics"]["heap"]["_why"] = ["one", "two"]
+
+        self.record(*leak(100))
+        self.edit(annotate)
+        self.assertEqual(self.outcome(*leak(100), status=0), "same")
+        self.record(*leak(200))
+        [entry] = self.entries()
+        self.assertEqual(entry["Note"], "seen since March")
+        self.assertEqual(entry["metrics"]["heap"]["_why"], ["one", "two"])
+
     def test_an_unchanged_run_rewrites_the_same_bytes(self):
         self.record(*leak(100))
         first = self.file.read_bytes()
