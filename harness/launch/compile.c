@@ -54,17 +54,29 @@ static const char *compiler_for(const struct case_file *source)
     return chosen && chosen[strspn(chosen, " ")] ? chosen : cxx ? "c++" : "cc";
 }
 
+/* If that word completes "-LDIR" or "-L DIR", the folder's absolute path. */
+static char *searched_folder(const struct string_list *link, size_t index)
+{
+    const char *word = link->items[index];
+
+    if (index > 0 && strcmp(link->items[index - 1], "-L") == 0)
+        return realpath(word, NULL);
+    return text_starts_with(word, "-L") ? realpath(word + strlen("-L"), NULL) : NULL;
+}
+
 /* An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH and holds for dependencies too. */
 static void add_link_flags(struct string_list *command, const struct string_list *link)
 {
     string_list_add(command, "-Wl,--allow-shlib-undefined,--disable-new-dtags");
     for (size_t i = 0; i < link->count; i++) {
-        const char *word = link->items[i];
-        string_list_add(command, word);
-        if (text_starts_with(word, "-L/")) {
+        char *folder = searched_folder(link, i);
+
+        string_list_add(command, link->items[i]);
+        if (folder) {
             string_list_add(command, "-Xlinker"); /* -Wl would split the path at its commas */
-            string_list_take(command, xasprintf("-rpath=%s", word + strlen("-L")));
+            string_list_take(command, xasprintf("-rpath=%s", folder));
         }
+        free(folder);
     }
     for (size_t i = 0; i < COUNT_OF(libc_parts); i++)
         string_list_add(command, libc_parts[i]);

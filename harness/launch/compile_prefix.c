@@ -30,6 +30,8 @@ void prefix_library_folders(const char *prefix, struct string_list *folders)
         string_list_take(folders, plain);
         folder_list(plain, "-linux-gnu", folders);
     }
+    if (!wide && !plain)
+        string_list_add(folders, prefix);
 }
 
 char *prefix_find_library(const char *prefix, const char *name)
@@ -51,7 +53,8 @@ char *prefix_find_header(const char *prefix, const char *header)
     char *found = NULL;
 
     string_list_take(&folders, xasprintf("%s/include", prefix));
-    folder_list(folders.items[0], "", &folders);
+    if (folder_list(folders.items[0], "", &folders) != 0)
+        string_list_add(&folders, prefix);
     for (size_t i = 0; i < folders.count && !found; i++) {
         char *path = if_present(xasprintf("%s/%s", folders.items[i], header));
         char *standard = i ? if_present(xasprintf("/usr/include/%s", header)) : NULL;

@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-/* Those of lib64, lib and lib/MULTIARCH that exist. */
+/* Those of lib64, lib and lib/MULTIARCH that exist; with none, the prefix itself. */
 void prefix_library_folders(const char *prefix, struct string_list *folders);
 
 /* The file that -lNAME would take from it. */

@@ -69,16 +69,18 @@ static int list_releases(struct origin *origin)
     return result;
 }
 
-/* As it was given, by another path to it, or by its label. */
+/* As it was given, by another path to it, by its label, or as 1.2 for libfoo-1.2. */
 static bool is_named(const struct origin *origin, const char *version, const char *name)
 {
     char *label = origin_label(origin, version);
     char *real = origin->request->git ? NULL : realpath(version, NULL),
          *other = realpath(name, NULL);
-    bool named = strcmp(version, name) == 0 || strcmp(label, name) == 0 ||
-                 (real && strcmp(basename(real), name) == 0) ||
+    char *ending = xasprintf("-%s", name);
+    bool named = (real && text_ends_with(real, ending)) || strcmp(version, name) == 0 ||
+                 strcmp(label, name) == 0 || (real && strcmp(basename(real), name) == 0) ||
                  (real && other && strcmp(real, other) == 0);
 
+    free(ending);
     free(other);
     free(real);
     free(label);

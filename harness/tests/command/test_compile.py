@@ -87,6 +87,13 @@ class Compiling(LibraryTest):
         run = self.measure("--prefix=v", *SHORT, "case.c", status=1)
         self.assertEqual(run.metric("heap")["slope"], 24)
 
+    def test_a_folder_without_lib_and_include(self):
+        self.install("v", leaking(24))
+        shutil.copy(self.folder / "v/include/pool.h", self.folder / "v/lib")
+        for words in (["--prefix=v/lib"], ["--cflags=-Iv/lib", "--libs=-L v/lib -lpool"]):
+            run = self.measure(*words, *SHORT, "case.c", status=1)
+            self.assertEqual(run.metric("heap")["slope"], 24)
+
     def test_a_moved_install_finds_its_header(self):
         for part in ("bin", "lib", "include"):
             shutil.copytree(BUILD / part, self.folder / "moved here" / part)
