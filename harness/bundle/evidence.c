@@ -76,6 +76,14 @@ bool evidence_blames_caller(const struct evidence *evidence)
     return finding_against(evidence, "caller") || is_programs_own(top_site(evidence));
 }
 
+/* An MPI's maintainers answer for what it starts and talks through, also in those libraries' own
+ * threads, where no frame of the MPI shows. */
+static bool serves_mpi(const char *module)
+{
+    return text_starts_with(module, "libpmi") || text_starts_with(module, "libuc") ||
+           text_starts_with(module, "libfabric");
+}
+
 /* A module may be one of a library's parts, as mca_pml_ob1.so is of Open MPI. */
 static const json_t *library_with(const json_t *result, const char *module)
 {
@@ -89,7 +97,7 @@ static const json_t *library_with(const json_t *result, const char *module)
                                           family == library_by_module(file)->family))
             return library;
     }
-    return NULL;
+    return serves_mpi(module) ? query_mpi(result) : NULL;
 }
 
 char *evidence_holder(const struct evidence *evidence, const json_t **known)

@@ -69,7 +69,8 @@ static void write_title(const struct draft *draft)
     const char *name = title_metric(result);
     const json_t *metric = query_metric(result, name);
     const json_t *site = json_array_get(json_object_get(result, "sites"), 0);
-    const char *entry = json_text_at(site, "entry");
+    const char *entry =
+        strstr(json_text_at(site, "entry"), "+0x") ? "" : json_text_at(site, "entry");
     const char *holder = draft->holder ? draft->holder : "", *colon = draft->holder ? ": " : "";
 
     if (draft->grows)

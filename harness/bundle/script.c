@@ -201,6 +201,7 @@ static bool has_ticks(const json_t *source)
 struct string_list script_caveats(const struct evidence *evidence)
 {
     struct string_list caveats = {0};
+    char *followed = metric_lines(evidence);
     const char *name;
     json_t *metric;
 
@@ -208,7 +209,7 @@ struct string_list script_caveats(const struct evidence *evidence)
         string_list_add(&caveats, "The source never calls memslope_tick(), which run.sh needs at "
                                   "the end of each iteration.");
     json_object_foreach (json_object_get(evidence->finding, "metrics"), name, metric) {
-        if (query_metric_grows(metric) && !evidence_is_metered(evidence, name))
+        if (query_metric_grows(metric) && !*followed)
             string_list_take(&caveats,
                              xasprintf("run.sh cannot follow %s: only memslope counts it.", name));
         else if (query_metric_grows(metric) && json_true_at(metric, "sharpened"))
@@ -216,5 +217,6 @@ struct string_list script_caveats(const struct evidence *evidence)
                                                  "noise that may hide it from run.sh.",
                                                  name));
     }
+    free(followed);
     return caveats;
 }

@@ -6,21 +6,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-void escape_xml(FILE *stream, const char *text)
+static void put_xml_character(FILE *stream, char character)
 {
     static const char special[] = "&<>\"'";
     static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
+    const char *found = strchr(special, character);
 
+    if (found)
+        fputs(entities[found - special], stream);
+    else
+        fputc(character, stream);
+}
+
+void escape_xml(FILE *stream, const char *text)
+{
     for (; *text; text++) {
-        const char *found = strchr(special, *text);
         /* XML forbids U+FFFE and U+FFFF, so they become U+FFFD. */
         if (text_starts_with(text, "\xef\xbf\xbe") || text_starts_with(text, "\xef\xbf\xbf")) {
             fputs("\xef\xbf\xbd", stream);
             text += 2;
-        } else if (found) {
-            fputs(entities[found - special], stream);
         } else {
-            fputc(*text, stream);
+            put_xml_character(stream, *text);
         }
     }
 }
@@ -42,7 +48,7 @@ void escape_markdown(FILE *stream, const char *text)
     text += strspn(text, " ");
     for (const char *at = text; *at; at++) {
         if (*at == '<' || *at == '>' || *at == '&')
-            escape_xml(stream, (const char[]){*at, '\0'});
+            put_xml_character(stream, *at);
         else if (*at == '@') /* the zero-width space keeps a forge from notifying anyone */
             fputs("@&#8203;", stream);
         else

@@ -4,6 +4,7 @@
 #include "support/json.h"
 #include "support/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -240,15 +241,16 @@ static int check_members(const json_t *parent, const struct shape *shapes)
 int result_shape_check(const json_t *result)
 {
     const json_t *format = json_object_get(result, "format");
+    const double number = json_number_value(format);
 
     if (!format)
         return error_set("this is not a memslope result: .format is missing");
-    if (!json_is_integer(format) || json_integer_value(format) < 1)
+    if (number < 1 || number != floor(number))
         return error_set(".format should be a whole number from 1");
-    if (json_integer_value(format) > RESULT_FORMAT)
-        return error_set("format %lld is newer than format %d, which memslope %s reads; "
+    if (number > RESULT_FORMAT)
+        return error_set("format %g is newer than format %d, which memslope %s reads; "
                          "use a newer memslope",
-                         (long long)json_integer_value(format), RESULT_FORMAT, MEMSLOPE_VERSION);
+                         number, RESULT_FORMAT, MEMSLOPE_VERSION);
     if (!json_object_get(result, "verdict") && !json_object_get(result, "versions"))
         return error_set(json_object_get(result, "entries")
                              ? "this is a baseline, not a result; `run --json FILE` writes one"

@@ -66,6 +66,9 @@ const char *sentence_deciding_metric(const json_t *result)
 
     if (left_handles)
         return json_text_at(left_handles, "metric");
+    /* The heap wins a tie, in whatever order a file has its keys. */
+    if (json_true_at(find_metric(result, "heap"), "gated"))
+        deciding = "heap";
     json_object_foreach (json_object_get(result, "metrics"), name, metric)
         if (!json_is_false(json_object_get(metric, "gated")) &&
             (!deciding || is_more_telling(metric, find_metric(result, deciding))))

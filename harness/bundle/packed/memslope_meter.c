@@ -248,14 +248,12 @@ static long long read_threads(void)
 static long long read_rss(void)
 {
     FILE *file = fopen("/proc/self/statm", "r");
-    char line[128] = "", *rest;
+    char line[128];
+    const char *resident = file && fgets(line, sizeof line, file) ? strchr(line, ' ') : NULL;
 
-    if (file) {
-        rest = fgets(line, sizeof line, file);
+    if (file)
         fclose(file);
-    }
-    rest = line + strcspn(line, " ");
-    return strtoll(rest, NULL, 10) * getpagesize();
+    return resident ? strtoll(resident, NULL, 10) * getpagesize() : 0;
 }
 
 /* ---- The series: the lowest value in each of up to SPANS equal spans of iterations ---- */

@@ -162,7 +162,7 @@ void chart_image(FILE *stream, const json_t *result)
         "viewBox=\"0 0 760 400\">\n<style>\n%s</style>\n"
         "<rect class=\"paper\" width=\"760\" height=\"400\"/>\n"
         "<text class=\"title\" x=\"24\" y=\"34\" font-size=\"%.1f\">",
-            chart_css, fmin(17, 1100 / (double)strlen(title))); /* a long title still fits */
+        chart_css, fmin(17, 1100 / (double)strlen(title))); /* a long title still fits */
     escape_xml(stream, title);
     fputs("</text>\n<svg class=\"chart\" x=\"84\" y=\"80\" width=\"640\" height=\"260\">\n",
           stream);

@@ -107,7 +107,7 @@ static void write_row(const struct document *document, const char *name, const j
     const char *outcome = json_text_at(json_object_get(result, "baseline"), "outcome");
     const bool is_news = *outcome && strcmp(outcome, "same") != 0;
     char *sentence = is_news ? xasprintf("%s (baseline: %s)", summary.sentence, outcome)
-                              : xstrdup(summary.sentence);
+                             : xstrdup(summary.sentence);
 
     fprintf(stream, "<details class=\"result\"%s><summary>", open ? " open" : "");
     put_badge(stream, &summary);

@@ -178,7 +178,9 @@ class ContentTest(BundleTest):
         result = self.measure_named(comment, "zelphia's gauge", f"{home}/in.h5", env=env)
         result["ranks"][0]["host"] = "kraken07.lab.example.org"
         result["environment"]["launcher"] = ["mpiexec", "--host", "kraken07:2,wyvern9:2"]
-        result["metrics"]["shared"]["by_name"] = [{"name": "vader_segment.kraken07.0", "retained": 1}]
+        result["metrics"]["shared"]["by_name"] = [
+            {"name": "vader_segment.kraken07.0", "retained": 1}
+        ]
         details = ["Package: Open MPI ottoline@gryphon Distribution", " Configure host: basilisk"]
         details += ["Uname information: Linux chimera 6.1", "CFLAGS: -I/home/barnaby/include"]
         library = {"name": "openmpi", "version": "4.1.4", "path": "/grant42/ompi/lib/libmpi.so.40"}
@@ -229,6 +231,24 @@ class ContentTest(BundleTest):
         self.assertIn("Last good version: 4.8.1. First bad version: 4.9.0.", report)
         self.assertIn("Last bad version: 4.9.2. First good version: 4.9.3.", report)
         self.assertTrue((bundle / "run.sh").exists())
+
+    def test_it_is_addressed_to_whoever_answers_for_the_memory(self):
+        result = self.measure_named("")
+        files = {"netcdf": "libnetcdf.so.19", "hdf5": "libhdf5.so.310", "openmpi": "libmpi.so.40"}
+        result["libraries"] = [
+            {"name": name, "version": "1.0", "path": f"/usr/lib/{file}"}
+            for name, file in files.items()
+        ]
+        leaves = {"party": "intermediary", "evidence": "handles", "library": files["netcdf"]}
+        for module, blame, project in (
+            ("libhdf5.so.310", [], "HDFGroup/hdf5"),
+            ("libhdf5.so.310", [leaves], "Unidata/netcdf-c"),
+            ("mca_pml_ob1.so", [], "open-mpi/ompi"),
+            ("libpmix.so.2", [], "open-mpi/ompi"),
+        ):
+            result["sites"][0].update(library=module, chain=[{"library": module}])
+            report = (self.rebundle({**result, "blame": blame}) / "REPORT.md").read_text()
+            self.assertIn(project, report.splitlines()[2])
 
     def test_missing_evidence_is_named(self):
         self.keep("bare.json", "--iterations", 256, "--", program("named"), status=1)

@@ -82,6 +82,14 @@ class ReportTest(CommandTest):
         again = self.memslope("report", self.save("in.json", run.result), status=0)
         self.assertEqual(again.stdout, run.stdout)
 
+    def test_a_file_that_another_tool_rewrote_has_the_same_verdict(self):
+        run = self.measure("--iterations", 512, "--", program("steady"), "idle", status=0)
+        (self.folder / "in.json").write_text(
+            json.dumps({**run.result, "format": 1.0}, sort_keys=True)
+        )
+        again = self.memslope("report", "in.json", status=0)
+        self.assertEqual(again.stdout.splitlines()[:2], run.stdout.splitlines()[:2])
+
     def test_page_leads_with_the_verdict_and_needs_nothing_else(self):
         page = self.draw(self.leak())
         html = self.read("r.html")
@@ -133,7 +141,9 @@ class ReportTest(CommandTest):
         flat = self.measured("--", program("steady"), "idle", status=0)
         failed = self.measured("--", "false", status=4)
         skipped = {"format": 1, "verdict": "skipped", "reason": "no GPU"}
-        (self.folder / "log.csv").write_text("step,rss\n" + "".join(f"{i},{i}\n" for i in range(99)))
+        (self.folder / "log.csv").write_text(
+            "step,rss\n" + "".join(f"{i},{i}\n" for i in range(99))
+        )
         fitted = self.memslope("fit", "log.csv", "--json", "result.json", status=1).result
         page = self.draw(skipped, flat, failed, fitted)
         self.assertIn("2 of 4 results need attention", page.text)

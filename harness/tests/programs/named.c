@@ -1,4 +1,5 @@
-/* Loses 100 B per iteration, under a phase and with a rising gauge that are named by an argument. */
+/* Loses 100 B per iteration, under a phase and with a rising gauge that are named by an argument.
+ */
 #include <memslope.h>
 
 static void *volatile lost;
