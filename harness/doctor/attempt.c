@@ -34,7 +34,8 @@ static json_t *run_in(const char *folder, const struct string_list *arguments)
     for (size_t i = 0; i < COUNT_OF(fixed); i++)
         string_list_add(&words, fixed[i]);
     string_list_add_all(&words, arguments);
-    if (process_run(&(struct process_spec){.argv = words.items, .output = &output}, &outcome) == 0) {
+    if (process_run(&(struct process_spec){.argv = words.items, .output = &output}, &outcome) ==
+        0) {
         result = json_read_object(path, MAX_RESULT_SIZE);
         if (!result || json_object_get(result, "reason")) {
             explain_failure(result, output);

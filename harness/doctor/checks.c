@@ -1,7 +1,7 @@
 #include "doctor/checks.h"
 
-#include "doctor/sample.h"
 #include "doctor/attempt.h"
+#include "doctor/sample.h"
 #include "launch/process.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -103,8 +103,9 @@ static void check_tracker(struct doctor *doctor)
     if (doctor_slope(result, "mapped") >= SAMPLE_MAPPED_BYTES)
         doctor_say(doctor, "/proc", HEALTH_OK, "a leak of mappings is seen");
     else
-        doctor_say(doctor, "/proc", HEALTH_BROKEN,
-                   "a leak of mappings is not seen; processes must be able to read their own /proc");
+        doctor_say(
+            doctor, "/proc", HEALTH_BROKEN,
+            "a leak of mappings is not seen; processes must be able to read their own /proc");
     if (has_site_in_sample(result))
         doctor_say(doctor, "stacks", HEALTH_OK, "the leak is traced to its caller");
     else

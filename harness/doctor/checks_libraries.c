@@ -1,6 +1,6 @@
+#include "doctor/attempt.h"
 #include "doctor/checks.h"
 #include "doctor/sample.h"
-#include "doctor/attempt.h"
 #include "launch/process.h"
 #include "measure/probes.h"
 #include "support/json.h"
@@ -15,9 +15,8 @@
     "for (long n = memslope_begin(64); n > 0; n--) {\n" step "memslope_tick();\n}\n" after "}\n"
 
 /* Each leaks one handle per iteration, for its probe to count. */
-static const char mpi_loop[] =
-    LOOP("mpi.h", "MPI_Info info; MPI_Init(0, 0);\n", "MPI_Info_create(&info);\n",
-         "return MPI_Finalize();\n");
+static const char mpi_loop[] = LOOP("mpi.h", "MPI_Info info; MPI_Init(0, 0);\n",
+                                    "MPI_Info_create(&info);\n", "return MPI_Finalize();\n");
 static const char hdf5_loop[] = LOOP("hdf5.h", "", "H5Screate(H5S_SCALAR);\n", "return 0;\n");
 
 static const struct library_check {
@@ -25,8 +24,19 @@ static const struct library_check {
     const char *source, *options[5];
     const char *probe, *metric_prefix, *packages;
 } library_checks[] = {
-    {"MPICH", "mpich", mpi_loop, {"--mpi", "mpich", "-n", "2"}, "mpi", "mpi.", "mpich libmpich-dev"},
-    {"Open MPI", "openmpi", mpi_loop, {"--mpi", "openmpi", "-n", "2"}, "mpi", "mpi.",
+    {"MPICH",
+     "mpich",
+     mpi_loop,
+     {"--mpi", "mpich", "-n", "2"},
+     "mpi",
+     "mpi.",
+     "mpich libmpich-dev"},
+    {"Open MPI",
+     "openmpi",
+     mpi_loop,
+     {"--mpi", "openmpi", "-n", "2"},
+     "mpi",
+     "mpi.",
      "openmpi-bin libopenmpi-dev"},
     {"HDF5", "hdf5", hdf5_loop, {NULL}, "hdf5", "hdf5.", "libhdf5-dev"},
 };
@@ -79,8 +89,8 @@ static void check_library(struct doctor *doctor, const struct library_check *che
     const char *mpiexec = json_string_value(json_array_get(launcher, 0));
     const bool counted = any_grows(result, check->metric_prefix);
     doctor_say(doctor, check->subject, counted ? HEALTH_OK : HEALTH_LIMITED, "%s%s%s; %s%s",
-               json_text_at(find_named(result, "libraries", check->name), "version"), mpiexec ? ", 2 ranks under " : "",
-               mpiexec ? mpiexec : "",
+               json_text_at(find_named(result, "libraries", check->name), "version"),
+               mpiexec ? ", 2 ranks under " : "", mpiexec ? mpiexec : "",
                counted ? "leaked handles are counted" : "handles are not counted: ",
                counted ? "" : why_not_counted(result, check->probe));
     json_decref(result);

@@ -83,9 +83,9 @@ static char *stripped_clause(const struct string_list *stripped)
         stripped->count < MOST_STRIPPED_NAMED ? stripped->count : MOST_STRIPPED_NAMED;
     char *names = string_list_join(&(struct string_list){stripped->items, named}, ", ");
     char *more = xasprintf(" and %zu more", stripped->count - named);
-    char *clause = xasprintf("%s%s %s stripped, so a static variable there needs the debug file",
-                             names, stripped->count > named ? more : "",
-                             stripped->count == 1 ? "is" : "are");
+    char *clause =
+        xasprintf("%s%s %s stripped, so a static variable there needs the debug file", names,
+                  stripped->count > named ? more : "", stripped->count == 1 ? "is" : "are");
 
     free(more);
     free(names);

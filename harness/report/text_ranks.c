@@ -33,7 +33,8 @@ static void add_members(struct table *table, const json_t *set)
 static char *describe_metric(const json_t *result, const char *name, const json_t *in_group)
 {
     const json_t *metric = metric_named(result, name), *ends = json_object_get(in_group, "slopes");
-    const struct formatted low = sentence_amount(metric, json_number_value(json_array_get(ends, 0)));
+    const struct formatted low =
+        sentence_amount(metric, json_number_value(json_array_get(ends, 0)));
     const struct formatted high =
         sentence_amount(metric, json_number_value(json_array_get(ends, 1)));
 

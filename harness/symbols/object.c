@@ -29,10 +29,11 @@ struct object {
 
 /* Code that allocates on behalf of its caller, who is then the one to blame. */
 static const char *const runtime_modules[] = {
-    "libc.so*",   "libc-2.*",      "ld-*.so*",     "ld64.so*",     "linux-vdso*",  "libpthread*",
-    "libdl.so*",  "librt.so*",     "libm.so*",     "libnss_*",     "libgcc_s.so*", "libstdc++.so*",
-    "libc++.so*", "libc++abi.so*", "libgfortran*", "libifcore*",   "libflang*",    "libgomp*", "libcupti.so*",
-    "libomp.so*", "libiomp5.so*",  "libjemalloc*", "libtcmalloc*", "libmimalloc*",
+    "libc.so*",     "libc-2.*",      "ld-*.so*",     "ld64.so*",      "linux-vdso*",
+    "libpthread*",  "libdl.so*",     "librt.so*",    "libm.so*",      "libnss_*",
+    "libgcc_s.so*", "libstdc++.so*", "libc++.so*",   "libc++abi.so*", "libgfortran*",
+    "libifcore*",   "libflang*",     "libgomp*",     "libcupti.so*",  "libomp.so*",
+    "libiomp5.so*", "libjemalloc*",  "libtcmalloc*", "libmimalloc*",
 };
 
 static bool is_memslopes(const char *name)

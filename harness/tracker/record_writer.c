@@ -99,7 +99,8 @@ static void fill_header(void)
     memcpy(record->magic, RECORD_MAGIC, sizeof record->magic);
 }
 
-/* On these the command reads the very pages that we write, and a flush would only wait for a disk. */
+/* On these the command reads the very pages that we write, and a flush would only wait for a disk.
+ */
 static bool is_local(int fd)
 {
     static const uint32_t local[] = {TMPFS_MAGIC, EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,

@@ -68,7 +68,10 @@ static const void *content_of(const struct image *image, const ElfW(Shdr) * sect
 
 static const char *string_at(const struct image *image, size_t section, size_t offset)
 {
-    const ElfW(Shdr) *table = section < image->section_count ? &image->sections[section] : NULL;
+    if (section >= image->section_count)
+        return "";
+
+    const ElfW(Shdr) *table = &image->sections[section];
     const char *strings = content_of(image, table);
     const bool ends = strings && offset < table->sh_size && strings[table->sh_size - 1] == '\0';
 

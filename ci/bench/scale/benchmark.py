@@ -39,7 +39,9 @@ class Case:
 CASES = (
     Case("rank 0 grows", "direct", "replace", False),
     Case("all grow, under a cache's noise", "cache direct", "cache direct", True),
-    Case("the same, with --suppress", "cache direct", "cache direct", True, ("--suppress", "known")),
+    Case(
+        "the same, with --suppress", "cache direct", "cache direct", True, ("--suppress", "known")
+    ),
 )
 
 
@@ -68,6 +70,8 @@ def launch(ranks: int, case: Case, command: list[str]) -> None:
                 shutil.copyfile(path, copy)
             if copy.suffix in (".record", ".exit"):
                 renumber(copy, RECORD_RANK_AT if copy.suffix == ".record" else 0, model, rank)
+    # Real ranks have flushed their records by the time that the launcher returns.
+    subprocess.run(["sync", "--file-system", folder], check=True)
     Path("launched").write_text(str(time.time()))
 
 

@@ -33,7 +33,9 @@ class Replay(Accounting, CommandTest):
         self.assert_off("CUPTI cannot attach: CUPTI_ERROR_", LD_LIBRARY_PATH=stand_in("cuda"))
 
     def test_a_program_without_cuda_has_no_device_metric(self):
-        run = self.measure("--iterations", 64, "--", program("leak"), "private_mapping", 4096, status=1)
+        run = self.measure(
+            "--iterations", 64, "--", program("leak"), "private_mapping", 4096, status=1
+        )
         self.assertNotIn("device", run.result["metrics"])
         self.assertNotIn("CUPTI", run.text)
 

@@ -23,7 +23,9 @@ class Doctor(CommandTest):
         self.assertLessEqual({"limits", "HDF5", "CUDA", "CUPTI", "conda"}, set(found))
 
     def test_a_bare_machine_still_passes_and_is_told_what_to_get(self):
-        found = self.doctor(0, PATH=str(self.folder), CC="no-such-compiler", MAMBA_EXE="", CONDA_EXE="")
+        found = self.doctor(
+            0, PATH=str(self.folder), CC="no-such-compiler", MAMBA_EXE="", CONDA_EXE=""
+        )
         self.assertEqual(found["tracker"][0], "ok")
         for name in "compiler", "MPICH", "HDF5", "conda":
             self.assertEqual(found[name][0], "missing")

@@ -2,13 +2,14 @@
 
 from support import CommandTest, main, program
 
-# The record's host name starts at byte 32. Ranks 0-3 are made to be on one node, the rest on another.
+# The record's host name starts at byte 32. Each four ranks are given a node of their own.
 LAUNCHER = """
 rank=0
 for leak in $LEAKS; do
     PMI_RANK=$rank PMI_SIZE=$(echo $LEAKS | wc -w) "$@" $(echo $leak | tr : ' ') || exit
     for word; do case $word in MEMSLOPE_FOLDER=*) folder=${word#*=};; esac; done
-    printf 'node%d\\0' $((rank / 4)) | dd of=$(echo $folder/$rank.*.record) bs=1 seek=32 conv=notrunc
+    printf 'node%d\\0' $((rank / 4)) | dd of=$(echo $folder/$rank.*.record) \
+        bs=1 seek=32 conv=notrunc
     rank=$((rank + 1))
 done 2>/dev/null
 """
@@ -30,7 +31,11 @@ class RankGroups(CommandTest):
             "private_mapping:4096",
         )
         groups = [
-            (group["ranks"], group["verdict"], {k: v["slopes"] for k, v in group["metrics"].items()})
+            (
+                group["ranks"],
+                group["verdict"],
+                {k: v["slopes"] for k, v in group["metrics"].items()},
+            )
             for group in run.result["rank_groups"]
         ]
         self.assertEqual(
@@ -42,7 +47,9 @@ class RankGroups(CommandTest):
                 ("3-4,6", "flat", {}),
             ],
         )
-        self.assertRegex(run.text, r"ranks 1-2,5 +growing +heap 10 B to 12 B\n +ranks 3-4,6 +flat\n")
+        self.assertRegex(
+            run.text, r"ranks 1-2,5 +growing +heap 10 B to 12 B\n +ranks 3-4,6 +flat\n"
+        )
 
         nodes = [
             (node["host"], node["ranks"], node["metrics"]["heap"]) for node in run.result["nodes"]

@@ -22,10 +22,8 @@ static const char *const mappings[][2] = {
 };
 
 static const char *const descriptors[][2] = {
-    {"socket:[4711]", "socket"},
-    {"pipe:[1]", "pipe"},
-    {"anon_inode:[eventfd]", "eventfd"},
-    {"anon_inode:inotify", "inotify"},
+    {"socket:[4711]", "socket"},         {"pipe:[1]", "pipe"},
+    {"anon_inode:[eventfd]", "eventfd"}, {"anon_inode:inotify", "inotify"},
     {"/dev/zero", "/dev/zero"},
 };
 

@@ -178,10 +178,11 @@ static void threads(long iteration, long leak)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"linear", linear}, {"pinned", pinned},       {"arrays", arrays},
-        {"pools", pools},   {"mapped", mapped},       {"retained", retained},
-        {"reset", reset},   {"destroyed", destroyed}, {"threads", threads},
-        {0},
+        {"linear", linear},   {"pinned", pinned},
+        {"arrays", arrays},   {"pools", pools},
+        {"mapped", mapped},   {"retained", retained},
+        {"reset", reset},     {"destroyed", destroyed},
+        {"threads", threads}, {0},
     };
 
     CHECK(cuInit(0));

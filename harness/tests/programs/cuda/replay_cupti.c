@@ -1,4 +1,5 @@
-/* Stands in for CUPTI. With REPLAY_CUPTI=refuse it has another client, and with =mute it is deaf. */
+/* Stands in for CUPTI. With REPLAY_CUPTI=refuse it has another client, and with =mute it is deaf.
+ */
 #include "replay.h"
 
 #include <stdlib.h>
