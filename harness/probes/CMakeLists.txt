@@ -30,4 +30,7 @@ if(NOT DEFINED MEMSLOPE_HAS_LTO)
   check_ipo_supported(RESULT has_lto LANGUAGES C)
   set(MEMSLOPE_HAS_LTO ${has_lto} CACHE INTERNAL "")
 endif()
-set_target_properties(memslope_probe_mpi PROPERTIES INTERPROCEDURAL_OPTIMIZATION ${MEMSLOPE_HAS_LTO})
+if(MEMSLOPE_HAS_LTO) # by hand, as clang-tidy rejects the flags that CMake gives gcc
+  target_compile_options(memslope_probe_mpi PRIVATE -flto)
+  target_link_options(memslope_probe_mpi PRIVATE -O2 -flto $<$<C_COMPILER_ID:GNU>:-flto-partition=one>)
+endif()

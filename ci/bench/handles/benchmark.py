@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what the MPI handle counters add to a ping-pong, and prints the table of docs/handles.md.
+"""Measures what the MPI handle counters add to a ping-pong, for docs/handles.md.
 
 Run it on an idle machine with two cores or more. Exits 1 if they add more than 5%.
 """
@@ -18,7 +18,10 @@ from statistics import median
 ROOT = Path(__file__).resolve().parents[3]
 TARGET = 1.05
 ROUND_TRIPS = 50_000
-STYLES = {"`MPI_Send`, `MPI_Recv`": [], "`MPI_Isend`, `MPI_Irecv`, `MPI_Wait`": ["requests"]}
+STYLES: dict[str, list[str]] = {
+    "`MPI_Send`, `MPI_Recv`": [],
+    "`MPI_Isend`, `MPI_Irecv`, `MPI_Wait`": ["requests"],
+}
 
 
 def round_trip(command: list[str], environment: dict[str, str]) -> float:

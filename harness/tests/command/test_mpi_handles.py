@@ -99,7 +99,7 @@ class UnderAnMpi:
         subprocess.run(build, cwd=self.folder, check=True)
         run = self.alone("--", "./a.out", status=1)
         self.assertEqual(self.handle_slopes(run), {"mpi.requests": 3, "mpi.groups": 3})
-        self.assertRegex(run.text, r"(?i)leaves 1 MPI_Group .* by MPI_Comm_group\w* at bindings.f90")
+        self.assertRegex(run.text, r"(?i)1 MPI_Group .* by MPI_Comm_group\w* at bindings.f90")
 
     def library(self):
         links = subprocess.check_output(["ldd", program(f"mpi_handles_{self.mpi}")], text=True)

@@ -17,7 +17,7 @@ int main(int argc, char **argv)
     if (argc > 2) {
         void *library = dlopen(argv[1], RTLD_LAZY | RTLD_LOCAL);
         void *(*look_up)(void *, const char *) =
-            strcmp(argv[2], "hidden") == 0 ? dlsym(RTLD_DEFAULT, "dlsym") : dlsym;
+            strcmp(argv[2], "hidden") == 0 ? dlsym(RTLD_DEFAULT, "dlsym") : (void *)dlsym;
         REQUIRE(library);
         ((int (*)(void *, void *))look_up(library, "MPI_Init"))(NULL, NULL);
         create = look_up(library, "MPI_Info_create");

@@ -4,7 +4,6 @@
 #include <mpi.h>
 #include <pthread.h>
 
-/* NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): it knows few of these calls */
 enum { BATCH = 100, MOST_THREADS = 4 };
 
 static _Thread_local int tag, sent, received[BATCH];
@@ -259,7 +258,6 @@ static void abandon_receive(long iteration, long amount)
     MPI_Irecv(received, 1, MPI_INT, 0, 0, comm, &request);
     MPI_Request_free(&request);
 }
-/* NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker) */
 
 int main(int argc, char **argv)
 {
