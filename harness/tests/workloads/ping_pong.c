@@ -31,7 +31,7 @@ static void with_requests(int rank)
         MPI_Wait(&receive, MPI_STATUS_IGNORE);
     MPI_Isend(&sent, 1, MPI_LONG, 1 - rank, 0, MPI_COMM_WORLD, &send);
     MPI_Wait(&send, MPI_STATUS_IGNORE);
-    if (rank == 0)
+    if (rank != 1)
         MPI_Wait(&receive, MPI_STATUS_IGNORE);
 }
 

@@ -18,8 +18,6 @@ struct watch {
     bool adopted, abandoned;
 };
 
-#define FOR_EACH_WATCH(watch) for (struct watch *watch = watches; watch < watches_end; watch++)
-
 static struct watch watches[RECORD_MAX_PROBES], *watches_end = watches;
 static struct dl_phdr_info program;
 static unsigned long long loads_seen, unloads_seen;
@@ -68,6 +66,7 @@ __attribute__((format(printf, 2, 3))) static void abandon(struct watch *watch, c
     va_list arguments;
 
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started */
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
     memslope_probe_set_state(watch->library->probe, PROBE_OFF, reason);
