@@ -72,16 +72,24 @@ static struct formatted subject(const struct evidence *evidence, int rank)
     return name;
 }
 
-/* "after 12 iterations", of one rank, or of the furthest for a rank of -1. */
-static struct formatted progress(const struct launch *launch, int rank)
+/* Of one rank, or of the furthest for a rank of -1. */
+static int64_t ticks_of(const struct launch *launch, int rank)
 {
-    struct formatted when = {"before its first tick"};
     int64_t iterations = 0;
 
     for (size_t i = 0; i < launch->rank_count; i++)
         if ((rank < 0 || launch->ranks[i].number == rank) &&
             launch->ranks[i].iterations > iterations)
             iterations = launch->ranks[i].iterations;
+    return iterations;
+}
+
+/* "after 12 iterations" */
+static struct formatted progress(const struct launch *launch, int rank)
+{
+    struct formatted when = {"before its first tick"};
+    int64_t iterations = ticks_of(launch, rank);
+
     if (iterations > 0)
         snprintf(when.text, sizeof when.text, "after %.26s iteration%s",
                  format_number((double)iterations).text, iterations == 1 ? "" : "s");
@@ -121,6 +129,20 @@ static const struct exit_note *first_failure(const struct evidence *evidence)
     return first;
 }
 
+/* A rank that ended well but before its time, for which the launcher then ended the others. */
+static const struct exit_note *early_leaver(const struct evidence *evidence)
+{
+    const struct exit_note *first = NULL;
+
+    for (const struct exit_note *note = evidence->notes;
+         note < evidence->notes + evidence->note_count; note++)
+        if (note->state == EXIT_ENDED && note->status == 0 &&
+            ticks_of(evidence->launch, note->rank) < evidence->launch->planned &&
+            (!first || note->ended_at < first->ended_at))
+            first = note;
+    return first && !first->signalled ? first : NULL;
+}
+
 static void check_exits(const struct evidence *evidence)
 {
     const struct exit_note *note = first_failure(evidence);
@@ -136,6 +158,11 @@ static void check_exits(const struct evidence *evidence)
     if (exited_77 || (skip_reason && (!note || note->signalled))) {
         launch_conclude(evidence->launch, LAUNCH_SKIPPED, "%s",
                         skip_reason ? skip_reason : "the program exited with status 77");
+    } else if (note && note->signalled && early_leaver(evidence)) {
+        int rank = early_leaver(evidence)->rank;
+        FAIL(evidence,
+             "%s exited with status 0 %s, and the other ranks were ended, as after MPI_Abort",
+             subject(evidence, rank).text, progress(evidence->launch, rank).text);
     } else if (note) {
         char *how = process_describe_status(note->status);
         FAIL(evidence, "%s %s %s", subject(evidence, note->rank).text, how,
@@ -148,11 +175,18 @@ static void check_launcher(const struct evidence *evidence)
 {
     const struct launch *launch = evidence->launch;
     const char *name = is_launched(evidence) ? evidence->launcher->words.items[0] : "the program";
+    size_t unfinished = 0;
+
+    for (size_t i = 0; i < evidence->note_count; i++)
+        unfinished += evidence->notes[i].state == EXIT_RUNNING;
+    const char *hint = is_launched(evidence) && unfinished > 0 && unfinished == evidence->note_count
+                           ? "; every rank was killed at once, as after MPI_Abort"
+                           : "";
 
     if (evidence->ending->status != 0) {
         char *how = process_describe_status(evidence->ending->status);
-        FAIL(evidence, "%s%s %s %s", is_launched(evidence) ? "the launcher " : "", name, how,
-             evidence->note_count ? progress(launch, -1).text : "before any rank started");
+        FAIL(evidence, "%s%s %s %s%s", is_launched(evidence) ? "the launcher " : "", name, how,
+             evidence->note_count ? progress(launch, -1).text : "before any rank started", hint);
         free(how);
     }
     if (evidence->note_count == 0)
@@ -162,9 +196,9 @@ static void check_launcher(const struct evidence *evidence)
              name, launch->folder);
     for (size_t i = 0; i < evidence->note_count; i++)
         if (evidence->notes[i].state == EXIT_RUNNING)
-            FAIL(evidence, "%s never finished (it stopped %s), though %s exited with status 0",
+            FAIL(evidence, "%s never finished (it stopped %s), though %s exited with status 0%s",
                  subject(evidence, evidence->notes[i].rank).text,
-                 progress(launch, evidence->notes[i].rank).text, name);
+                 progress(launch, evidence->notes[i].rank).text, name, hint);
 }
 
 /* Under the other MPI's mpiexec each rank starts a job of its own, and nothing complains. */

@@ -44,6 +44,10 @@ class UnderAnMpi:
         run = self.on_ranks(2, ["--iterations", 100], "be_killed", 50, status=4)
         self.assertRegex(run.result["reason"], "^rank 1 was killed by SIGKILL.* after 49 iter")
 
+    def test_an_abort_with_code_0_is_no_pass(self):
+        run = self.on_ranks(2, ["--iterations", 100], "aborts", 0, status=4)
+        self.assertRegex(run.result["reason"], "MPI_Abort|never finished")
+
     def test_a_hanging_rank_times_out(self):
         run = self.on_ranks(2, ["--iterations", 100, "--timeout", 1], "hang", status=4)
         self.assertIn("timed out", run.result["reason"])

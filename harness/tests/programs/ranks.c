@@ -29,6 +29,12 @@ static void be_killed(long iteration, long amount)
         raise(SIGKILL);
 }
 
+static void aborts(long iteration, long amount)
+{
+    if (iteration == 50)
+        MPI_Abort(MPI_COMM_WORLD, (int)amount);
+}
+
 static void hang(long iteration, long amount)
 {
     (void)iteration, (void)amount;
@@ -45,8 +51,13 @@ static void skip(long iteration, long amount)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"heap", heap}, {"mappings", mappings}, {"be_killed", be_killed},
-        {"hang", hang}, {"skip", skip},         {0},
+        {"heap", heap},
+        {"mappings", mappings},
+        {"be_killed", be_killed},
+        {"aborts", aborts},
+        {"hang", hang},
+        {"skip", skip},
+        {0},
     };
     const struct scenario *scenario = find_scenario(scenarios, argc, argv);
     int rank, size;
