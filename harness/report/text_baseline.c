@@ -3,6 +3,7 @@
 #include "report/sentence.h"
 #include "support/json.h"
 #include "support/memory.h"
+#include "support/status.h"
 
 void text_baseline_cell(struct table *table, const json_t *result, const char *metric)
 {
@@ -84,7 +85,8 @@ void text_baseline(const struct terminal *terminal, const json_t *result)
         fprintf(stream, " for %s in %s\n", json_text_at(baseline, "for"), file);
     } else if (json_text_is(baseline, "outcome", "refused")) {
         fprintf(stream, ", so %s is unchanged\n", file);
-        say(terminal, "A failed, skipped or inconclusive run is never recorded.");
+        if (json_number_at(result, "status") != STATUS_USAGE) /* else the error says why */
+            say(terminal, "A failed, skipped or inconclusive run is never recorded.");
     } else {
         fprintf(stream, ", as %s has no entry for %s\n", file, json_text_at(baseline, "for"));
         say(terminal,

@@ -233,6 +233,12 @@ class Files(BaselineTest):
         self.record(*steady(), iterations=4, status=3)
         self.assertEqual(sorted(os.listdir(self.folder)), ["result.json", "tmp"])
 
+    def test_an_update_that_cannot_be_stored_does_not_blame_the_run(self):
+        spoil = self.script("spoil", f"echo '[' > '{self.file}'; exec {program('steady')} idle")
+        run = self.record("--", spoil, status=2)
+        self.assertIn("is unchanged", run.stdout)
+        self.assertNotIn("never recorded", run.stdout)
+
     def test_format_1_however_it_was_saved(self):
         text = FIXTURE.read_text()
         shouting = text.replace('"slope"', '"SLOPE"').replace('"growing"', '"Growing"')

@@ -1,4 +1,4 @@
-"""Without --iterations, memslope chooses the length. No test here depends on the machine's speed."""
+"""Without --iterations, memslope chooses the length. No test depends on the machine's speed."""
 
 import resource
 
