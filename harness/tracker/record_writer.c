@@ -51,6 +51,7 @@ void record_fault(const char *format, ...)
         return;
     reported = true;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started */
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
