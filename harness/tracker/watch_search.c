@@ -49,6 +49,7 @@ static __attribute__((format(printf, 1, 2))) void log_line(const char *format, .
     va_list arguments;
 
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): wrong for a file built twice */
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     snprintf(path, sizeof path, "%s" WATCH_LOG_SUFFIX, record_path());
