@@ -152,8 +152,7 @@ static void adopt(struct watch *watch, const struct image *image, size_t place)
 
 static void look_for_libraries(const struct image *image, size_t place, void *adopted_any)
 {
-    FOR_EACH_WATCH(watch)
-    {
+    for (struct watch *watch = watches; watch < watches_end; watch++) {
         const char *name = watch->library->marker;
         const void *marker = watch->abandoned ? NULL : image_symbol(image, name, image_hash(name));
 
@@ -204,8 +203,7 @@ static void redirect_import(const struct image *image, struct import import)
     if (strcmp(import.name, "dlsym") == 0 && !image_holds(&program, (void *)dlsym))
         point_at(image, import, (void *)dlsym, (void *)imports_dlsym);
 
-    FOR_EACH_WATCH(watch)
-    {
+    for (struct watch *watch = watches; watch < watches_end; watch++) {
         const struct redirect *redirect =
             is_active(watch) ? find_redirect(watch, import.name) : NULL;
         if (!redirect || (watch->library->owns && watch->library->owns(file_name(image))))
@@ -244,10 +242,10 @@ static int update(struct dl_phdr_info *module, size_t size, void *ready_loads)
         return -1;
     if (startup_count == 0)
         startup_count = count;
-    FOR_EACH_WATCH(watch)
-    if (module->dlpi_subs != unloads_seen && is_active(watch) &&
-        symbol_within(watch->marker, watch->library->marker) != watch->marker)
-        abandon(watch, "the %s library was unloaded", watch->library->title);
+    for (struct watch *watch = watches; watch < watches_end; watch++)
+        if (module->dlpi_subs != unloads_seen && is_active(watch) &&
+            symbol_within(watch->marker, watch->library->marker) != watch->marker)
+            abandon(watch, "the %s library was unloaded", watch->library->title);
 
     visit_modules(first_new, look_for_libraries, &adopted_any);
     visit_modules(adopted_any ? 0 : first_new, redirect_module, NULL);
@@ -292,8 +290,7 @@ static bool is_tool(struct watch *watch, const void *caller, const struct redire
 NO_INLINE void *imports_answer_lookup(void *handle, const char *name, const void *caller)
 {
     imports_update();
-    FOR_EACH_WATCH(watch)
-    {
+    for (struct watch *watch = watches; watch < watches_end; watch++) {
         const struct redirect *redirect = is_active(watch) ? find_redirect(watch, name) : NULL;
         if (!redirect || is_tool(watch, caller, redirect))
             continue;
