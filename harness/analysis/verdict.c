@@ -9,6 +9,7 @@
 
 enum {
     FEWEST_GROWING = 8, /* samples */
+    FEWEST_RUNAWAY = 3,
     FEWEST_UNDER_NOISE = 64,
     FEWEST_RISES = 5, /* fewer, at no fixed pace, could all be one-time allocations */
     ONE_TIME_STEPS = 2,
@@ -326,6 +327,18 @@ static bool rises_at_every_sample(const struct evidence *evidence)
     return true;
 }
 
+/* Too few samples for a fit: the mean step, give or take the one that is furthest from it. */
+static void set_runaway(struct judgement *result, const struct curve *curve)
+{
+    int last = curve->count - 1;
+    double slope = (curve->value[last] - curve->value[0]) / (curve->time[last] - curve->time[0]);
+    double margin = 0;
+
+    for (int i = 1; i <= last; i++)
+        margin = fmax(margin, fabs(curve->value[i] - curve->value[i - 1] - slope));
+    set_growing(result, SHAPE_LINEAR, slope, margin);
+}
+
 /* The user knows that the cache is larger than this run could fill. */
 static void apply_capacity(const struct evidence *evidence, const struct sketch *series,
                            struct judgement *result)
@@ -357,7 +370,7 @@ struct judgement verdict_judge(const struct sketch *series, const struct verdict
         .retained = saturated_difference(series->last.value, series->before),
         .peak = saturated_difference(series->peak, series->before),
     };
-    if (series->count < FEWEST_GROWING)
+    if (series->count < (options->runaway ? FEWEST_RUNAWAY : FEWEST_GROWING))
         return result;
 
     struct evidence evidence = {.options = options};
@@ -366,7 +379,11 @@ struct judgement verdict_judge(const struct sketch *series, const struct verdict
 
     bool within_capacity = options->capacity > 0 && result.peak <= options->capacity;
     if (series->count < VERDICT_MIN_ITERATIONS) {
-        if (!within_capacity && rises_at_every_sample(&evidence))
+        if (within_capacity || !rises_at_every_sample(&evidence))
+            return result;
+        if (series->count < FEWEST_GROWING)
+            set_runaway(&result, &evidence.curve);
+        else
             find_growth(&evidence, &result);
         return result;
     }

@@ -78,6 +78,7 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
     metric->gated = is_gated(metric, record, options);
 
     struct verdict_options how = metric_verdict_options(index, metric->unit, options->capacity);
+    how.runaway = record->state == RECORD_STOPPED_BY_GROWTH && index != METRIC_RSS;
     metric->judgement = verdict_judge(&series->sketch, &how);
     metric->phase_changes = xcalloc(record->phase_count, sizeof *metric->phase_changes);
     memcpy(metric->phase_changes, series->phase_changes,

@@ -15,7 +15,7 @@ struct climb {
 };
 
 static struct climb climbs[BUILTIN_METRICS];
-static int64_t first_written, mapping_limit;
+static int64_t first_written, mapping_limit, address_space_limit;
 
 static int64_t climb_to(enum builtin_metric metric, int64_t iteration)
 {
@@ -62,6 +62,12 @@ static int64_t read_mapping_limit(void)
                : INT64_MAX;
 }
 
+/* Asks again only near the limit that the loop began with, since the program may have raised it. */
+static bool exceeds_limit(int64_t needed, int64_t first_limit, int resource)
+{
+    return needed > first_limit && needed > limit_of(resource);
+}
+
 /* An iteration fails some way short of a limit, since it needs more than it keeps. */
 static enum shortage find_shortage(int64_t iteration, const struct survey *survey)
 {
@@ -69,16 +75,16 @@ static enum shortage find_shortage(int64_t iteration, const struct survey *surve
     const struct record_pressure *pressure = &record->pressure;
     bool thread_refused = thread_stacks_take_refusal();
 
-    if (survey->out_of_descriptors ||
-        (climb_to(METRIC_FDS, iteration) > 0 &&
-         survey->levels[METRIC_FDS] > limit_of(RLIMIT_NOFILE) - SPARE_DESCRIPTORS))
+    if (survey->out_of_descriptors || (climb_to(METRIC_FDS, iteration) > 0 &&
+                                       exceeds_limit(survey->levels[METRIC_FDS] + SPARE_DESCRIPTORS,
+                                                     pressure->descriptor_limit, RLIMIT_NOFILE)))
         return SHORTAGE_DESCRIPTORS;
     if (thread_refused)
         return SHORTAGE_THREADS;
     if (survey->mappings > mapping_limit - SPARE_MAPPINGS)
         return SHORTAGE_MAPPINGS;
-    if (limit_of(RLIMIT_AS) - survey->address_space <
-        pressure->address_space_left / SPARE_ADDRESS_SHARE)
+    if (exceeds_limit(survey->address_space + pressure->address_space_left / SPARE_ADDRESS_SHARE,
+                      address_space_limit, RLIMIT_AS))
         return SHORTAGE_ADDRESS_SPACE;
     return SHORTAGE_NONE;
 }
@@ -86,7 +92,7 @@ static enum shortage find_shortage(int64_t iteration, const struct survey *surve
 static void note_pressure(int64_t iteration, const struct survey *survey)
 {
     struct record_pressure *pressure = &record->pressure;
-    int64_t written = kernel_bytes_written();
+    int64_t written = settings.max_growth ? kernel_bytes_written() : -1; /* only the cap needs it */
 
     if (iteration == 1) {
         first_written = written;
@@ -94,7 +100,8 @@ static void note_pressure(int64_t iteration, const struct survey *survey)
         pressure->first_mappings = survey->mappings;
         pressure->descriptor_limit = limit_of(RLIMIT_NOFILE);
         pressure->thread_limit = limit_of(RLIMIT_NPROC);
-        pressure->address_space_left = limit_of(RLIMIT_AS) - survey->address_space;
+        address_space_limit = limit_of(RLIMIT_AS);
+        pressure->address_space_left = address_space_limit - survey->address_space;
     }
     if (written >= 0 && first_written >= 0)
         pressure->written = written - first_written;

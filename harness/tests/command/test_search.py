@@ -57,6 +57,10 @@ class Search(CommandTest):
         self.assertLess(run.metric("heap")["peak"], 101e6)
         self.assertIn("The loop was stopped", run.stdout)
 
+    def test_so_is_one_that_lasts_a_few_iterations(self):
+        run = self.measure("--", program("leak"), "heap", 600_000_000, status=1)
+        self.assertEqual((lengths(run), run.metric("heap")["slope"]), ([4], 600_000_000))
+
     def test_descriptors_are_not_exhausted(self):
         def few_descriptors():
             resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256))
