@@ -85,24 +85,40 @@ static SLOW_PATH uint32_t stack_with_callee(uint32_t id, const char *metric, con
     return stack_table_under_metric(stack_table_add(&trace), number);
 }
 
-uint32_t stacks_charge_call(const char *metric, int64_t amount, const void *callee)
+static ALWAYS_INLINE uint32_t receipt_for_call(uint32_t id, const char *metric, const void *callee)
 {
     static THREAD_LOCAL struct recent_call {
         const char *metric;
         const void *callee;
         uint32_t id, receipt;
     } recent_calls[RECENT_CALLS];
+    struct recent_call *recent = &recent_calls[id % RECENT_CALLS];
+
+    if (UNLIKELY(recent->id != id || recent->callee != callee || recent->metric != metric))
+        *recent = (struct recent_call){metric, callee, id, stack_with_callee(id, metric, callee)};
+    return recent->receipt;
+}
+
+/* It lies on the path of every MPI request, so it does not go through stacks_capture(). */
+uint32_t stacks_charge_call(const char *metric, int64_t amount, const void *callee)
+{
+    struct stack_accounts *accounts = counters_accounts();
+    uint32_t id;
 
     if (!settings.capture_stacks)
         return NO_RECEIPT;
+    if (LIKELY(accounts && !accounts->busy)) {
+        stack_accounts_set_busy(accounts, true);
+        id = capture(&accounts->cache, THIS_CALL());
+        stack_accounts_set_busy(accounts, false);
+    } else {
+        id = stacks_capture(accounts, NULL);
+    }
 
-    const uint32_t id = stacks_capture(counters_accounts(), NULL);
-    struct recent_call *recent = &recent_calls[id % RECENT_CALLS];
-    if (UNLIKELY(recent->id != id || recent->callee != callee || recent->metric != metric))
-        *recent = (struct recent_call){metric, callee, id, stack_with_callee(id, metric, callee)};
-    if (recent->receipt != NO_RECEIPT)
-        stacks_adjust(counters_accounts(), recent->receipt, amount);
-    return recent->receipt;
+    const uint32_t receipt = receipt_for_call(id, metric, callee);
+    if (receipt != NO_RECEIPT)
+        stacks_adjust(accounts, receipt, amount);
+    return receipt;
 }
 
 void stacks_release(uint32_t receipt, int64_t amount)
