@@ -12,6 +12,7 @@
 struct pair {
     const json_t *recorded, *measured; /* entries */
     json_t *tolerances;
+    const char *step; /* what slopes are per */
     bool exact, gate_retained;
     json_t *differences; /* sentences */
 };
@@ -72,8 +73,8 @@ static void compare_slopes(const struct pair *pair, struct subject *subject)
 
     if (slope > highest * (1 + tolerance) || (steady && slope < lowest * (1 - tolerance)))
         differ(pair, subject, slope > highest ? OUTCOME_WORSE : OUTCOME_BETTER,
-               "%s grows %s per iteration, %.0f%% %s the recorded %s (tolerance %g%%)",
-               subject->name, amount(subject, slope).text, 100 * fabs(slope / highest - 1),
+               "%s grows %s per %s, %.0f%% %s the recorded %s (tolerance %g%%)", subject->name,
+               amount(subject, slope).text, pair->step, 100 * fabs(slope / highest - 1),
                slope > highest ? "above" : "below", amount(subject, highest).text, 100 * tolerance);
     /* The worst rank's slope would hide a new, smaller leak on another. */
     if (steady && recorded_ranks > 0 && ranks > recorded_ranks)
@@ -90,13 +91,12 @@ static void compare_growth(const struct pair *pair, struct subject *subject)
     else if (grows(measured) && grows(recorded))
         compare_slopes(pair, subject);
     else if (grows(measured))
-        differ(pair, subject, OUTCOME_WORSE, "%s grows %s per iteration, and was recorded as %s",
-               subject->name, amount(subject, json_number_at(measured, "slope")).text,
+        differ(pair, subject, OUTCOME_WORSE, "%s grows %s per %s, and was recorded as %s",
+               subject->name, amount(subject, json_number_at(measured, "slope")).text, pair->step,
                json_text_at(recorded, "verdict"));
     else if (grows(recorded) && !json_true_at(recorded, "intermittent"))
-        differ(pair, subject, OUTCOME_BETTER,
-               "%s no longer grows; it was recorded at %s per iteration", subject->name,
-               amount(subject, json_number_at(recorded, "slope")).text);
+        differ(pair, subject, OUTCOME_BETTER, "%s no longer grows; it was recorded at %s per %s",
+               subject->name, amount(subject, json_number_at(recorded, "slope")).text, pair->step);
 }
 
 static enum outcome judge_size(const struct pair *pair, double measured, double recorded)
@@ -244,6 +244,7 @@ struct comparison baseline_compare(const json_t *entry, const struct measurement
         .measured = measured,
         .tolerances = entry_default_tolerances(),
         .exact = environment_matches_exactly(entry, measured),
+        .step = options->tick_every > 0 ? "second" : "iteration",
         .gate_retained = string_list_contains(&options->gate, GATE_RETAINED),
         .differences = json_array(),
     };

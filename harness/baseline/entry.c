@@ -2,6 +2,7 @@
 
 #include "baseline/environment.h"
 #include "baseline/options.h"
+#include "measure/ticks.h"
 #include "support/error.h"
 #include "support/json.h"
 
@@ -124,10 +125,11 @@ json_t *entry_from_measurement(const struct measurement *measurement,
 {
     const struct launch *launch = measurement_worst_launch(measurement);
     json_t *entry = environment_of(launch), *phases = phases_entry(measurement);
-    bool count_was_set = (options->iterations > 0 || launch->took_count) && !launch->stop;
+    bool count_was_set = launch->took_count || (options->iterations > 0 && !launch->stop);
 
-    json_object_set_new(entry, "iterations",
-                        json_integer(count_was_set ? launch->planned : launch->iterations));
+    json_object_set_new(
+        entry, "iterations",
+        json_integer(count_was_set ? launch_count_to_repeat(launch) : launch->iterations));
     json_object_set_new(entry, "launches", json_integer((json_int_t)measurement->launch_count));
     json_object_set_new(entry, "options", baseline_options_json(options));
     json_object_set_new(entry, "tolerances", entry_default_tolerances());
@@ -135,5 +137,6 @@ json_t *entry_from_measurement(const struct measurement *measurement,
     if (json_object_size(phases) > 0)
         json_object_set(entry, "phases", phases);
     json_decref(phases);
+    ticks_to_seconds(json_object_get(entry, "metrics"), options);
     return entry;
 }

@@ -53,6 +53,45 @@ static json_t *size_json(int64_t bytes)
                              : json_sprintf("%lldMiB", (long long)bytes >> 20);
 }
 
+static void add_ticks(json_t *json, const struct measure_options *options)
+{
+    if (options->tick_on)
+        json_object_set_new(json, "tick-on", json_text(options->tick_on));
+    if (options->tick_every > 0)
+        json_object_set_new(json, "tick-every", json_measured(options->tick_every));
+    if (options->skip_ticks)
+        json_object_set_new(json, "skip-ticks", json_integer(options->skip_ticks));
+}
+
+/* A slope per call of one function says nothing of a slope per call of another. */
+static int check_ticks(const struct measure_options *given, const json_t *entry)
+{
+    json_t *typed = json_object(), *value;
+    const char *key;
+    int result = 0;
+
+    add_ticks(typed, given);
+    json_object_foreach (typed, key, value) {
+        const json_t *recorded = stored(entry, key);
+        if (json_is_number(value) ? json_number_value(value) != json_number_value(recorded)
+                                  : !json_equal(value, recorded))
+            result = error_set("--%s contradicts the baseline, which was recorded %s", key,
+                               recorded ? "with another value" : "without it");
+    }
+    json_decref(typed);
+    return result;
+}
+
+static void merge_ticks(struct measure_options *merged, const json_t *entry)
+{
+    if (!options_lack_marks(merged)) {
+        merged->tick_on = json_string_value(stored(entry, "tick-on"));
+        merged->tick_every = json_number_value(stored(entry, "tick-every"));
+    }
+    if (!merged->skip_ticks)
+        merged->skip_ticks = (int64_t)json_number_value(stored(entry, "skip-ticks"));
+}
+
 json_t *baseline_options_json(const struct measure_options *options)
 {
     json_t *json = json_object();
@@ -67,6 +106,7 @@ json_t *baseline_options_json(const struct measure_options *options)
         if (list->count > 0)
             json_object_set_new(json, list_options[i].key, json_text_list(list));
     }
+    add_ticks(json, options);
     if (options->no_stacks)
         json_object_set_new(json, "no-stacks", json_true());
     if (options->no_handles)
@@ -112,7 +152,7 @@ int baseline_options_check(const struct measure_options *given, const json_t *en
     for (size_t i = 0; i < COUNT_OF(list_options); i++)
         if (check_list(&list_options[i], given, entry) != 0)
             return -1;
-    return 0;
+    return check_ticks(given, entry);
 }
 
 static struct string_list merge_list(const struct list_option *option,
@@ -148,6 +188,7 @@ struct measure_options baseline_options_merge(const struct measure_options *give
     for (size_t i = 0; i < COUNT_OF(list_options); i++)
         *(struct string_list *)field_at(&merged, list_options[i].field) =
             merge_list(&list_options[i], given, entry);
+    merge_ticks(&merged, entry);
     merged.no_stacks |= json_is_true(stored(entry, "no-stacks"));
     merged.no_handles |= json_is_true(stored(entry, "no-handles"));
     merged.mpi_queues |= json_is_true(stored(entry, "mpi-queues"));

@@ -39,11 +39,19 @@ static const struct rule metric_keys[] = {
 static const struct rule metric = {.kind = OBJECT, .inner = metric_keys};
 
 static const struct rule option_keys[] = {
-    {"quarantine", SIZE, false, NULL}, {"capacity", SIZE, false, NULL},
-    {"gate", LIST, false, &text},      {"ignore", LIST, false, &text},
-    {"watch", LIST, false, &text},     {"no-stacks", FLAG, false, NULL},
-    {"no-handles", FLAG, false, NULL}, {"mpi-queues", FLAG, false, NULL},
-    {"suppress", LIST, false, &text},  {0},
+    {"quarantine", SIZE, false, NULL},
+    {"capacity", SIZE, false, NULL},
+    {"gate", LIST, false, &text},
+    {"ignore", LIST, false, &text},
+    {"watch", LIST, false, &text},
+    {"tick-on", TEXT, false, NULL},
+    {"tick-every", AMOUNT, false, NULL},
+    {"skip-ticks", COUNT, false, NULL},
+    {"no-stacks", FLAG, false, NULL},
+    {"no-handles", FLAG, false, NULL},
+    {"mpi-queues", FLAG, false, NULL},
+    {"suppress", LIST, false, &text},
+    {0},
 };
 
 static const struct rule tolerance_keys[] = {

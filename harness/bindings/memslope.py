@@ -11,6 +11,7 @@ skip() exits.
 """
 
 import ctypes
+import gc
 import sys
 from typing import NoReturn, Optional
 
@@ -48,17 +49,41 @@ def _encode(text: str) -> bytes:
     return str(text).encode(errors="backslashreplace")
 
 
+class _Collector:
+    """Runs the cyclic collector in full at some ticks, so that garbage is not taken for growth.
+
+    Left to itself it lets the oldest generation fill for millions of iterations.
+    """
+
+    COLLECTIONS = 64  # in a run: enough to give each part of the series its true floor
+
+    def __init__(self) -> None:
+        self.planned = 0
+        self.ticks = 0
+        self.due = 1
+
+    def tick(self) -> None:
+        self.ticks += 1
+        if self.ticks >= self.due and gc.isenabled():
+            gc.collect()
+            self.due = self.ticks + max(self.planned, self.ticks) // self.COLLECTIONS
+
+
 _hooks = _find_hooks()
+_collector = _Collector()
 
 
 def begin(iterations: int) -> int:
     """The loop starts. Returns how many iterations to run: memslope's count, else the argument."""
-    return int(_hooks.begin(iterations)) if _hooks else iterations
+    if _hooks:
+        iterations = _collector.planned = int(_hooks.begin(iterations))
+    return iterations
 
 
 def tick() -> None:
     """One iteration is complete."""
     if _hooks:
+        _collector.tick()
         _hooks.tick()
 
 

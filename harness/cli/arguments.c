@@ -61,11 +61,12 @@ static int set_number(const struct option_spec *spec, void *field, const char *v
             return -1;
         return *seconds > 0 ? 0 : error_set("it must be above 0");
     }
-    if ((spec->type == OPTION_COUNT ? parse_count(value, whole) : parse_size(value, whole)) != 0)
+    const bool is_count = spec->type == OPTION_COUNT || spec->type == OPTION_COUNT_OR_ZERO;
+    if ((is_count ? parse_count(value, whole) : parse_size(value, whole)) != 0)
         return -1;
-    if (spec->type == OPTION_COUNT && spec->bound && *whole > spec->bound)
+    if (is_count && spec->bound && *whole > spec->bound)
         return error_set("%s is over the limit of %lld", value, (long long)spec->bound);
-    return *whole > 0 ? 0 : error_set("it must be above 0");
+    return *whole > 0 || spec->type == OPTION_COUNT_OR_ZERO ? 0 : error_set("it must be above 0");
 }
 
 static int set_value(const struct option_spec *spec, void *field, const char *value)

@@ -25,6 +25,16 @@ const struct option_spec length_flags[] = {
     {0},
 };
 
+const struct option_spec tick_flags[] = {
+    {"tick-on", "FUNCTION", OPTION_TEXT, FIELD(tick_on),
+     .help = "each call of this shared-library function is a tick"},
+    {"tick-every", "DURATION", OPTION_DURATION, FIELD(tick_every),
+     .help = "tick by the clock; slopes are then per second"},
+    {"skip-ticks", "K", OPTION_COUNT_OR_ZERO, FIELD(skip_ticks), .bound = INT64_C(1) << 48,
+     .help = "leave out the first K of those ticks, as start-up"},
+    {0},
+};
+
 const struct option_spec launch_flags[] = {
     {"ranks", "RANKS", OPTION_COUNT, FIELD(ranks), .bound = MAX_RANKS, .letter = 'n',
      .help = "use the mpiexec of the MPI that the program links to"},

@@ -6,9 +6,11 @@
 #include "measure/options.h"
 
 extern const struct option_spec length_flags[], launch_flags[], verdict_flags[], stack_flags[];
+extern const struct option_spec tick_flags[];
 
 #define MEASURE_FLAG_GROUPS(options)                                                               \
-    {"How long to run", length_flags, (options)}, {"How to launch", launch_flags, (options)},      \
+    {"Programs without marks", tick_flags, (options)},                                             \
+        {"How long to run", length_flags, (options)}, {"How to launch", launch_flags, (options)},  \
         {"What to judge", verdict_flags, (options)},                                               \
     {                                                                                              \
         "Where it grows", stack_flags, (options)                                                   \

@@ -72,6 +72,7 @@ static uint64_t mix_option(uint64_t key, const struct option_spec *spec, const v
             key = key_mix_word(key, list->items[i]);
         return map_mix(key, list->count);
     case OPTION_COUNT:
+    case OPTION_COUNT_OR_ZERO:
     case OPTION_SIZE:
     case OPTION_OPTIONAL_SIZE:
     case OPTION_DURATION:

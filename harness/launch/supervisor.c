@@ -68,6 +68,16 @@ static void inject_cuda_probe(void)
     free(list);
 }
 
+static void set_own_variables(void)
+{
+    char pid[24];
+
+    snprintf(pid, sizeof pid, "%d", getpid());
+    setenv(SETTING_SUPERVISOR, pid, true);
+    /* Python's own allocator would hide small objects in its arenas. */
+    setenv("PYTHONMALLOC", "malloc", false);
+}
+
 static int create_note(void)
 {
     const char *folder = getenv(SETTING_FOLDER);
@@ -159,8 +169,7 @@ int main(int argc, char **argv)
         return CANNOT_RUN;
     }
     preload(argv[1]);
-    /* Python's own allocator would hide small objects in its arenas. */
-    setenv("PYTHONMALLOC", "malloc", false);
+    set_own_variables();
     inject_cuda_probe();
 
     sigemptyset(&signals);

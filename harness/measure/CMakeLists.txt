@@ -21,6 +21,8 @@ target_sources(memslope_core PRIVATE
   result_sites.c
   search.c
   site_json.c
+  ticks.c
+  ticks_hint.c
   watches.c)
 
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)

@@ -56,12 +56,14 @@ void attribution_free(struct attribution *attribution)
     free(attribution);
 }
 
-int attribution_read(struct attribution *attribution, const char *record_path,
+int attribution_read(struct attribution *attribution, const struct rank *rank,
                      struct stack_record *stacks)
 {
-    char *path = xasprintf("%s%s", record_path, STACK_RECORD_SUFFIX);
+    char *path = xasprintf("%s%s", rank->record_path, STACK_RECORD_SUFFIX);
     int status = stack_record_read(path, stacks);
 
+    if (status == 0 && rank->stacks_end < rank->iterations)
+        stack_record_cut(stacks, rank->stacks_end);
     if (status == 0)
         symbols_select(attribution->symbols, stacks);
     free(path);
@@ -174,7 +176,7 @@ void attribution_refine(struct attribution *attribution, struct rank *rank, stru
              (metric_is_surveyed(metric) ||
               !sharpening_may_help(series, &how, &metric->judgement))))
             continue;
-        if (!read && attribution_read(attribution, rank->record_path, &stacks) != 0)
+        if (!read && attribution_read(attribution, rank, &stacks) != 0)
             return;
         read = true;
         /* A record that ends early would hide whatever came after. */

@@ -14,7 +14,7 @@ int attribution_prepare(struct attribution **attribution, const struct measure_o
 void attribution_free(struct attribution *attribution);
 
 /* Reads the stacks beside a process's record, and selects them for the calls below. */
-int attribution_read(struct attribution *attribution, const char *record_path,
+int attribution_read(struct attribution *attribution, const struct rank *rank,
                      struct stack_record *stacks);
 
 /* Revises a rank's judgements. Where stacks are suppressed, the record gets the others' series. */

@@ -1,5 +1,6 @@
 #include "measure/collect.h"
 
+#include "measure/ticks.h"
 #include "record/protocol.h"
 #include "record/reader.h"
 #include "support/files.h"
@@ -57,8 +58,10 @@ static void add_rank(struct launch *launch, struct record *record, const char *p
                      const struct measure_options *options)
 {
     struct rank *rank = ARRAY_PUSH(launch->ranks, launch->rank_count);
+    const int64_t stacks_end = ticks_cut_teardown(record, options);
 
     rank_judge(rank, record, path, options);
+    rank->stacks_end = stacks_end;
     attribution_refine(launch->attribution, rank, record, options);
     for (size_t i = 0; i < rank->metric_count; i++)
         note_worst(launch, &rank->metrics[i], &record->series[rank->metrics[i].series].sketch);
@@ -86,7 +89,7 @@ static void collect_record(struct launch *launch, const char *path,
         return;
     }
     collection->marked = true;
-    collection->began |= record->began != 0;
+    collection->began |= record->began || record->asked_count;
     collection->ran_own_count |= record->began && record->iterations == record->own_count;
     if (record->world_size > collection->world_size)
         collection->world_size = record->world_size;
@@ -106,6 +109,7 @@ struct collection collect_records(struct launch *launch, const struct measure_op
 
     if (folder_list(launch->folder, FILE_RECORD_SUFFIX, &paths) != 0)
         collection.unreadable = xstrdup(error_message());
+    launch->bystander_count = ticks_drop_bystanders(&paths, options);
     for (size_t i = 0; i < paths.count; i++)
         collect_record(launch, paths.items[i], options, &collection);
     string_list_free(&paths);

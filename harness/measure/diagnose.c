@@ -1,6 +1,7 @@
 #include "measure/diagnose.h"
 
 #include "launch/executable.h"
+#include "measure/ticks.h"
 #include "record/reader.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -216,6 +217,16 @@ static void check_mpi_matches(const struct evidence *evidence)
                  other, evidence->launcher->words.items[0]);
 }
 
+static void explain_no_calls(const struct evidence *evidence)
+{
+    struct launch *launch = evidence->launch;
+    char *reason = ticks_explain_none(launch->folder, evidence->options);
+
+    launch->never_called = launch->by_calls && launch->outcome == LAUNCH_MEASURED;
+    FAIL(evidence, "%s", reason);
+    free(reason);
+}
+
 static void explain_no_ticks(const struct evidence *evidence)
 {
     const char *program = evidence->options->command.items[0];
@@ -223,11 +234,14 @@ static void explain_no_ticks(const struct evidence *evidence)
     char *path = path_find_program(program);
     const char *obstacle = path ? executable_preload_obstacle(path) : NULL;
 
-    if (evidence->collection->marked)
+    if (options_lack_marks(evidence->options) && access(loaded, F_OK) == 0 && !obstacle)
+        explain_no_calls(evidence);
+    else if (evidence->collection->marked)
         FAIL(evidence, "the program never ticked: it made other marks, but did not call "
                        "memslope_tick()");
     else if (access(loaded, F_OK) == 0 && !obstacle)
-        FAIL(evidence, "the program never ticked: call memslope_tick() after each iteration (a "
+        FAIL(evidence, "the program never ticked: call memslope_tick() after each iteration, or "
+                       "use --tick-on or --tick-every (a "
                        "statically linked child, or one started without LD_PRELOAD, is not seen)");
     else
         FAIL(evidence, "%s %s", program, obstacle ? obstacle : "never loaded the tracker");
@@ -273,7 +287,7 @@ static void check_measured_processes(const struct evidence *evidence)
             FAIL(evidence, "%s (process %d of %s) exited with status %d %s", rank->program,
                  rank->pid, subject(evidence, rank->number).text, rank->exit_status,
                  progress(launch, rank->number).text);
-        else if (rank->state == RECORD_RUNNING && !supervisor_saw_exit(evidence, rank))
+        else if (rank->state == RECORD_RUNNING && rank->is_descendant)
             FAIL(evidence, "%s (process %d of %s) crashed, was killed or was left running %s",
                  rank->program, rank->pid, subject(evidence, rank->number).text,
                  progress(launch, rank->number).text);
@@ -313,6 +327,8 @@ void diagnose_launch(struct launch *launch, const struct measure_options *option
 
     read_notes(&evidence);
     launch->world_size = count_ranks(&evidence);
+    for (size_t i = 0; i < launch->rank_count; i++)
+        launch->ranks[i].is_descendant = !supervisor_saw_exit(&evidence, &launch->ranks[i]);
 
     /* The first conclusion stands, so causes come before their effects. */
     check_cut_short(&evidence);

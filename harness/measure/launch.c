@@ -9,11 +9,13 @@
 #include "support/files.h"
 #include "support/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#define COUNT_PLACEHOLDER "{n}"
+/* A program may make a few calls besides those of its loop, and should not fall short for it. */
+static const double COUNT_MARGIN = 1.02;
 
 void launch_conclude(struct launch *launch, enum launch_outcome outcome, const char *format, ...)
 {
@@ -52,7 +54,11 @@ static void add_settings(struct string_list *words, const struct measure_options
     string_list_take(words, watches_setting(&options->watch));
     string_list_take(words, probes_setting(options));
     add_setting(words, SETTING_MPI_QUEUES, options->mpi_queues);
-    add_setting(words, SETTING_ITERATIONS, plan->iterations);
+    string_list_take(words,
+                     xasprintf(SETTING_TICK_ON "=%s", options->tick_on ? options->tick_on : ""));
+    add_setting(words, SETTING_TICK_EVERY, llround(options->tick_every * 1e9));
+    add_setting(words, SETTING_SKIP_TICKS, options->skip_ticks);
+    add_setting(words, SETTING_ITERATIONS, options->tick_every > 0 ? 0 : plan->iterations);
     add_setting(words, SETTING_QUARANTINE, options->quarantine);
     add_setting(words, SETTING_STACKS, !options->no_stacks);
     add_setting(words, SETTING_LOG_ALLOCS, options->log_allocs);
@@ -120,23 +126,40 @@ static bool took_count(const struct launch *launch, bool told, const struct coll
 {
     enum { MAX_LOOPS = 3 }; /* a larger multiple is as likely to be the program's own choice */
 
-    if (!told && !collection->began)
-        return false;
     if (launch->stop || launch->iterations == launch->planned)
         return launch->iterations <= launch->planned;
     return llabs(extra_ticks(launch)) <= 1 &&
            (told || (!collection->ran_own_count && ticks_per_count(launch) <= MAX_LOOPS));
 }
 
+static int64_t count_for_calls(const struct launch *launch, int64_t ticks)
+{
+    const int64_t calls = launch->iterations + launch->skipped_ticks;
+    const double count =
+        (double)(ticks + launch->skipped_ticks) * (double)launch->planned / (double)calls;
+
+    return (int64_t)fmin(ceil(calls % launch->planned ? COUNT_MARGIN * count : count), 1e15);
+}
+
 int64_t launch_count_for(const struct launch *launch, int64_t ticks)
 {
+    if (launch->by_calls)
+        return count_for_calls(launch, ticks);
+
     int64_t ratio = ticks_per_count(launch);
     return (ticks - extra_ticks(launch) + ratio - 1) / ratio;
 }
 
 int64_t launch_count_to_repeat(const struct launch *launch)
 {
-    return launch->stop && launch->took_count ? launch->iterations : launch->planned;
+    if (!launch->stop || !launch->took_count)
+        return launch->planned;
+    if (!launch->by_calls)
+        return launch->iterations;
+
+    /* How many calls a stopped loop would have made is known only from the launch before it. */
+    const double share = (double)launch->iterations / (double)launch->expected_ticks;
+    return share < 1 ? (int64_t)ceil(share * (double)launch->planned) : launch->planned;
 }
 
 static int run_and_collect(struct launch *launch, const struct measure_options *options,
@@ -157,7 +180,9 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     launch->seconds = ending.seconds;
 
     struct collection collection = collect_records(launch, options, launcher);
-    launch->took_count = took_count(launch, told_count, &collection);
+    launch->was_told_count = (told_count || collection.began) && options->tick_every == 0;
+    launch->took_count =
+        launch->was_told_count && (launch->by_calls || took_count(launch, told_count, &collection));
     diagnose_launch(launch, options, launcher, &ending, &collection);
     collection_free(&collection);
     return 0;
@@ -171,6 +196,9 @@ struct launch *launch_run(const struct measure_options *options, const struct la
 
     launch->attribution = attribution;
     launch->planned = plan->iterations;
+    launch->expected_ticks = plan->expected_ticks ? plan->expected_ticks : 1;
+    launch->by_calls = options->tick_on != NULL;
+    launch->skipped_ticks = options->skip_ticks;
     launch->folder = launch_make_folder(options);
     if (!launch->folder || run_and_collect(launch, options, launcher, plan, &words) != 0)
         launch_conclude(launch, LAUNCH_FAILED, "%s", error_message());

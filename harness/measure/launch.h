@@ -11,7 +11,8 @@ enum launch_outcome { LAUNCH_MEASURED, LAUNCH_SKIPPED, LAUNCH_FAILED };
 
 struct launch_plan {
     int64_t iterations;
-    int64_t max_growth; /* the tracker stops the loop at either of these; 0 for never */
+    int64_t expected_ticks; /* 0 if not known */
+    int64_t max_growth;     /* the tracker stops the loop at either of these; 0 for never */
     double max_loop_seconds;
     bool limits_need_begin; /* ...but only a loop that took its count from memslope_begin() */
 };
@@ -30,8 +31,12 @@ struct launch {
     char *folder;
     struct attribution *attribution; /* its measurement's */
 
-    int64_t planned;
-    int64_t iterations;     /* the most that a rank completed */
+    int64_t planned, expected_ticks;
+    int64_t iterations;    /* the most that a rank completed */
+    int64_t skipped_ticks; /* before those */
+    bool by_calls;         /* so an iteration of the program's may be any number of ticks */
+    bool never_called;     /* all went well, but --tick-on had nothing to count */
+    bool was_told_count;
     bool took_count;        /* the program's length follows its count, so it can be told more */
     enum record_state stop; /* RECORD_STOPPED_*, if the tracker stopped the loop; else 0 */
     double seconds;
@@ -41,6 +46,7 @@ struct launch {
     /* The processes that ticked, by rank. A failed launch has what was measured until then. */
     struct rank *ranks;
     size_t rank_count;
+    size_t bystander_count; /* processes that ticked too seldom to be among them */
     int world_size;
     struct worst_metric *metrics;
     size_t metric_count;

@@ -14,6 +14,9 @@
 /* Not a metric: with --gate, it has a baseline compare one-time memory too. */
 #define GATE_RETAINED "retained"
 
+/* In an argument of the program, this is replaced by the count. */
+#define COUNT_PLACEHOLDER "{n}"
+
 enum { MAX_LAUNCHES = 1024, MAX_RANKS = 1 << 20 };
 
 /* It borrows what it points to, so a copy may override some fields. */
@@ -27,6 +30,10 @@ struct measure_options {
     int64_t launches;
     double budget, timeout; /* seconds */
     int64_t max_growth;
+
+    const char *tick_on; /* a function, whose calls are the ticks */
+    double tick_every;   /* seconds */
+    int64_t skip_ticks;
 
     int64_t quarantine;
     int64_t capacity;
@@ -47,6 +54,11 @@ struct measure_options {
 static inline double options_budget(const struct measure_options *options)
 {
     return options->budget > 0 ? options->budget : DEFAULT_BUDGET_SECONDS;
+}
+
+static inline bool options_lack_marks(const struct measure_options *options)
+{
+    return options->tick_on || options->tick_every > 0;
 }
 
 static inline int64_t options_max_growth(const struct measure_options *options)

@@ -64,6 +64,15 @@ static void reconcile_phases(struct metric *metric, const struct record *record)
             changes[i] += llround(missing * (double)changes[i] / seen);
 }
 
+/*
+ * The clock samples a program in the middle of its work, so a level is never exact. It passes if
+ * all that its noise could hide is a hundredth of it.
+ */
+static double negligible_rate(const struct sketch *series)
+{
+    return 0.01 * fabs((double)series->last.value) / fmax(1, (double)series->last.iteration);
+}
+
 static void add_metric(struct rank *rank, const struct record *record, size_t index,
                        const struct measure_options *options)
 {
@@ -79,6 +88,8 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
 
     struct verdict_options how = metric_verdict_options(index, metric->unit, options->capacity);
     how.runaway = record->state == RECORD_STOPPED_BY_GROWTH && index != METRIC_RSS;
+    if (options->tick_every > 0)
+        how.max_floor = fmax(how.max_floor, negligible_rate(&series->sketch));
     metric->judgement = verdict_judge(&series->sketch, &how);
     metric->phase_changes = xcalloc(record->phase_count, sizeof *metric->phase_changes);
     memcpy(metric->phase_changes, series->phase_changes,

@@ -39,6 +39,8 @@ struct rank {
     int exit_status;
     enum shortage shortage;
     int64_t iterations;
+    int64_t stacks_end; /* later checkpoints are of its tear-down */
+    bool is_descendant; /* of the process that memslope started */
 
     struct metric *metrics;
     size_t metric_count;

@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Less than this is stack, code and buffers being touched, in any program. */
 enum { NOTABLE_RSS = 4 << 20 };
@@ -38,10 +39,16 @@ static char *advise_longer(const struct measurement *measurement,
                            const struct measure_options *options)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
-    long long count = 4 * (long long)launch->iterations;
+    long long count =
+        4 * (long long)(launch->by_calls ? launch_count_to_repeat(launch) : launch->iterations);
 
     switch (measurement->limit) {
     case LIMIT_PROGRAM:
+        if (options->tick_every > 0)
+            return xstrdup("have the program run longer, or tick more often with --tick-every");
+        if (options->tick_on)
+            return xstrdup("have the program run more iterations, or put {n} where its arguments "
+                           "give their number, so that --iterations applies");
         return xstrdup("have the program run more iterations, or take its count from "
                        "memslope_begin() so that --iterations applies");
     case LIMIT_BUDGET:
@@ -73,7 +80,8 @@ char *remarks_advice(const struct measurement *measurement, const struct measure
     return advice;
 }
 
-static void note_length(struct string_list *notes, const struct measurement *measurement)
+static void note_length(struct string_list *notes, const struct measurement *measurement,
+                        const struct measure_options *options)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
     struct formatted count = format_number((double)launch->iterations);
@@ -82,11 +90,40 @@ static void note_length(struct string_list *notes, const struct measurement *mea
         string_list_take(notes, xasprintf("The loop was stopped after %s iterations: %s.",
                                           count.text, limits[measurement->limit].clause));
     if (verdict_passes(launch_verdict(launch)) && launch->iterations < SEARCH_PASS_ITERATIONS &&
-        measurement->limit != LIMIT_ITERATIONS)
+        measurement->limit != LIMIT_ITERATIONS && options->tick_every == 0)
         string_list_take(notes, xasprintf("This pass rests on only %s iterations, as %s. A pool "
                                           "can hide a leak from fewer than %s.",
                                           count.text, limits[measurement->limit].clause,
                                           format_number(SEARCH_PASS_ITERATIONS).text));
+}
+
+/* Where the process that was judged is not simply the command. */
+static void note_process(struct string_list *notes, const struct launch *launch,
+                         const struct measure_options *options)
+{
+    const struct rank *worst = launch->ranks;
+    const char *command = basename(options->command.items[0]);
+    size_t others = 0;
+
+    if (launch->rank_count == 0)
+        return;
+    for (size_t i = 0; i < launch->rank_count; i++)
+        if (rank_verdict(&launch->ranks[i]) > rank_verdict(worst))
+            worst = &launch->ranks[i];
+    for (size_t i = 0; i < launch->rank_count; i++)
+        others += launch->ranks[i].number == worst->number && &launch->ranks[i] != worst;
+
+    if (others > 0)
+        string_list_take(notes, xasprintf("%zu processes were measured, and the verdict is that of "
+                                          "%s (process %d).",
+                                          others + 1, worst->program, worst->pid));
+    else if (worst->is_descendant || strcmp(worst->program, command) != 0)
+        string_list_take(notes, xasprintf("Measured %s (process %d), which %s started.",
+                                          worst->program, worst->pid, command));
+    if (launch->bystander_count > 0)
+        string_list_take(notes, xasprintf("%zu other process%s ticked too few times to be judged.",
+                                          launch->bystander_count,
+                                          launch->bystander_count == 1 ? "" : "es"));
 }
 
 static void note_slowdown(struct string_list *notes, const struct launch *launch)
@@ -127,14 +164,16 @@ static void note_resident_rise(struct string_list *notes, const struct launch *l
                                    format_bytes((double)rise).text));
 }
 
-struct string_list remarks_notes(const struct measurement *measurement)
+struct string_list remarks_notes(const struct measurement *measurement,
+                                 const struct measure_options *options)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
     struct string_list notes = {0};
 
     string_list_add_all(&notes, &measurement->notes);
     if (launch->outcome == LAUNCH_MEASURED)
-        note_length(&notes, measurement);
+        note_length(&notes, measurement, options);
+    note_process(&notes, launch, options);
     note_slowdown(&notes, launch);
     note_resident_rise(&notes, launch);
     return notes;

@@ -11,6 +11,7 @@ const char *length_limit_name(enum length_limit limit);
 char *remarks_advice(const struct measurement *measurement, const struct measure_options *options,
                      const struct metric *metric);
 
-struct string_list remarks_notes(const struct measurement *measurement);
+struct string_list remarks_notes(const struct measurement *measurement,
+                                 const struct measure_options *options);
 
 #endif

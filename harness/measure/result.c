@@ -7,6 +7,7 @@
 #include "measure/result_breakdown.h"
 #include "measure/result_ranks.h"
 #include "measure/result_sites.h"
+#include "measure/ticks.h"
 #include "support/json.h"
 
 #include <gnu/libc-version.h>
@@ -162,11 +163,32 @@ static json_t *environment_json(const struct measurement *measurement, const str
                      "glibc", json_text(gnu_get_libc_version()));
 }
 
+static void add_ticks(json_t *result, const struct launch *launch,
+                      const struct measure_options *options)
+{
+    json_t *stated = json_object_get(result, "options");
+
+    if (options->skip_ticks)
+        set_integer(stated, "skip_ticks", options->skip_ticks);
+    if (options->tick_on)
+        json_object_set_new(stated, "tick_on", json_text(options->tick_on));
+    if (launch->by_calls && launch->took_count)
+        set_integer(result, "count", launch_count_to_repeat(launch));
+    if (options->tick_every > 0) {
+        json_object_set_new(stated, "tick_every", json_measured(options->tick_every));
+        json_object_set_new(
+            result, "x",
+            json_pack("{s:n, s:s, s:o}", "column", "unit", "second", "length",
+                      json_measured((double)launch->iterations * options->tick_every)));
+    }
+    ticks_to_seconds(result, options);
+}
+
 json_t *result_from_measurement(const struct measurement *measurement,
                                 const struct measure_options *options)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
-    struct string_list notes = remarks_notes(measurement);
+    struct string_list notes = remarks_notes(measurement, options);
     json_t *result =
         json_pack("{s:i, s:s}", "format", RESULT_FORMAT, "verdict", launch_verdict_name(launch));
 
@@ -191,6 +213,7 @@ json_t *result_from_measurement(const struct measurement *measurement,
     result_add_breakdown(result, measurement);
     result_add_sites(result, measurement, options);
     result_add_blame(result, measurement, options);
+    add_ticks(result, launch, options);
     string_list_free(&notes);
     return result;
 }

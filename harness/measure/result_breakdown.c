@@ -1,5 +1,6 @@
 #include "measure/result_breakdown.h"
 
+#include "analysis/teardown.h"
 #include "record/breakdown_format.h"
 #include "record/reader.h"
 #include "support/files.h"
@@ -117,8 +118,9 @@ static json_t *groups_json(struct playback *playback, const struct metric *metri
 }
 
 /* The launch's own copy of the series may leave out suppressed stacks, so the record is read. */
-static json_t *breakdown_json(const struct rank *rank, const struct metric *metric)
+static json_t *breakdown_json(const struct rank *rank, const struct worst_metric *worst)
 {
+    const struct metric *metric = worst->metric;
     char *path = xasprintf("%s" BREAKDOWN_SUFFIX, rank->record_path);
     size_t size;
     struct group_entry *entries = (void *)file_read(path, MAX_FILE_SIZE, &size);
@@ -130,6 +132,7 @@ static json_t *breakdown_json(const struct rank *rank, const struct metric *metr
         playback->next = entries;
         playback->end = entries + size / sizeof *entries; /* a kill may cut the last one off */
         playback->metric = metric->series;
+        teardown_cut(&record->series[metric->series].sketch, worst->series.last.iteration);
         play(playback, &record->series[metric->series].sketch, record->began);
         json = groups_json(playback, metric);
         free(playback->groups);
@@ -148,9 +151,9 @@ void result_add_breakdown(json_t *result, const struct measurement *measurement)
             continue;
         const char *name = builtin_metric_name(index);
         const struct metric_tally tally = measurement_tally(measurement, name);
-        json_t *groups = tally.worst ? breakdown_json(&tally.launch->ranks[tally.worst->rank_index],
-                                                      tally.worst->metric)
-                                     : NULL;
+        json_t *groups =
+            tally.worst ? breakdown_json(&tally.launch->ranks[tally.worst->rank_index], tally.worst)
+                        : NULL;
         if (groups)
             json_object_set_new(json_object_get(json_object_get(result, "metrics"), name),
                                 "by_name", groups);

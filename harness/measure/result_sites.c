@@ -43,8 +43,7 @@ static bool turn_to(struct writer *writer, const struct rank *rank)
     if (writer->rank)
         stack_record_free(&writer->stacks);
 
-    const bool read =
-        attribution_read(writer->attribution, rank->record_path, &writer->stacks) == 0;
+    const bool read = attribution_read(writer->attribution, rank, &writer->stacks) == 0;
     const char *fault = read ? fault_of(&writer->stacks) : error_message();
     if (fault && !writer->told_of_fault) {
         add_note(writer, xasprintf("The stacks of rank %d are %s: %s.", rank->number,

@@ -3,6 +3,7 @@
 #include "analysis/pace.h"
 #include "launch/process.h"
 #include "measure/forecast.h"
+#include "measure/ticks.h"
 #include "measure/watches.h"
 #include "support/memory.h"
 #include "support/units.h"
@@ -192,6 +193,7 @@ static void lengthen(struct search *search, int64_t count)
     bool grew = launch_verdict(shorter) == VERDICT_GROWING;
     const struct launch_plan plan = {
         .iterations = launch_count_for(shorter, count),
+        .expected_ticks = count,
         .max_growth = options_max_growth(search->options),
         .max_loop_seconds = OVERRUN_FACTOR * seconds_left(search) + OVERRUN_SECONDS,
     };
@@ -213,6 +215,8 @@ static void lengthen(struct search *search, int64_t count)
     } else if (longer->stop && longer->iterations <= shorter->iterations && is_measured(search)) {
         measurement->limit = limit_of_stop(longer->stop);
         restore_launches(measurement, &earlier);
+    } else if (longer->by_calls && longer->iterations <= shorter->iterations && accounted_for) {
+        measurement->limit = LIMIT_PROGRAM; /* the count does not govern its calls */
     } else if (!accounted_for) {
         string_list_take(&measurement->notes,
                          xasprintf("A launch of %s iterations grew, and no longer one rose as it "
@@ -250,15 +254,31 @@ static int64_t next_count(struct search *search)
     return 0;
 }
 
+/* A function that is called only now and then, as for a checkpoint, needs a longer first launch. */
+static void launch_until_called(struct search *search, struct launch_plan plan)
+{
+    const struct launch *launch = add_launch(search, &plan, 0);
+
+    while (launch->never_called && launch->was_told_count &&
+           plan.iterations < SEARCH_PASS_ITERATIONS) {
+        const double factor = fmin(EARLY_FACTOR, seconds_left(search) / launch->seconds);
+        if (factor < 2)
+            return;
+        plan.iterations *= (int64_t)factor;
+        measurement_drop_launches(search->measurement);
+        launch = add_launch(search, &plan, 0);
+    }
+}
+
 static void search_for_count(struct search *search)
 {
     const struct measure_options *options = search->options;
     /* A program that ignores the count may be stopped only by a limit that the user gave. */
-    const struct launch_plan first = {.iterations = VERDICT_MIN_ITERATIONS,
+    const struct launch_plan first = {.iterations = VERDICT_MIN_ITERATIONS + options->skip_ticks,
                                       .max_growth = options_max_growth(options),
                                       .limits_need_begin = options->max_growth == 0};
 
-    add_launch(search, &first, 0);
+    launch_until_called(search, first);
     for (;;) {
         int64_t count = next_count(search);
         if (count > 0)
@@ -294,6 +314,8 @@ int search_measure(const struct measure_options *options, struct measurement *me
     int result = launcher_choose(&search.launcher, options->launcher, options->ranks,
                                  options->command.items[0]);
 
+    if (result == 0)
+        result = ticks_check_options(options);
     if (result == 0)
         result = watches_check_syntax(&options->watch);
     if (result == 0)

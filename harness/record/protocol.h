@@ -15,6 +15,10 @@
 #define SETTING_WATCH      "MEMSLOPE_WATCH"      /* as for --watch, with ',' between them */
 #define SETTING_PROBES     "MEMSLOPE_PROBES"     /* modules' paths, with ':' between them */
 #define SETTING_MPI_QUEUES "MEMSLOPE_MPI_QUEUES" /* 1 to sample them */
+#define SETTING_TICK_ON    "MEMSLOPE_TICK_ON"    /* a function's name, or empty */
+#define SETTING_TICK_EVERY "MEMSLOPE_TICK_EVERY" /* nanoseconds */
+#define SETTING_SKIP_TICKS "MEMSLOPE_SKIP_TICKS"
+#define SETTING_SUPERVISOR "MEMSLOPE_SUPERVISOR" /* its process id */
 /* The two limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
 
@@ -29,6 +33,12 @@
 #define FILE_FAULT         "fault"   /* a symbolic link whose text says why a count is wrong */
 #define FILE_RECORD_SUFFIX ".record" /* a struct record for each process that made a mark */
 #define FILE_EXIT_SUFFIX   ".exit"   /* a struct exit_note for each rank */
+
+/* Text that --tick-on leaves if it never ticks. Each line starts with one of the tags. */
+#define FILE_CENSUS     "census"
+#define CENSUS_IMPORT   "imports "  /* a function that some module imports */
+#define CENSUS_EXPORTER "exporter " /* a module that defines the function */
+#define CENSUS_SKIPPED  "skipped "  /* the number of calls, which were all skipped */
 
 enum exit_state { EXIT_RUNNING, EXIT_ENDED, EXIT_NOT_STARTED };
 

@@ -118,6 +118,7 @@ struct record {
     char skip_reason[RECORD_TEXT_SIZE]; /* RECORD_SKIPPED */
 
     uint32_t began;           /* the program called memslope_begin() */
+    uint32_t asked_count;     /* it did so under --tick-on, where that starts no loop */
     uint32_t glibc_allocator; /* else `mapped` includes the allocator's own mappings */
     int64_t own_count;        /* the argument of memslope_begin() */
     int64_t iterations;

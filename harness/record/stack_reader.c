@@ -313,6 +313,22 @@ void stack_record_free(struct stack_record *record)
     *record = (struct stack_record){0};
 }
 
+void stack_record_cut(struct stack_record *record, int64_t iteration)
+{
+    size_t kept = record->checkpoint_count;
+
+    while (kept > 1 && record->checkpoints[kept - 1] > iteration)
+        kept--;
+    record->checkpoint_count = kept;
+    for (size_t i = 0; i < record->stack_count; i++) {
+        struct stack *stack = &record->stacks[i];
+        while (stack->change_count && stack->changes[stack->change_count - 1].checkpoint >= kept)
+            stack->change_count--;
+        stack->last =
+            stack->change_count ? stack->changes[stack->change_count - 1].level : stack->before;
+    }
+}
+
 void stack_add_levels(const struct stack_record *record, const struct stack *stack, int64_t *levels)
 {
     int64_t level = stack->before;

@@ -102,6 +102,9 @@ struct stack_record {
 int stack_record_read(const char *path, struct stack_record *record);
 void stack_record_free(struct stack_record *record);
 
+/* Forgets the checkpoints after this iteration, but keeps the first. */
+void stack_record_cut(struct stack_record *record, int64_t iteration);
+
 /* Adds the stack's level at each checkpoint to `levels`, which has checkpoint_count elements. */
 void stack_add_levels(const struct stack_record *record, const struct stack *stack,
                       int64_t *levels);

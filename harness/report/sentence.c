@@ -25,6 +25,12 @@ const char *sentence_step(const json_t *result)
     return x ? json_text_at(x, "unit") : "iteration";
 }
 
+double sentence_step_count(const json_t *result)
+{
+    const json_t *length = json_object_get(json_object_get(result, "x"), "length");
+    return length ? json_number_value(length) : json_number_at(result, "iterations");
+}
+
 static struct formatted amount_at(const json_t *metric, const char *key)
 {
     return sentence_amount(metric, json_number_at(metric, key));
@@ -89,7 +95,7 @@ static struct formatted place(const json_t *result, const json_t *metric)
 static struct formatted length_of(const json_t *result)
 {
     struct formatted length;
-    double count = json_number_at(result, "iterations");
+    double count = sentence_step_count(result);
 
     snprintf(length.text, sizeof length.text, "%.30s %.14s%s", format_number(count).text,
              sentence_step(result), count == 1 ? "" : "s");
@@ -121,7 +127,7 @@ char *sentence_verdict(const json_t *result, const char *name)
         return xasprintf("%s rose by %s%s, then stopped at %s %s of %s", name,
                          amount_at(metric, "retained").text, where.text, step,
                          format_number(json_number_at(metric, "settled_at")).text,
-                         format_number(json_number_at(result, "iterations")).text);
+                         format_number(sentence_step_count(result)).text);
     return xasprintf("nothing grows in %s%s", length_of(result).text,
                      json_array_size(json_object_get(result, "suppressed"))
                          ? ", apart from what is suppressed"

@@ -11,6 +11,7 @@ struct formatted sentence_amount(const json_t *metric, double value);
 
 /* What slopes are per: "iteration", or for a logged series perhaps "row" or "second". */
 const char *sentence_step(const json_t *result);
+double sentence_step_count(const json_t *result);
 
 /* The name of the gated metric that decides the verdict, or NULL if nothing was measured. */
 const char *sentence_deciding_metric(const json_t *result);

@@ -118,7 +118,8 @@ char *site_sentence(const json_t *result, const json_t *site)
     const json_t *caller = json_object_get(site, "caller");
     struct string_list parts = {0};
 
-    string_list_take(&parts, xasprintf("%s per iteration", amount_at(result, site, "slope").text));
+    string_list_take(&parts, xasprintf("%s per %s", amount_at(result, site, "slope").text,
+                                       sentence_step(result)));
     if (is_in_program(site)) {
         string_list_add(&parts, "in the program");
         if (has(site, "entry"))

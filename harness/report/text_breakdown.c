@@ -5,11 +5,11 @@
 
 enum { MOST_ROWS = 6 };
 
-static void add_heading(struct table *table, const char *name, bool in_bytes)
+static void add_heading(struct table *table, const char *name, const char *step, bool in_bytes)
 {
     table_add(table, ALIGN_LEFT, TONE_PLAIN, "%s, by name", name);
     table_add(table, ALIGN_LEFT, TONE_PLAIN, "verdict");
-    table_add(table, ALIGN_RIGHT, TONE_PLAIN, "per iteration");
+    table_add(table, ALIGN_RIGHT, TONE_PLAIN, "per %s", step);
     table_add(table, ALIGN_RIGHT, TONE_PLAIN, "retained");
     table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s", in_bytes ? "size" : "open");
     table_end_row(table);
@@ -28,7 +28,8 @@ static void add_group(struct table *table, const json_t *metric, const json_t *g
     table_end_row(table);
 }
 
-static void print_groups(const struct terminal *terminal, const char *name, const json_t *metric)
+static void print_groups(const struct terminal *terminal, const char *name, const char *step,
+                         const json_t *metric)
 {
     struct table table = {0};
     size_t index, risen = 0;
@@ -38,7 +39,7 @@ static void print_groups(const struct terminal *terminal, const char *name, cons
         if (json_number_at(group, "retained") <= 0 || risen++ >= MOST_ROWS)
             continue;
         if (risen == 1)
-            add_heading(&table, name, json_text_is(metric, "unit", "bytes"));
+            add_heading(&table, name, step, json_text_is(metric, "unit", "bytes"));
         add_group(&table, metric, group);
     }
     if (risen == 0)
@@ -58,5 +59,5 @@ void text_breakdown(const struct terminal *terminal, const json_t *result)
     json_object_foreach (json_object_get(result, "metrics"), name, metric)
         if (json_true_at(metric, "gated") && (json_text_is(metric, "verdict", "growing") ||
                                               json_text_is(metric, "verdict", "inconclusive")))
-            print_groups(terminal, name, metric);
+            print_groups(terminal, name, sentence_step(result), metric);
 }

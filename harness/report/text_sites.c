@@ -88,17 +88,17 @@ static void print_group(const struct terminal *terminal, const json_t *result, c
             hidden += json_number_at(site, "slope");
     }
     if (count > MOST_SITES_SHOWN)
-        fprintf(terminal->stream, "    %s per iteration at %zu more site%s, which --json lists\n",
-                sentence_amount(metric, hidden).text, count - MOST_SITES_SHOWN,
-                count == MOST_SITES_SHOWN + 1 ? "" : "s");
+        fprintf(terminal->stream, "    %s per %s at %zu more site%s, which --json lists\n",
+                sentence_amount(metric, hidden).text, sentence_step(result),
+                count - MOST_SITES_SHOWN, count == MOST_SITES_SHOWN + 1 ? "" : "s");
     if (json_object_get(origin, "suppression"))
         return;
 
     const double remainder =
         json_number_at(find_origin(json_object_get(result, "site_remainders"), origin), "slope");
     if (fabs(remainder) > LEAST_REMAINDER_SHOWN * all)
-        fprintf(terminal->stream, "    %s per iteration %s\n",
-                sentence_amount(metric, fabs(remainder)).text,
+        fprintf(terminal->stream, "    %s per %s %s\n",
+                sentence_amount(metric, fabs(remainder)).text, sentence_step(result),
                 remainder > 0 ? "could not be traced to a site" : "is given back elsewhere");
     if (json_true_at(metric, "sharpened") &&
         json_number_at(metric, "rank") == json_number_at(origin, "rank"))

@@ -55,3 +55,4 @@ set_target_properties(memslope_tracker PROPERTIES
 
 add_subdirectory(imports)
 add_subdirectory(stacks)
+add_subdirectory(ticks)

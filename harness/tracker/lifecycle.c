@@ -6,6 +6,8 @@
 #include "tracker/record_writer.h"
 #include "tracker/settings.h"
 #include "tracker/thread_stacks.h"
+#include "tracker/ticks/calls.h"
+#include "tracker/ticks/clock.h"
 #include "tracker/watch.h"
 
 #include <errno.h>
@@ -24,7 +26,7 @@ EXPORTED char *getenv(const char *name)
 
     if (strcmp(name, MEMSLOPE_HOOKS_NAME) == 0) {
         heap_start();
-        return *settings.folder ? (char *)marks_hooks.signature : NULL;
+        return *settings.folder ? (char *)marks_hooks()->signature : NULL;
     }
     for (char **entry = environ; length > 0 && entry && *entry; entry++)
         if (**entry == *name && strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
@@ -35,6 +37,7 @@ EXPORTED char *getenv(const char *name)
 static void after_fork(void)
 {
     marks_after_fork();
+    calls_after_fork();
     probes_after_fork();
     stacks_after_fork();
     quarantine_after_fork();
@@ -44,13 +47,14 @@ static void after_fork(void)
 static void before_exit_handlers(void *unused)
 {
     (void)unused;
+    calls_stop();
+    clock_stop();
     marks_finish();
 }
 
 static void after_destructors(int status, void *unused)
 {
-    (void)unused;
-    marks_finish(); /* for an exit() from another thread than the main one */
+    before_exit_handlers(unused); /* for an exit() from another thread than the main one */
     marks_after_destructors();
     record_finish(RECORD_EXITED, status & 0xff);
 }
@@ -83,6 +87,8 @@ __attribute__((constructor)) static void join_process(void)
         /* Registered before the loader's own handler, so it runs after every destructor. */
         on_exit(after_destructors, NULL);
         probes_load();
+        calls_start();
+        clock_start();
         heap_resume();
     }
     errno = saved_errno;

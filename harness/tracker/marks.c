@@ -162,16 +162,17 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     errno = saved_errno;
 }
 
-static void tick(void)
+/* `missed` is the number of ticks that should have come since the last. */
+static ALWAYS_INLINE void tick(int64_t missed)
 {
     if (!enter_mark())
         return;
 
-    if (UNLIKELY(record->iterations + 1 >= loop.next_survey))
+    if (UNLIKELY(record->iterations + missed + 1 >= loop.next_survey))
         survey_probes();
     read_probes();
 
-    int64_t iteration = record->iterations + 1;
+    int64_t iteration = record->iterations + missed + 1;
     meters[METRIC_HEAP].level = counters_live_bytes();
     meter_sample(&meters[METRIC_HEAP], iteration);
     if (UNLIKELY(record->series_count > BUILTIN_METRICS) &&
@@ -191,6 +192,16 @@ static void tick(void)
             loop.next_survey = iteration + 1;
     }
     leave_mark();
+}
+
+void marks_tick(void)
+{
+    tick(0);
+}
+
+void marks_tick_as(int64_t iteration)
+{
+    tick(iteration - 1 - (record ? record->iterations : 0));
 }
 
 static void phase(const char *name)
@@ -227,8 +238,30 @@ static void skip(const char *reason)
     }
 }
 
-const struct memslope_hooks marks_hooks = {
-    MEMSLOPE_HOOKS_SIGNATURE, begin, tick, phase, gauge, skip};
+static long give_count(long iterations)
+{
+    if (settings.iterations == 0)
+        return iterations;
+    if (enter_mark()) {
+        record->asked_count = true;
+        leave_mark();
+    }
+    return (long)settings.iterations;
+}
+
+static void ignore_tick(void)
+{
+}
+
+const struct memslope_hooks *marks_hooks(void)
+{
+    static const struct memslope_hooks with_ticks = {
+        MEMSLOPE_HOOKS_SIGNATURE, begin, marks_tick, phase, gauge, skip};
+    static const struct memslope_hooks without_ticks = {
+        MEMSLOPE_HOOKS_SIGNATURE, give_count, ignore_tick, phase, gauge, skip};
+
+    return *settings.tick_on || settings.tick_every ? &without_ticks : &with_ticks;
+}
 
 void marks_finish(void)
 {

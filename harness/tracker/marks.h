@@ -2,9 +2,17 @@
 #ifndef MEMSLOPE_MARKS_H
 #define MEMSLOPE_MARKS_H
 
+#include "tracker/tracker.h"
+
 #include <memslope.h>
 
-extern const struct memslope_hooks marks_hooks;
+/* The table for the program. Where the ticks come from elsewhere, its own do not count. */
+const struct memslope_hooks *marks_hooks(void);
+
+INTERNAL void marks_tick(void);
+
+/* A tick that has this number, which is above that of the last. */
+void marks_tick_as(int64_t iteration);
 
 /* When the program starts to exit, before its libraries tear down. It may be called again. */
 void marks_finish(void);

@@ -30,6 +30,12 @@ bool settings_load(void)
     settings.max_time = number(SETTING_MAX_TIME);
     settings.limits_need_begin = number(SETTING_LIMITS_NEED_BEGIN);
 
+    const char *function = getenv(SETTING_TICK_ON);
+    if (function && strlen(function) < sizeof settings.tick_on)
+        memcpy(settings.tick_on, function, strlen(function) + 1);
+    settings.tick_every = number(SETTING_TICK_EVERY);
+    settings.skip_ticks = number(SETTING_SKIP_TICKS);
+
     const char *stacks = getenv(SETTING_STACKS);
     settings.stacks = *settings.folder && (!stacks || strcmp(stacks, "0") != 0);
     settings.log_allocs = (size_t)number(SETTING_LOG_ALLOCS);

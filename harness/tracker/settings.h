@@ -2,6 +2,7 @@
 #ifndef MEMSLOPE_SETTINGS_H
 #define MEMSLOPE_SETTINGS_H
 
+#include "record/record.h"
 #include "tracker/tracker.h"
 
 #include <limits.h>
@@ -19,6 +20,8 @@ struct settings {
     bool limits_need_begin;
     bool stacks;
     size_t log_allocs;
+    char tick_on[RECORD_TEXT_SIZE];
+    int64_t tick_every, skip_ticks;
 
     /* These follow from the rest. */
     bool capture_stacks; /* the log needs them even under --no-stacks */

@@ -7,6 +7,7 @@
 #include "tracker/own_memory.h"
 #include "tracker/quarantine.h"
 #include "tracker/thread_stacks.h"
+#include "tracker/ticks/clock.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -144,7 +145,7 @@ struct survey survey_take(void)
     for (int metric = METRIC_MAPPED; metric < BUILTIN_METRICS; metric++)
         survey.levels[metric] = SURVEY_UNKNOWN;
     survey.levels[METRIC_FDS] = known_if_counted(kernel_count_descriptors());
-    survey.levels[METRIC_THREADS] = known_if_counted(kernel_count_threads());
+    survey.levels[METRIC_THREADS] = known_if_counted(kernel_count_threads() - clock_thread_count());
 
     if (!read_sizes(&sizes)) {
         survey.out_of_descriptors = errno == EMFILE || errno == ENFILE;

@@ -25,6 +25,7 @@ struct flame {
     FILE *stream;
     const json_t *metric;
     double total;
+    const char *step;
 };
 
 static struct call *callee_named(struct call *caller, const char *name)
@@ -96,7 +97,7 @@ static void draw_box(const struct flame *flame, const struct call *call, double 
 {
     const double width = width_of(flame, call);
     const struct formatted amount = sentence_amount(flame->metric, call->slope);
-    char *title = xasprintf("%s: %s per iteration (%.1f%%)", call->name, amount.text, width);
+    char *title = xasprintf("%s: %s per %s (%.1f%%)", call->name, amount.text, flame->step, width);
 
     fprintf(flame->stream,
             "<svg class=\"call %s%s\" x=\"%.2f%%\" y=\"%d\" width=\"%.2f%%\" height=\"%d\"><title>",
@@ -132,9 +133,10 @@ void chart_flame(FILE *stream, const json_t *result, const char *metric)
     for (size_t i = 0; i < stacks.count; i++)
         add_stack(&root, &stacks.items[i]);
 
-    const struct flame flame = {stream, query_metric(result, metric), root.slope};
+    const struct flame flame = {stream, query_metric(result, metric), root.slope,
+                                sentence_step(result)};
     const struct canvas canvas = {.stream = stream, .height = ROW * arrange(&flame, &root)};
-    canvas_open(&canvas, "A flame graph of growth per iteration");
+    canvas_open(&canvas, "A flame graph of growth by call");
     draw_callees(&flame, &root, 0, 0);
     canvas_close(&canvas);
     free_callees(&root);

@@ -77,8 +77,7 @@ static void put_tiles(FILE *stream, const json_t *result)
                  sentence_amount(metric, json_number_at(metric, "slope")).text);
     put_tile(stream, xasprintf("%s retained", name),
              sentence_amount(metric, json_number_at(metric, "retained")).text);
-    put_tile(stream, xasprintf("%ss", step),
-             format_number(json_number_at(result, "iterations")).text);
+    put_tile(stream, xasprintf("%ss", step), format_number(sentence_step_count(result)).text);
     if (query_rank_count(result) > 1)
         put_tile(stream, xstrdup("ranks"), format_number(query_rank_count(result)).text);
     if (json_is_object(baseline))

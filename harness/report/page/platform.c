@@ -110,6 +110,13 @@ static void add_run(struct table *table, const json_t *result, const json_t *env
     add_words(&parts, "", json_object_get(environment, "launcher"));
     add_row(table, "Launcher", &parts);
     add_part(&parts, "memslope ", json_text_at(environment, "memslope"));
+    add_part(&parts, "--tick-on ", json_text_at(options, "tick_on"));
+    if (json_object_get(options, "tick_every"))
+        add_part(&parts, "--tick-every ",
+                 format_duration(json_number_at(options, "tick_every")).text);
+    if (json_object_get(options, "skip_ticks"))
+        add_part(&parts, "--skip-ticks ",
+                 format_number(json_number_at(options, "skip_ticks")).text);
     add_size_option(&parts, "--quarantine ", json_number_at(options, "quarantine"));
     add_size_option(&parts, "--capacity ", json_number_at(options, "capacity"));
     add_words(&parts, "--gate ", json_object_get(options, "gate"));

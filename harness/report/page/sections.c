@@ -113,7 +113,7 @@ static void write_rank_table(const struct document *document, const json_t *resu
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "rank");
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "host");
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "%s", name);
-    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "per iteration");
+    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "per %s", sentence_step(result));
     table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "retained");
     table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "peak");
     table_end_row(&table);
@@ -136,7 +136,8 @@ static void write_ranks(const struct document *document, const json_t *result, c
         transcribe(document, NULL, text_ranks, result);
     if (count > 2 && has_charts(document)) {
         open_figure(document->stream, "bars",
-                    xasprintf("%s %s, by rank", name, grows ? "per iteration" : "retained"));
+                    grows ? xasprintf("%s per %s, by rank", name, sentence_step(result))
+                          : xasprintf("%s retained, by rank", name));
         chart_ranks(document->stream, result, name, grows ? "slope" : "retained");
         close_figure(document->stream);
     }
@@ -228,9 +229,9 @@ static void draw_flames(FILE *stream, const json_t *result)
         if (!has_site(result, name))
             continue;
         open_figure(stream, "flame",
-                    xasprintf("%s per iteration, by call. Each call lies under its caller; "
+                    xasprintf("%s per %s, by call. Each call lies under its caller; "
                               "those inside a library are orange.",
-                              name));
+                              name, sentence_step(result)));
         chart_flame(stream, result, name);
         close_figure(stream);
     }

@@ -74,3 +74,5 @@ test_program(planted_stripped ${planted} -s OPTIONS -O2)
 test_program(containers sites/containers.cpp MISSING "${cxx_missing}" OPTIONS -O2)
 
 include(handles/programs.cmake)
+
+add_subdirectory(unmarked)

@@ -146,6 +146,12 @@ bool image_holds(const struct dl_phdr_info *module, const void *address)
     return segment_holding(module, address) != NULL;
 }
 
+bool image_holds_code(const struct dl_phdr_info *module, const void *address)
+{
+    const ElfW(Phdr) *segment = segment_holding(module, address);
+    return segment && segment->p_flags & PF_X;
+}
+
 static void visit_relocations(const struct image *image, struct relocations relocations,
                               void (*visit)(const struct image *image, struct import import))
 {
@@ -157,7 +163,8 @@ static void visit_relocations(const struct image *image, struct relocations relo
 
         const ElfW(Sym) *symbol = &image->symbols[ELF64_R_SYM(relocation->r_info)];
         struct import import = {image->names + symbol->st_name, IMPORT_VARIABLE,
-                                (void **)(image->module->dlpi_addr + relocation->r_offset)};
+                                (void **)(image->module->dlpi_addr + relocation->r_offset),
+                                relocation};
         if (type != VARIABLE)
             import.kind = type == CALL ? IMPORT_CALL : IMPORT_ADDRESS;
         if (symbol->st_shndx == SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT)
@@ -189,5 +196,24 @@ bool image_write(const struct image *image, void **slot, void *value)
     STORE(*slot, value);
     if (sealed)
         mprotect((void *)page, size, PROT_READ);
+    return true;
+}
+
+bool image_divert(const struct image *image, struct import import, void **place)
+{
+    ElfW(Addr) *offset = (ElfW(Addr) *)&import.relocation->r_offset;
+    const ElfW(Phdr) *segment = segment_holding(image->module, offset);
+    const uintptr_t size = (uintptr_t)getpagesize();
+    void *page = (void *)((uintptr_t)offset & -size);
+
+    if (!segment)
+        return false;
+
+    const int protection = PROT_READ | (segment->p_flags & PF_W ? PROT_WRITE : 0) |
+                           (segment->p_flags & PF_X ? PROT_EXEC : 0);
+    if (mprotect(page, size, protection | PROT_WRITE) != 0)
+        return false;
+    STORE(*offset, (uintptr_t)place - image->module->dlpi_addr);
+    mprotect(page, size, protection);
     return true;
 }

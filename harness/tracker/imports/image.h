@@ -30,6 +30,7 @@ struct import {
     const char *name;
     enum import_kind kind;
     void **slot;
+    const ElfW(Rela) * relocation;
 };
 
 /* False where image_visit_imports() does not know the architecture. */
@@ -43,6 +44,7 @@ uint32_t image_hash(const char *name);
 void *image_symbol(const struct image *image, const char *name, uint32_t hash);
 
 bool image_holds(const struct dl_phdr_info *module, const void *address);
+bool image_holds_code(const struct dl_phdr_info *module, const void *address);
 
 /* Visits each place that holds the address of a function that the module does not define. */
 void image_visit_imports(const struct image *image,
@@ -50,5 +52,8 @@ void image_visit_imports(const struct image *image,
 
 /* False if the slot cannot be written. */
 bool image_write(const struct image *image, void **slot, void *value);
+
+/* Has the loader store a lazy import's address at `place` instead of in its slot. */
+bool image_divert(const struct image *image, struct import import, void **place);
 
 #endif

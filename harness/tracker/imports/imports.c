@@ -6,6 +6,8 @@
 #include "tracker/heap.h"
 #include "tracker/imports/image.h"
 #include "tracker/stacks/loader_lock.h"
+#include "tracker/ticks/calls.h"
+#include "tracker/ticks/stubs.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -193,7 +195,7 @@ static bool point_at(const struct image *image, struct import import, void *next
     if (target == next || (import.kind == IMPORT_CALL && image_holds(image->module, target)))
         return image_write(image, import.slot, wrapper);
     /* A function whose address a non-PIE program takes is known by that program's stub. */
-    return !target || target == wrapper || import.kind == IMPORT_VARIABLE ||
+    return !target || target == wrapper || stubs_hold(target) || import.kind == IMPORT_VARIABLE ||
            image_holds(&program, target);
 }
 
@@ -211,6 +213,8 @@ static void redirect_import(const struct image *image, struct import import)
         if (!point_at(image, import, redirect->next, redirect->wrapper))
             abandon(watch, "%s calls %s past them", file_name(image), import.name);
     }
+    if (*settings.tick_on)
+        calls_redirect(image, import, &program);
 }
 
 static void redirect_module(const struct image *image, size_t place, void *unused)
@@ -268,7 +272,8 @@ void imports_update(void)
     const int saved_errno = errno;
     unsigned long long loads;
 
-    while (watches_end > watches && ask_loader(read_loads, &loads) && loads != LOAD(loads_seen)) {
+    while ((watches_end > watches || *settings.tick_on) && ask_loader(read_loads, &loads) &&
+           loads != LOAD(loads_seen)) {
         /* A module is listed before it is relocated. This waits for another thread's dlopen(). */
         dladdr(watches, &(Dl_info){0});
         if (ask_loader(update, &loads) >= 0)
@@ -287,9 +292,8 @@ static bool is_tool(struct watch *watch, const void *caller, const struct redire
     return true;
 }
 
-NO_INLINE void *imports_answer_lookup(void *handle, const char *name, const void *caller)
+static void *find_wrapper(void *handle, const char *name, const void *caller)
 {
-    imports_update();
     for (struct watch *watch = watches; watch < watches_end; watch++) {
         const struct redirect *redirect = is_active(watch) ? find_redirect(watch, name) : NULL;
         if (!redirect || is_tool(watch, caller, redirect))
@@ -304,4 +308,16 @@ NO_INLINE void *imports_answer_lookup(void *handle, const char *name, const void
             abandon(watch, "%s was looked up in a way that passes them", name);
     }
     return NULL;
+}
+
+NO_INLINE void *imports_answer_lookup(void *handle, const char *name, const void *caller)
+{
+    imports_update();
+
+    void *wrapper = find_wrapper(handle, name, caller);
+    if (!calls_are_ticks(name) || symbol_within(caller, name))
+        return wrapper;
+
+    void *found = wrapper || handle == RTLD_NEXT ? wrapper : dlsym(handle, name);
+    return found && !image_holds(&program, found) ? calls_stand_in(found) : wrapper;
 }

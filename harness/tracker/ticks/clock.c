@@ -1,0 +1,176 @@
+#include "tracker/ticks/clock.h"
+
+#include "record/protocol.h"
+#include "tracker/heap.h"
+#include "tracker/kernel.h"
+#include "tracker/marks.h"
+#include "tracker/record_writer.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { SECOND = 1000000000 };
+
+/* These only start the program and wait for it. Measuring them would pass a program never seen. */
+static const char wrappers[] = " sh bash dash ash ksh mksh zsh csh tcsh fish env time timeout nice "
+                               "nohup setsid flock xargs make numactl taskset mpiexec mpirun srun "
+                               "orterun prterun orted prted prte hydra_pmi_proxy ";
+
+/* These are measured only if they are the command itself. */
+static const char utilities[] = " sleep cat tee tail grep sed awk gzip ";
+
+static pthread_mutex_t ticking = PTHREAD_MUTEX_INITIALIZER;
+static THREAD_LOCAL bool holds_ticking;
+static pthread_key_t main_thread_key;
+static bool running, stopped, main_thread_ended;
+
+static bool program_is_among(const char *names)
+{
+    const char *name = program_invocation_short_name;
+    char word[32];
+
+    /* Debian has mpiexec.mpich, and a login shell is -bash. */
+    name += *name == '-';
+    snprintf(word, sizeof word, " %.*s ", (int)(strncmp(name, "mpi", 3) ? 30 : strcspn(name, ".")),
+             name);
+    return strstr(names, word) != NULL;
+}
+
+static bool is_worth_measuring(void)
+{
+    const char *supervisor = getenv(SETTING_SUPERVISOR);
+    const bool is_command = supervisor && strtol(supervisor, NULL, 10) == getppid();
+
+    return !program_is_among(wrappers) && (is_command || !program_is_among(utilities));
+}
+
+static struct timespec timespec_of(int64_t nanoseconds)
+{
+    return (struct timespec){nanoseconds / SECOND, nanoseconds % SECOND};
+}
+
+static int64_t now(clockid_t clock)
+{
+    struct timespec time;
+
+    clock_gettime(clock, &time);
+    return (int64_t)time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static void sleep_until(int64_t moment)
+{
+    const struct timespec time = timespec_of(moment);
+
+    while (clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &time, NULL) == EINTR)
+        continue;
+}
+
+/* After pthread_exit() in main(), the process ends with its last thread, which must not wait. */
+static bool is_last_thread(void)
+{
+    return LOAD(main_thread_ended) && kernel_count_threads() <= 2;
+}
+
+/* Ticks are numbered by the time, so that those which a busy machine misses leave the slope true.
+ */
+static void *run_clock(void *unused)
+{
+    const int64_t period = settings.tick_every;
+
+    (void)unused;
+    heap_pause();
+    void *volatile block = malloc(1); /* maps this thread's arena before anything is measured */
+    free(block);
+    heap_resume();
+
+    sleep_until(now(CLOCK_MONOTONIC) + (settings.skip_ticks + 1) * period);
+    const int64_t origin = now(CLOCK_MONOTONIC) - period;
+    for (int64_t tick = 1; !is_last_thread();) {
+        pthread_mutex_lock(&ticking);
+        if (!LOAD(stopped))
+            marks_tick_as(tick);
+        pthread_mutex_unlock(&ticking);
+
+        tick = (now(CLOCK_MONOTONIC) - origin) / period + 1;
+        sleep_until(origin + tick * period);
+        tick = (now(CLOCK_MONOTONIC) - origin) / period;
+    }
+    return NULL;
+}
+
+static void note_main_thread_end(void *unused)
+{
+    (void)unused;
+    STORE(main_thread_ended, true);
+}
+
+static void start_thread(void)
+{
+    sigset_t all, previous;
+    pthread_t thread;
+
+    heap_pause();
+    pthread_setspecific(main_thread_key, &main_thread_key);
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &previous);
+    STORE(running, true);
+    const int error = pthread_create(&thread, NULL, run_clock, NULL);
+    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    if (error)
+        record_fault("--tick-every cannot start its thread: %s", strerror(error));
+    else
+        pthread_detach(thread);
+    heap_resume();
+}
+
+/* Not for ever: the tick may be waiting for the loader's lock, which this thread may hold. */
+static void hold_ticks(void)
+{
+    const struct timespec limit = timespec_of(now(CLOCK_REALTIME) + SECOND);
+
+    holds_ticking = pthread_mutex_timedlock(&ticking, &limit) == 0;
+}
+
+static void release_ticks(void)
+{
+    if (holds_ticking)
+        pthread_mutex_unlock(&ticking);
+}
+
+static void restart_in_child(void)
+{
+    const int saved_errno = errno;
+
+    pthread_mutex_init(&ticking, NULL);
+    main_thread_ended = false;
+    start_thread();
+    errno = saved_errno;
+}
+
+void clock_start(void)
+{
+    if (!settings.tick_every || !is_worth_measuring())
+        return;
+    pthread_key_create(&main_thread_key, note_main_thread_end);
+    pthread_atfork(hold_ticks, release_ticks, restart_in_child);
+    start_thread();
+}
+
+void clock_stop(void)
+{
+    if (!LOAD(running) || __atomic_exchange_n(&stopped, true, __ATOMIC_ACQ_REL))
+        return;
+    hold_ticks();
+    release_ticks();
+}
+
+int clock_thread_count(void)
+{
+    return LOAD(running);
+}

@@ -1,0 +1,127 @@
+#include "tracker/ticks/stubs.h"
+
+#include <stddef.h>
+
+#if defined __x86_64__ && defined __LP64__
+
+#include <cpuid.h>
+
+#define STUB_COUNT   2048
+#define STUB_SIZE    16
+#define TEXT(number) #number
+#define NUMBER(name) TEXT(name)
+
+extern INTERNAL char stub_code[STUB_COUNT][STUB_SIZE];
+INTERNAL __attribute__((used)) void *stub_targets[STUB_COUNT];
+INTERNAL __attribute__((used)) bool stubs_use_xsave;
+
+static const void *keys[STUB_COUNT];
+
+/*
+ * r11 carries the target's place, as no call passes anything in it. rax counts a variadic call's
+ * vector arguments, and r10 is a nested function's chain. XSAVE keeps the vector registers at their
+ * full width: libc's string functions clear the upper halves. The components in its mask, 0xe6, end
+ * at byte 2688, and it needs the header at byte 512 zeroed.
+ */
+/* clang-format off */
+__asm__(".pushsection .text\n"
+        ".balign " NUMBER(STUB_SIZE) "\n"
+        ".globl stub_code\n"
+        ".hidden stub_code\n"
+        ".type stub_code, @function\n"
+        "stub_code:\n"
+        "    .cfi_startproc\n"
+        "    .set .Loffset, 0\n"
+        "    .rept " NUMBER(STUB_COUNT) "\n"
+        "    endbr64\n"
+        "    lea stub_targets + .Loffset(%rip), %r11\n"
+        "    jmp .Lcommon\n"
+        "    .balign " NUMBER(STUB_SIZE) "\n"
+        "    .set .Loffset, .Loffset + 8\n"
+        "    .endr\n"
+        ".Lcommon:\n"
+        "    push %rbp\n"
+        "    .cfi_def_cfa_offset 16\n"
+        "    .cfi_offset %rbp, -16\n"
+        "    mov %rsp, %rbp\n"
+        "    .cfi_def_cfa_register %rbp\n"
+        "    .irp register, rax, rdi, rsi, rdx, rcx, r8, r9, r10, r11\n"
+        "    push %\\register\n"
+        "    .endr\n"
+        "    sub $2688, %rsp\n"
+        "    and $-64, %rsp\n"
+        "    cmpb $0, stubs_use_xsave(%rip)\n"
+        "    je .Lsse_only\n"
+        "    .irp offset, 512, 520, 528, 536, 544, 552, 560, 568\n"
+        "    movq $0, \\offset(%rsp)\n"
+        "    .endr\n"
+        "    mov $0xe6, %eax\n"
+        "    xor %edx, %edx\n"
+        "    xsave (%rsp)\n"
+        "    call stubs_before_call\n"
+        "    mov $0xe6, %eax\n"
+        "    xor %edx, %edx\n"
+        "    xrstor (%rsp)\n"
+        "    jmp .Lleave\n"
+        ".Lsse_only:\n"
+        "    fxsave (%rsp)\n"
+        "    call stubs_before_call\n"
+        "    fxrstor (%rsp)\n"
+        ".Lleave:\n"
+        "    lea -72(%rbp), %rsp\n"
+        "    .irp register, r11, r10, r9, r8, rcx, rdx, rsi, rdi, rax, rbp\n"
+        "    pop %\\register\n"
+        "    .endr\n"
+        "    .cfi_def_cfa %rsp, 8\n"
+        "    .cfi_restore %rbp\n"
+        "    jmp *(%r11)\n"
+        "    .cfi_endproc\n"
+        ".size stub_code, . - stub_code\n"
+        ".popsection\n");
+/* clang-format on */
+
+static bool has_xsave(void)
+{
+    unsigned eax, ebx, ecx, edx;
+
+    return __get_cpuid(1, &eax, &ebx, &ecx, &edx) && (ecx & bit_OSXSAVE);
+}
+
+struct stub stubs_take(const void *key, void *target)
+{
+    if (!LOAD(keys[0]))
+        stubs_use_xsave = has_xsave();
+    for (size_t i = 0; i < STUB_COUNT; i++) {
+        const void *owner = NULL;
+        if (__atomic_compare_exchange_n(&keys[i], &owner, key, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE) ||
+            owner == key) {
+            STORE(stub_targets[i], target);
+            return (struct stub){stub_code[i], &stub_targets[i]};
+        }
+    }
+    return (struct stub){0};
+}
+
+bool stubs_hold(const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)stub_code < sizeof stub_code ||
+           (uintptr_t)address - (uintptr_t)stub_targets < sizeof stub_targets;
+}
+
+#else
+
+struct stub stubs_take(const void *key, void *target)
+{
+    (void)key;
+    (void)target;
+    return (struct stub){0};
+}
+
+bool stubs_hold(const void *address)
+{
+    (void)address;
+    return false;
+}
+
+#endif
