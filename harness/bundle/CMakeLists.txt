@@ -8,7 +8,13 @@ target_sources(memslope_core PRIVATE
   script.c
   scrub.c
   tarball.c)
-target_link_libraries(memslope_core PUBLIC PkgConfig::LIBARCHIVE)
+
+add_library(memslope_packer MODULE packer.c)
+target_link_libraries(memslope_packer PRIVATE memslope_internal PkgConfig::LIBARCHIVE)
+set_target_properties(memslope_packer PROPERTIES
+  OUTPUT_NAME memslope-packer
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})
+add_dependencies(memslope_core memslope_packer)
 
 # These are packed as text, and never compiled here.
 include(MemslopeEmbed)
