@@ -146,15 +146,26 @@ static void pack_results(struct bundle *bundle, const struct evidence *evidence)
     }
 }
 
+/* run.sh samples at the program's own ticks. */
+static bool has_marks(const struct evidence *evidence)
+{
+    const json_t *options = json_object_get(evidence->finding, "options");
+    return !json_object_get(options, "tick_on") && !json_object_get(options, "tick_every");
+}
+
 static bool is_runnable(const struct evidence *evidence)
 {
-    return evidence->source && case_file_is_compilable(json_text_at(evidence->source, "name"));
+    return evidence->source && has_marks(evidence) &&
+           case_file_is_compilable(json_text_at(evidence->source, "name"));
 }
 
 static void warn(struct bundle *bundle, const struct evidence *evidence)
 {
     if (is_runnable(evidence))
         bundle->warnings = script_caveats(evidence);
+    else if (!has_marks(evidence))
+        string_list_add(&bundle->warnings, "The run used no marks, so there is no run.sh. Measure "
+                                           "a reproducer that calls memslope_tick() to get one.");
     else if (evidence->source)
         string_list_add(&bundle->warnings, "The source is not C or C++, so there is no run.sh.");
     else

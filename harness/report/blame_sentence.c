@@ -89,8 +89,8 @@ char *blame_handles_sentence(const json_t *result, const json_t *finding)
                             : site_library_text(finding);
 
     append(&text, " leaves ",
-           xasprintf("%s %s%s per iteration", amount.text, phrase_for(handle_names, metric),
-                     plural ? "s" : ""));
+           xasprintf("%s %s%s per %s", amount.text, phrase_for(handle_names, metric),
+                     plural ? "s" : "", sentence_step(result)));
     if (*creator)
         append(&text, ", created by ", name_brief(creator));
     append_place(&text, " at ", " in ", json_object_get(finding, "created_at"));

@@ -81,7 +81,7 @@ static void print_groups(const struct terminal *terminal, const json_t *result)
 
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "ranks alike");
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "verdict");
-    table_add(&table, ALIGN_LEFT, TONE_PLAIN, "per iteration, on each");
+    table_add(&table, ALIGN_LEFT, TONE_PLAIN, "per %s, on each", sentence_step(result));
     table_end_row(&table);
     for (size_t i = 0; i < json_array_size(groups) && i < MOST_GROUPS; i++)
         add_group(&table, result, json_array_get(groups, i));
@@ -123,7 +123,7 @@ static void add_node(struct table *table, const json_t *result, const json_t *no
             table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s",
                       format_bytes(json_number_at(metric_named(node, name), "slope")).text);
         else if (is_totalled(metric))
-            table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s per iteration", name);
+            table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s per %s", name, sentence_step(result));
     }
     table_end_row(table);
 }

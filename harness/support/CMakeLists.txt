@@ -9,3 +9,7 @@ target_sources(memslope_core PRIVATE
   text_file.c
   units.c
   version.c)
+
+# glibc has it, but a conda environment puts GNU libiconv's header first.
+find_package(Iconv REQUIRED)
+target_link_libraries(memslope_core PUBLIC ${Iconv_LIBRARIES})

@@ -2,7 +2,7 @@
 
 import json
 
-from support import CommandTest, main, program
+from support import SOURCE, CommandTest, main, program
 
 SIGNATURES = ["floats", "integers", "variadic", "struct", "errno", "version"]
 
@@ -104,6 +104,13 @@ class TickOn(CommandTest):
         run = self.tick_on("write", wrapper)
         (rank,) = run.result["ranks"]
         self.assertIn(f"Measured caller (process {rank['pid']})", run.text)
+
+    def test_a_bundle_has_no_script_that_would_wait_for_marks(self):
+        source = SOURCE / "harness/tests/programs/unmarked/caller.c"
+        self.tick_on("callee_step", "--source", source, unmarked("caller"), 300, 8)
+        (self.folder / "result.json").rename(self.folder / "kept.json")
+        run = self.memslope("bundle", "kept.json", "-o", "report.tar.gz", status=0)
+        self.assertIn("no marks, so there is no run.sh", " ".join(run.text.split()))
 
     def test_hints_when_there_is_no_call(self):
         for function, options, hint in (
