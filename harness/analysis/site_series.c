@@ -19,6 +19,11 @@ static const double STEADY_RATIO = 4; /* of the net change to the largest setbac
 static const double STRAIGHT_RATIO = 16;
 enum { STRAIGHT_CHANGES = 100 };
 
+/* A table's last steps, each this much larger than the one before: 1.5 is the usual least. */
+enum { TABLE_STEPS = 3 };
+static const double TABLE_FACTOR = 1.2;
+static const double BEFORE_STEP = 0.5; /* of the iteration of its last step */
+
 static const double EXACT = 0.01, PRECISE = 0.1; /* intervals, as fractions of the slope */
 
 void stack_set_add(struct stack_set *set, const struct stack *stack)
@@ -235,6 +240,79 @@ static bool explains(const struct judgement *leak, const struct judgement *total
            fabs(leak->slope - total->slope) <= width && !movement_is_steady(others);
 }
 
+static struct judgement judge_sum(const struct stack_set *set,
+                                  const struct verdict_options *options)
+{
+    struct sketch series;
+
+    stack_set_sketch(set, &series);
+    return verdict_judge(&series, options);
+}
+
+/* A cache's own index doubles only while the cache fills, and a replacement while others empty. */
+static bool moves_with_others(const struct stack_set *set, size_t index, double from)
+{
+    struct stack_set others = {.record = set->record};
+
+    for (size_t i = 0; i < set->count; i++)
+        if (i != index)
+            stack_set_add(&others, set->stacks[i]);
+    const struct movement movement = stack_set_movement(&others, from);
+    free(others.stacks);
+    return fabs(movement.net) > STEADY_RATIO / 2 * movement.setback;
+}
+
+/* Among thousands of stacks some take even steps by chance, but none takes ever larger ones. */
+static bool doubles(const struct stack *stack)
+{
+    if (stack->change_count <= TABLE_STEPS)
+        return false;
+
+    const struct stack_change *change = &stack->changes[stack->change_count - TABLE_STEPS - 1];
+    double previous = 0;
+    for (int i = 0; i < TABLE_STEPS; i++) {
+        const double step = change[i + 1].level - change[i].level;
+        if (step <= TABLE_FACTOR * previous)
+            return false;
+        previous = step;
+    }
+    return true;
+}
+
+/* A table that doubles for ever takes too few steps to be significant, but they are on time. */
+static bool is_table(const struct stack_set *set, size_t index,
+                     const struct verdict_options *options, struct judgement *table)
+{
+    const struct stack_record *record = set->record;
+    const struct stack *stack = set->stacks[index];
+    if (!doubles(stack))
+        return false;
+
+    *table = judge_sum(&(struct stack_set){record, &stack, 1}, options);
+    if (table->shape != SHAPE_STEPS || !growth_is_precise(table, PRECISE))
+        return false;
+
+    const double last_step =
+        record->checkpoints[stack->changes[stack->change_count - 1].checkpoint];
+    const double end = record->checkpoints[record->checkpoint_count - 1];
+    return !moves_with_others(set, index, BEFORE_STEP * last_step / end);
+}
+
+static bool find_table(const struct stack_set *set, const struct verdict_options *options,
+                       struct judgement *steepest)
+{
+    struct judgement table;
+    bool found = false;
+
+    for (size_t i = 0; i < set->count; i++) {
+        if (is_table(set, i, options, &table) && (!found || table.slope > steepest->slope)) {
+            *steepest = table;
+            found = true;
+        }
+    }
+    return found;
+}
+
 bool stack_set_sharpen(const struct stack_set *set, const struct sketch *total,
                        const struct verdict_options *options, struct judgement *judgement)
 {
@@ -242,14 +320,13 @@ bool stack_set_sharpen(const struct stack_set *set, const struct sketch *total,
         return false;
 
     struct stack_set rest = {.record = set->record}, suspects = find_suspects(set, &rest);
-    struct sketch series;
-    stack_set_sketch(&suspects, &series);
-
-    struct judgement leak = verdict_judge(&series, options);
+    struct judgement leak = judge_sum(&suspects, options);
     bool found =
         growth_is_precise(&leak, PRECISE) &&
         (judgement->verdict == VERDICT_GROWING ? explains(&leak, judgement, &rest)
                                                : !total_rules_out(total, judgement, leak.slope));
+    if (!found && judgement->verdict != VERDICT_GROWING)
+        found = find_table(set, options, &leak);
     free(suspects.stacks);
     free(rest.stacks);
     if (!found)

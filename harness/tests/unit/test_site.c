@@ -136,6 +136,43 @@ START_TEST(so_is_one_that_is_spread_over_many_stacks)
 }
 END_TEST
 
+/* Stack 0 has 64 bytes for each entry, and room for a number of them that the seed decides. */
+static void make_room(int64_t entries)
+{
+    if (64 * entries > run.levels[0])
+        allocate(0, run.levels[0] ? run.levels[0] : 64 * (16 + random_below(16)));
+}
+
+static void fill_then_churn(int64_t iteration, int64_t slots)
+{
+    cache_put(iteration % slots, 1, 8192 + random_below(8192));
+}
+
+static void table_behind_a_cache(int64_t iteration)
+{
+    make_room(iteration);
+    fill_then_churn(iteration, 500);
+}
+
+START_TEST(so_is_a_table_that_doubles_for_ever)
+{
+    for (uint64_t seed = 0; seed < 40; seed++) {
+        simulate(table_behind_a_cache, seed);
+        ck_assert_msg(sharpened().verdict == VERDICT_GROWING, "seed %d", (int)seed);
+        ck_assert_double_eq_tol(sharpened().slope, 64, 3);
+    }
+}
+END_TEST
+
+/* The cache is full so late that its index is not yet overdue to double again. */
+static void cache_with_an_index(int64_t iteration)
+{
+    enum { ENTRIES = 2600 };
+
+    make_room(iteration < ENTRIES ? iteration : ENTRIES);
+    fill_then_churn(iteration, ENTRIES);
+}
+
 /* Stack 0 takes over, one by one, the entries that other stacks made before the loop. */
 static void replace_entries(int64_t iteration, int64_t earlier_stacks)
 {
@@ -179,9 +216,9 @@ static void hundreds_of_random_walks(int64_t iteration)
 
 START_TEST(stacks_raise_no_false_alarm)
 {
-    void (*const steps[])(int64_t) = {quiet_replacement, noisy_replacement,
+    void (*const steps[])(int64_t) = {quiet_replacement,         noisy_replacement,
                                       noisy_replacement_of_many, thousands_of_slow_stacks,
-                                      hundreds_of_random_walks};
+                                      hundreds_of_random_walks,  cache_with_an_index};
 
     for (uint64_t seed = 0; seed < 30; seed++) {
         simulate(steps[_i], seed);
@@ -335,7 +372,8 @@ void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_small_leak_behind_a_noisy_cache_is_found);
     tcase_add_test(tests, so_is_one_that_is_spread_over_many_stacks);
-    tcase_add_loop_test(tests, stacks_raise_no_false_alarm, 0, 5);
+    tcase_add_test(tests, so_is_a_table_that_doubles_for_ever);
+    tcase_add_loop_test(tests, stacks_raise_no_false_alarm, 0, 6);
     tcase_add_test(tests, stacks_merge_into_sites_and_fixed_costs_stay_apart);
     tcase_add_test(tests, sites_add_up_when_a_pool_grows_in_steps);
     tcase_add_test(tests, a_buffer_that_changes_hands_has_a_site);
