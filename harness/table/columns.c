@@ -96,6 +96,14 @@ static bool runs_one_way(const struct way *way)
     return with > 0 && (way->rises + way->falls - with) * 5 <= with;
 }
 
+static bool names_an_amount(const struct choice *choice)
+{
+    for (size_t k = 0; k < choice->count; k++)
+        if (choice->columns[k].meaning == MEANS_AMOUNT)
+            return true;
+    return false;
+}
+
 /* How good an x the column would make; 0 for none. */
 static double merit_as_x(const struct choice *choice, size_t k)
 {
@@ -121,7 +129,7 @@ static double merit_as_x(const struct choice *choice, size_t k)
     for (size_t other = 0; other < k; other++)
         first &= !survey_holds_values(&choice->surveys[other]);
     if (counter_holds(&way->counter))
-        return first && (unnamed || way->counter.step == 1);
+        return first && (unnamed || way->counter.step == 1 || names_an_amount(choice));
     return could_be_unix_time(way->first) && way->falls == 0 &&
            ((first && unnamed) || way->decimals > 0);
 }
@@ -155,6 +163,8 @@ static const char *reason_to_leave_out(const struct column *column,
         return "an identifier";
     if (!survey_holds_values(survey))
         return "not numbers";
+    if (column->meaning == MEANS_OTHER_READING)
+        return "not memory";
     if (survey->moments > survey->numbers || column->meaning == MEANS_TIME)
         return "a time";
     return column->meaning == MEANS_ITERATION && !survey->sizes ? "a count of iterations" : NULL;

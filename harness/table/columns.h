@@ -25,6 +25,7 @@ struct column {
     int decimals;    /* the most that a value needs */
     double largest;  /* in magnitude */
     bool descending;
+    double bare_unit; /* bytes in a value with no suffix, where others have one; else 0 */
 };
 
 /*

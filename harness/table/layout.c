@@ -19,6 +19,7 @@ struct reading {
     int64_t misfit_header; /* the line of what looks like a header, but has too few fields */
     bool counts_rows;      /* its first column does */
     bool short_tails;      /* no last field is longer than a group of thousands */
+    bool mostly_regular;   /* most lines that could be rows have that many fields */
     double score;
 };
 
@@ -50,6 +51,21 @@ static bool has_value(const struct fields *fields)
     return false;
 }
 
+/* pidstat puts the time of day where the name of its first column would be. */
+static bool is_stamped_header(const struct fields *fields)
+{
+    bool names_amount = false;
+
+    if (fields->count < 3 || !strchr(fields->items[0], ':'))
+        return false;
+    for (size_t k = 1; k < fields->count; k++) {
+        if (is_value(fields->items[k]))
+            return false;
+        names_amount |= name_meaning(fields->items[k]) == MEANS_AMOUNT;
+    }
+    return names_amount && is_moment(fields->items[0]);
+}
+
 /* Splits a line of the sample if it could be a row: it has a digit, and is no comment. */
 static bool split_sample(const struct head *head, size_t i, const struct reading *reading,
                          struct fields *fields)
@@ -58,7 +74,7 @@ static bool split_sample(const struct head *head, size_t i, const struct reading
     if (line_comment(text) || !strpbrk(text, "0123456789"))
         return false;
     fields_split(fields, text, &reading->splitter);
-    return true;
+    return !is_stamped_header(fields);
 }
 
 /* The count of fields that most lines with a value have, by Boyer and Moore's vote. */
@@ -110,6 +126,7 @@ static void score_rows(const struct head *sample, struct reading *reading, struc
     free(votes);
 
     reading->counts_rows = reading->columns > 1 && counter_holds(&counter);
+    reading->mostly_regular = 2 * regular > lines;
     if (values > 0)
         reading->score = 2 * regular / lines + values / regular / (double)reading->columns;
 }
@@ -153,6 +170,8 @@ static bool header_fits(const struct reading *reading, const struct fields *fiel
     size_t used = fields_used(fields);
     if (used > reading->columns)
         return reading->splitter.delimiter != ' '; /* rows may leave their last cells off */
+    if (used > 1 && reading->splitter.delimiter == ' ' && name_is_command(fields->items[used - 1]))
+        return true;
     for (size_t k = used; k < reading->columns; k++)
         if (reading->holds_values[k])
             return false;
@@ -185,7 +204,7 @@ static void find_header(const struct head *sample, struct reading *reading, stru
                 fallback = text;
         } else if (is_row_of_units(fields) && reading->columns > 1) {
             fallback = text;
-        } else if (has_value(fields)) {
+        } else if (has_value(fields) && !is_stamped_header(fields)) {
             fallback = text;
             suspect = i;
         } else {
@@ -214,7 +233,8 @@ static struct reading try_splitter(const struct head *sample, struct splitter sp
 
         /* Commas and spaces also stand inside numbers; the other delimiters do not. */
         bool distinctive = splitter.ruled_columns || !strchr(", ", splitter.delimiter);
-        reading.score += 1.5 * (reading.header != NULL) + 2 * reading.counts_rows + 3 * distinctive;
+        reading.score += 1.5 * (reading.header != NULL) + 2 * reading.counts_rows +
+                         3 * (distinctive && reading.mostly_regular);
         if (reading.first_row == sample->count)
             reading.score = 0;
     }
@@ -249,14 +269,18 @@ static int adopt(const struct head *sample, const struct reading *reading, struc
                          sample->lines[reading->first_row].number, reading->columns,
                          reading->misfit_header);
 
-    *layout = (struct layout){reading->splitter, reading->columns, {0}, reading->first_row};
+    *layout = (struct layout){reading->splitter, reading->columns, {0}, reading->first_row, false};
     if (reading->header) {
         struct fields fields = {0};
         split_header(reading, reading->header, &fields);
-        if (fields_used(&fields) > layout->columns)
-            layout->columns = fields_used(&fields);
+        size_t used = fields_used(&fields);
+        layout->ends_in_command = used > 1 && layout->splitter.delimiter == ' ' &&
+                                  name_is_command(fields.items[used - 1]);
+        if (used > layout->columns || layout->ends_in_command)
+            layout->columns = used;
         for (size_t k = 0; k < layout->columns; k++)
-            string_list_add(&layout->names, fields_get(&fields, k));
+            string_list_add(&layout->names,
+                            k == 0 && is_stamped_header(&fields) ? "time" : fields_get(&fields, k));
         fields_free(&fields);
     }
     return 0;
@@ -299,7 +323,9 @@ bool layout_split_row(const struct layout *layout, const char *line, struct fiel
     if (line_is_blank(line) || line_comment(line))
         return false;
     fields_split(fields, line, &layout->splitter);
-    for (size_t k = 0; k < layout->names.count; k++)
+    if (layout->ends_in_command && fields->count > layout->columns)
+        fields->count = layout->columns;
+    for (size_t k = is_stamped_header(fields); k < layout->names.count; k++)
         if (strcmp(fields_get(fields, k), layout->names.items[k]) != 0)
             return true;
     return layout->names.count == 0;

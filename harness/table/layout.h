@@ -18,6 +18,7 @@ struct layout {
     size_t columns;
     struct string_list names; /* one for each column, perhaps empty; none with no header */
     size_t first_row;         /* in the head */
+    bool ends_in_command;     /* whose arguments are no columns */
 };
 
 int layout_find(const struct head *head, struct layout *layout);

@@ -72,6 +72,8 @@ static const char *find_unit(const char *name, const struct unit *units, size_t 
 
 const char *name_size_unit(const char *name)
 {
+    if (is_word(name, "virt res shr")) /* top's, which get a suffix only once they are large */
+        return "KiB";
     return find_unit(name, SIZE_UNITS, COUNT_OF(SIZE_UNITS));
 }
 
@@ -82,6 +84,9 @@ const char *name_time_unit(const char *name)
 
 enum meaning name_meaning(const char *name)
 {
+    if (has_word(name, "utilization temperature power clocks fan minflt majflt") ||
+        is_word(name, "%cpu pr ni"))
+        return MEANS_OTHER_READING;
     if (name_size_unit(name) ||
         has_word(name, "rss maxrss vmrss pss vsz heap mem memory size used live mapped shared "
                        "pages fds files threads handles objects requests leaked"))
@@ -115,6 +120,11 @@ bool name_is_unit(const char *text)
         if (is_among(text, length, TIME_UNITS[i].words))
             return true;
     return length == 0 || is_among(text, length, "b - % count unit units");
+}
+
+bool name_is_command(const char *name)
+{
+    return is_word(name, "command cmd args");
 }
 
 bool names_match(const char *a, const char *b)

@@ -11,6 +11,7 @@ enum meaning {
     MEANS_TIME,
     MEANS_PROCESS, /* which rank, process or host a row is about */
     MEANS_IDENTIFIER,
+    MEANS_OTHER_READING, /* what monitors log beside the memory in use */
 };
 
 enum meaning name_meaning(const char *name);
@@ -23,6 +24,9 @@ const char *name_time_unit(const char *name);
 
 /* Whether the text is a unit and nothing else, as in a row of units under the names. */
 bool name_is_unit(const char *text);
+
+/* Whether it heads a command line, as ps, top and pidstat print last. */
+bool name_is_command(const char *name);
 
 /* Ignores case, spaces and punctuation. */
 bool names_match(const char *a, const char *b);

@@ -4,6 +4,7 @@
 #include "table/number.h"
 
 #include "support/error.h"
+#include "support/units.h"
 
 #include <math.h>
 #include <string.h>
@@ -177,6 +178,8 @@ int survey_conclude(const struct column_survey *survey, char known_mark, char de
             return -1;
         way = &survey->as_number[column->mark == ','];
     }
+    if (survey->sizes && name_size_unit(column->name))
+        column->bare_unit = size_suffix_scale(name_size_unit(column->name));
     column->decimals = way->decimals;
     column->largest = way->largest;
     column->descending = way->falls > way->rises;

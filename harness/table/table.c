@@ -5,6 +5,7 @@
 #include "table/columns.h"
 #include "table/moment.h"
 #include "table/number.h"
+#include "table/turns.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -22,6 +23,7 @@ struct progress {
     double previous, unit;
     char *first_process;
     bool other_process;
+    struct turns turns;
 };
 
 struct reader {
@@ -39,12 +41,28 @@ struct reader {
     struct line footer; /* the first line of text since the last row */
 };
 
+/* top -b begins each screen with a summary of the machine, in lines that each have a colon. */
+static int next_line(struct line_reader *lines, struct line *line)
+{
+    bool in_summary = false;
+    int status;
+
+    while ((status = line_reader_next(lines, line)) > 0) {
+        in_summary = in_summary ? strchr(line->text, ':') != NULL
+                                : text_starts_with(line->text, "top - ") &&
+                                      strstr(line->text, "load average");
+        if (!in_summary)
+            break;
+    }
+    return status;
+}
+
 static int read_head(struct line_reader *lines, struct head *head)
 {
     struct line line;
 
     for (size_t size = 0; size < HEAD_BYTES && head->count < HEAD_LINES;) {
-        int status = line_reader_next(lines, &line);
+        int status = next_line(lines, &line);
         head->complete = status == 0;
         if (status <= 0)
             return status;
@@ -179,6 +197,10 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
         return 0;
     if (!number_parse(text, column->mark, &number))
         return not_readable(column, text);
+    if (number.unit == 0 && column->bare_unit > 0) {
+        number.unit = column->bare_unit;
+        number.value *= number.unit;
+    }
     if (fabs(number.value) * series->scale > LARGEST_SAMPLE)
         return error_set("'%.40s' in %s is too large", text, column->name);
 
@@ -194,6 +216,7 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
     if (iteration > 0)
         sketch_add(&series->sketch, iteration, value);
     note_precision(progress, &number);
+    turns_add(&progress->turns, number.value);
     progress->previous = number.value;
     return 0;
 }
@@ -315,6 +338,20 @@ static int add_head(struct reader *reader)
     return 0;
 }
 
+static int refuse_mixed_series(const struct reader *reader)
+{
+    for (size_t k = 0; k < reader->layout.columns; k++) {
+        int count = turns_series_count(&reader->progress[k].turns);
+        if (count > 1)
+            return error_set("line %ld: from here on, the rows of %s look like %d series taking "
+                             "turns, and one that is level would hide one that rises; give each "
+                             "GPU or process a column or a file",
+                             reader->head.lines[reader->layout.first_row].number,
+                             reader->columns[k].name, count);
+    }
+    return 0;
+}
+
 static int read_rows(struct reader *reader, struct line_reader *lines,
                      const struct table_options *options)
 {
@@ -330,14 +367,14 @@ static int read_rows(struct reader *reader, struct line_reader *lines,
     prepare_table(reader, head->complete);
     if (add_head(reader) < 0)
         return -1;
-    while (!head->complete && (status = line_reader_next(lines, &line)) > 0)
+    while (!head->complete && (status = next_line(lines, &line)) > 0)
         if (add_line(reader, &line) < 0)
             return -1;
 
     if (reader->footer.text)
         string_list_take(&reader->table->notes,
                          xasprintf("Left out: the text from line %ld on.", reader->footer.number));
-    return status;
+    return status < 0 ? status : refuse_mixed_series(reader);
 }
 
 static int read_laid_out(struct reader *reader, struct line_reader *lines,

@@ -99,6 +99,7 @@ static const struct {
     {"", "17000000{C} {B}0\n", "", "column 2", 10, "second"},
     {"", "16,{B},216\n", "", "value", 1000, "row"},
     {"", "{A} 16,{B},216\n", "", "column 2", 1000, "iteration"},
+    {"Schritt;RSS\n", "{A}0;{B}\n", "", "RSS", 0.1, "iteration"},
     {",heap\n", "{A},{B}\n", "", "heap", 1, "iteration"},
 
     /* Decimal marks, thousands and sizes */
@@ -123,6 +124,21 @@ static const struct {
     {"JobID|MaxRSS|Elapsed|\n", "77.{A}|{B}k|00:01:00|\n", "", "MaxRSS", 1024, "row"},
     {"JobID     JobName     MaxRSS\n-------- -------- ----------\n",
      "{B}        my run           \n{B}.0        step       {B}K\n", "", "MaxRSS", 1024, "row"},
+
+    /* pidstat, ps, top and nvidia-smi */
+    {"Linux 6.1.0 (n1) \t03/14/2026 \t_x86_64_\t(64 CPU)\n\n"
+     "11:58:00 AM  UID  PID  minflt/s  RSS  Command\n",
+     "11:58:{C} AM  1000  42  {A}.00  {B}  solver\n", "Average:  1000  42  9.00  120  solver\n",
+     "RSS", 1, "second"},
+    {"", "11:58:00 PID RSS\n11:58:{C} 42 {B}\n", "", "RSS", 1, "second"},
+    {"",
+     "top - 11:58:{C} up 3 days,  2 users,  load average: 1.05, 1.61, 0.83\n"
+     "MiB Mem :  15995.0 total,   9000.1 free\n\n  PID  RES COMMAND\n   42  {B} solver\n\n",
+     "", "RES", 1, "row"},
+    {"PID %CPU RSS COMMAND\n", "42 {A}.0 {B} solver -n 4 in.h5\n", "", "RSS", 1, "row"},
+    {"PID PR RES COMMAND\n", "42 20 {B}0 solver\n", "42 20 1400k solver\n", "RES", 10240, "row"},
+    {"memory.used [MiB], temperature.gpu\n", "{B} MiB, {C}\n", "", "memory.used [MiB]", 1 << 20,
+     "row"},
 
     /* Time */
     {"when,rss\n", "2026-01-31T23:{C}:00.5+01:00,{B}0\n", "", "rss", 1 / 6.0, "second"},
@@ -165,6 +181,8 @@ static const struct {
     {"step,rss\n", "{A},{B}\n", "3,140\n", "line 42: step goes back to '3'"},
     {"step,rss\n", "{A},{B}\n{A},7\n", "", "line 3: rss has a second value for the same step"},
     {"rank,rss\n", "0,{B}\n1,7\n", "", "line 4: the rows of rank 0 are mixed with others"},
+    {"memory.used\n", "3 MiB\n{B} MiB\n3 MiB\n3 MiB\n", "",
+     "line 2: from here on, the rows of memory.used look like 4 series"},
     {"date,rss\n01/02/2026,1\n01/03/2026,2\n", "", "", "line 2: '01/02/2026' in date could have"},
     {"step,rss\n", "{A},{B}\n", "40,1e30\n", "line 42: '1e30' in rss is too large"},
     {"step,rss\n0,\"1\n", "{A},{B}\n", "", "line 2: a quote is never closed"},

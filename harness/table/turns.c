@@ -1,0 +1,38 @@
+#include "table/turns.h"
+
+#include <stdbool.h>
+
+enum { FEWEST_RISES = 8, RARE = 8 /* times fewer than the rises */ };
+
+void turns_add(struct turns *turns, double value)
+{
+    for (int count = 2; count <= MOST_TURNS && count <= turns->rows; count++) {
+        struct turn_changes *changes = &turns->changes[count - 1][turns->rows % count];
+        double previous = turns->recent[(turns->rows - count) % MOST_TURNS];
+        changes->rises += value > previous;
+        changes->falls += value < previous;
+    }
+    turns->recent[turns->rows++ % MOST_TURNS] = value;
+}
+
+/* In a single series, whatever it gains for good reaches every turn. */
+static bool one_rises_alone(const struct turn_changes *changes, int count)
+{
+    int64_t most_rises = 0, fewest_changes = INT64_MAX;
+
+    for (int i = 0; i < count; i++) {
+        if (changes[i].falls * RARE <= changes[i].rises && changes[i].rises > most_rises)
+            most_rises = changes[i].rises;
+        if (changes[i].rises + changes[i].falls < fewest_changes)
+            fewest_changes = changes[i].rises + changes[i].falls;
+    }
+    return most_rises >= FEWEST_RISES && fewest_changes * RARE <= most_rises;
+}
+
+int turns_series_count(const struct turns *turns)
+{
+    for (int count = 2; count <= MOST_TURNS; count++)
+        if (one_rises_alone(turns->changes[count - 1], count))
+            return count;
+    return 1;
+}
