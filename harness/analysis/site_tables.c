@@ -42,6 +42,11 @@ static const char *const allocator_wrappers[] = {
     "fftw*_malloc*",
     "mkl_malloc",
     "mkl_serv_*alloc*",
+    /* SQLite */
+    "sqlite3*Malloc*",
+    "sqlite3*Realloc*",
+    "sqlite3_malloc*",
+    "sqlite3_realloc*",
     /* GLib and Python */
     "g_malloc*",
     "g_realloc*",

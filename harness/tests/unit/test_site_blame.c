@@ -36,6 +36,9 @@ START_TEST(wrappers_are_looked_past)
                 "main > x_open [libx.so] grow: libx.so");
     check_blame("malloc g_malloc@libglib.so x_open@libx.so main",
                 "main > x_open [libx.so] x_open: libx.so");
+    check_blame("malloc ?@libsqlite3.so sqlite3Malloc@libsqlite3.so sqlite3DbRealloc@libsqlite3.so "
+                "sqlite3VdbeAddOp2@libsqlite3.so sqlite3_prepare@libsqlite3.so main",
+                "main > sqlite3_prepare [libsqlite3.so] sqlite3VdbeAddOp2: libsqlite3.so");
     check_blame("malloc xmalloc step main", "step > xmalloc [] step: app");
 }
 END_TEST
