@@ -133,9 +133,17 @@ static json_t *scaled(json_t *value, double factor)
     return json_incref(value);
 }
 
-static bool is_rate(const char *key)
+/* An object under such a key is a gauge that happens to have the name. */
+static bool is_rate(const char *key, const json_t *member)
 {
-    return strstr(key, "slope") || strcmp(key, "interval") == 0 || strcmp(key, "floor") == 0;
+    return !json_is_object(member) &&
+           (strstr(key, "slope") || strcmp(key, "interval") == 0 || strcmp(key, "floor") == 0);
+}
+
+static bool is_moment(const char *key, const json_t *member)
+{
+    return json_is_array(member) ? strcmp(key, "iterations") == 0
+                                 : json_is_number(member) && strcmp(key, "settled_at") == 0;
 }
 
 /* By key, wherever it is, so that a new table of slopes needs nothing here. */
@@ -147,12 +155,9 @@ static void convert(json_t *value, double period)
     for (size_t i = 0; i < json_array_size(value); i++)
         convert(json_array_get(value, i), period);
     json_object_foreach (value, key, member) {
-        if (json_is_object(member))
-            convert(member, period);
-        else if (is_rate(key))
+        if (is_rate(key, member))
             json_object_set_new(value, key, scaled(member, 1 / period));
-        else if (strcmp(key, "settled_at") == 0 ||
-                 (strcmp(key, "iterations") == 0 && json_is_array(member)))
+        else if (is_moment(key, member))
             json_object_set_new(value, key, scaled(member, period));
         else
             convert(member, period);

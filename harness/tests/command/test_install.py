@@ -85,7 +85,9 @@ class Fetched(CommandTest):
     def repository(self):
         """Of the files as they are now, and without the tests and reproducers: none may be used."""
         copy = self.folder / "memslope"
-        shutil.copytree(SOURCE / "harness", copy / "harness", ignore=shutil.ignore_patterns("tests"))
+        shutil.copytree(
+            SOURCE / "harness", copy / "harness", ignore=shutil.ignore_patterns("tests")
+        )
         shutil.copy(SOURCE / "CMakeLists.txt", copy)
         git = [tool("git", "git"), "-C", copy, "-c", "user.name=test", "-c", "user.email=test@test"]
         succeed(*git, "init", "--initial-branch=main")
@@ -100,7 +102,9 @@ class Fetched(CommandTest):
         self.assertEqual(build_and_test(build, *options), {"clean", "leak"})
 
         commands = json.loads((build / "compile_commands.json").read_text())
-        (own,) = [entry["command"] for entry in commands if entry["file"] == str(OUTSIDE / "loop.c")]
+        (own,) = [
+            entry["command"] for entry in commands if entry["file"] == str(OUTSIDE / "loop.c")
+        ]
         self.assertNotRegex(own, r" -(W|D|std)")
         succeed("cmake", "--install", build, "--prefix", self.folder / "prefix")
         self.assertFalse((self.folder / "prefix").exists())

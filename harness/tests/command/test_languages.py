@@ -53,7 +53,9 @@ class Python(CommandTest):
 
     def loop(self, body, *options, status):
         text = f"import memslope\nkept = []\nfor i in range(memslope.begin(9)):\n {body}\n"
-        return self.measure(*options, sys.executable, "-c", text + " memslope.tick()", status=status)
+        return self.measure(
+            *options, sys.executable, "-c", text + " memslope.tick()", status=status
+        )
 
     def h5py(self, *options, mode, status):
         command = [python_with("h5py"), EXAMPLES / "h5py_loop.py", mode]

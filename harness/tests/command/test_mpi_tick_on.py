@@ -7,7 +7,9 @@ from support import MPIS, CommandTest, main, mpi_environment, program
 class UnderAnMpi:
     def on_two_ranks(self, function, executable, status):
         environment = mpi_environment(self.mpi)
-        run = self.measure("-n", 2, "--tick-on", function, executable, env=environment, status=status)
+        run = self.measure(
+            "-n", 2, "--tick-on", function, executable, env=environment, status=status
+        )
         self.assertEqual([rank["iterations"] for rank in run.result["ranks"]], [300, 300])
         return run
 

@@ -18,7 +18,9 @@ class TickEvery(CommandTest):
         self.assert_close(run.metric("heap")["slope"], RATE, CLOSE)
         self.assert_close(run.result["sites"][0]["slope"], RATE, CLOSE)
         self.assertEqual(run.result["x"]["unit"], "second")
-        self.assertLessEqual(run.metric("heap")["series"]["iterations"][-1], run.result["x"]["length"])
+        self.assertLessEqual(
+            run.metric("heap")["series"]["iterations"][-1], run.result["x"]["length"]
+        )
         report = self.memslope("report", self.saved(run), "--markdown", "-", status=0)
         for text in (run.text, report.text):
             self.assertIn("per second", text)
