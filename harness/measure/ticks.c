@@ -21,7 +21,7 @@ static int check_function(const char *name)
 #ifndef __x86_64__
     return error_set("--tick-on %s needs x86-64; marks and --tick-every work here", name);
 #else
-    if (strlen(name) >= RECORD_TEXT_SIZE || strpbrk(name, " \t\n(),:@"))
+    if (!*name || strlen(name) >= RECORD_TEXT_SIZE || strpbrk(name, " \t\n(),:@"))
         return error_set("--tick-on takes one function's name as the linker spells it, such as "
                          "H5Dwrite or a mangled C++ name, not '%.80s'",
                          name);

@@ -41,7 +41,10 @@ class TickEvery(CommandTest):
         self.assertEqual(run.result["sites"][0]["caller"]["function"], "work")
 
     def test_a_last_allocation_is_not_growth(self):
-        self.timed("closing", status=0)
+        run = self.timed("closing", status=None)
+        self.assertIn(run.status, (0, 3))  # 3 if a busy machine drew its last moments out
+        judged = run.metric("heap")["series"]["iterations"][-1]
+        self.assertLess(judged, 0.96 * run.result["x"]["length"])
 
     def test_follows_a_fork(self):
         run = self.timed("fork", status=1)
