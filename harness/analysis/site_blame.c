@@ -62,11 +62,11 @@ struct walk {
     struct blame blame;
     size_t caller;                             /* an index; the trace's length if there is none */
     size_t entries[LONGEST_CHAIN];             /* likewise, for each link */
-    struct known_library kinds[LONGEST_CHAIN]; /* of the module that names each link */
+    struct library_kind kinds[LONGEST_CHAIN]; /* of the module that names each link */
     bool in_archive;
 };
 
-static void set_link(struct walk *walk, size_t link, const char *library, struct known_library kind)
+static void set_link(struct walk *walk, size_t link, const char *library, struct library_kind kind)
 {
     walk->blame.chain[link].library = library;
     walk->kinds[link] = kind;
@@ -74,7 +74,7 @@ static void set_link(struct walk *walk, size_t link, const char *library, struct
 
 /* A chain that is too long loses its middle: the ends matter most. */
 static void add_link(struct walk *walk, size_t index, const char *library,
-                     struct known_library kind)
+                     struct library_kind kind)
 {
     size_t *length = &walk->blame.chain_length;
 
@@ -109,7 +109,7 @@ static void enter_program(struct walk *walk, const struct trace *trace, size_t i
 
 static void enter_library(struct walk *walk, const struct module *module, size_t index)
 {
-    const struct known_library kind = *library_by_module(module->name);
+    const struct library_kind kind = *library_by_module(module->name);
     const size_t length = walk->blame.chain_length;
 
     /* More of the same library, or a call back into one that is further out. */

@@ -65,7 +65,7 @@ static const char *const wrapper_lookalikes[] = {
 };
 
 /* The first match counts. Whatever else an MPI calls belongs to that MPI, and needs no line. */
-static const struct known_library libraries[] = {
+static const struct library_kind libraries[] = {
     {"libmpi.so*", FAMILY_MPI, true},      {"libmpich.so*", FAMILY_MPI, true},
     {"libmpi*", FAMILY_MPI, false},        {"libopen-pal*", FAMILY_MPI, false},
     {"libopen-rte*", FAMILY_MPI, false},   {"mca_*", FAMILY_MPI, false},
@@ -99,9 +99,9 @@ static bool matches_any(const char *const *patterns, size_t count, const char *n
     return false;
 }
 
-const struct known_library *library_by_module(const char *name)
+const struct library_kind *library_by_module(const char *name)
 {
-    static const struct known_library unknown = {"*", FAMILY_NONE, false};
+    static const struct library_kind unknown = {"*", FAMILY_NONE, false};
 
     for (size_t i = 0; i < COUNT_OF(libraries); i++)
         if (matches(libraries[i].pattern, name))

@@ -13,14 +13,14 @@ enum family {
     FAMILY_CUDA,
 };
 
-struct known_library {
+struct library_kind {
     const char *pattern;
     enum family family;
     bool is_main; /* a call that passes through several of a family's modules is named after this */
 };
 
 /* Never NULL: an unknown module has FAMILY_NONE. */
-const struct known_library *library_by_module(const char *name);
+const struct library_kind *library_by_module(const char *name);
 
 /* The archive that a function in the program must have come from, or NULL. */
 const char *archive_by_function(const char *function);
