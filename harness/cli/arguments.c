@@ -191,3 +191,16 @@ void arguments_free(const struct command_syntax *syntax, struct arguments *argum
     string_list_free(&arguments->operands);
     string_list_free(&arguments->program);
 }
+
+int arguments_act_on_files(const struct command_syntax *syntax, int argc, char **argv,
+                           int (*act)(const void *target, const struct string_list *files))
+{
+    struct arguments arguments;
+    int outcome = arguments_parse(syntax, argc, argv, &arguments);
+
+    string_list_add_all(&arguments.operands, &arguments.program);
+    if (outcome == 0 && !arguments.helped)
+        outcome = act(syntax->groups[0].target, &arguments.operands);
+    arguments_free(syntax, &arguments);
+    return outcome;
+}

@@ -55,4 +55,11 @@ int arguments_parse(const struct command_syntax *syntax, int argc, char **argv,
 /* Frees the lists in the groups' targets too. */
 void arguments_free(const struct command_syntax *syntax, struct arguments *arguments);
 
+/*
+ * The whole of a command whose operands are all files, before "--" or after it. Unless help was
+ * asked for, it calls `act`, which gets the first group's target.
+ */
+int arguments_act_on_files(const struct command_syntax *syntax, int argc, char **argv,
+                           int (*act)(const void *target, const struct string_list *files));
+
 #endif

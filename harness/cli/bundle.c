@@ -43,8 +43,9 @@ static void list_contents(const struct bundle *bundle, const char *path)
     free(shown);
 }
 
-static int write_bundle(const struct string_list *inputs, const char *path)
+static int pack(const void *target, const struct string_list *inputs)
 {
+    const char *path = *(const char *const *)target;
     struct bundle bundle;
 
     if (!path || strcmp(path, "-") == 0)
@@ -80,12 +81,6 @@ enum status command_bundle(int argc, char **argv)
         .groups = groups,
         .epilogue = "Exit status: 0 written; 2 bad usage or input.",
     };
-    struct arguments arguments;
-    int outcome = arguments_parse(&syntax, argc, argv, &arguments);
 
-    string_list_add_all(&arguments.operands, &arguments.program);
-    if (outcome == 0 && !arguments.helped)
-        outcome = write_bundle(&arguments.operands, path);
-    arguments_free(&syntax, &arguments);
-    return outcome == 0 ? STATUS_PASS : STATUS_USAGE;
+    return arguments_act_on_files(&syntax, argc, argv, pack) == 0 ? STATUS_PASS : STATUS_USAGE;
 }

@@ -95,8 +95,9 @@ static int check_paths(const struct report_request *request, const struct string
     return 0;
 }
 
-static int report(const struct report_request *request, const struct string_list *inputs)
+static int report(const void *target, const struct string_list *inputs)
 {
+    const struct report_request *request = target;
     json_t *results = check_paths(request, inputs) == 0 ? results_read(inputs) : NULL;
     bool any_format = false;
     int outcome = results ? 0 : -1;
@@ -127,12 +128,6 @@ enum status command_report(int argc, char **argv)
         .groups = groups,
         .epilogue = "Exit status: 0 written, whatever the verdict; 2 bad usage or input.",
     };
-    struct arguments arguments;
-    int outcome = arguments_parse(&syntax, argc, argv, &arguments);
 
-    string_list_add_all(&arguments.operands, &arguments.program);
-    if (outcome == 0 && !arguments.helped)
-        outcome = report(&request, &arguments.operands);
-    arguments_free(&syntax, &arguments);
-    return outcome == 0 ? STATUS_PASS : STATUS_USAGE;
+    return arguments_act_on_files(&syntax, argc, argv, report) == 0 ? STATUS_PASS : STATUS_USAGE;
 }
