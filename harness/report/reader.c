@@ -42,6 +42,19 @@ static json_t *printable_copy(json_t *value, bool in_source)
     }
 }
 
+/* A script that writes or trims a result may leave out the units that go without saying. */
+static json_t *with_units(json_t *result)
+{
+    static const char *const in_bytes[] = {"heap", "mapped", "shared", "device", "rss"};
+
+    for (size_t i = 0; i < COUNT_OF(in_bytes); i++) {
+        json_t *metric = json_object_get(json_object_get(result, "metrics"), in_bytes[i]);
+        if (metric && !json_object_get(metric, "unit"))
+            json_object_set_new(metric, "unit", json_string("bytes"));
+    }
+    return result;
+}
+
 static char *unused_name(const json_t *results, const char *path)
 {
     char *stem = text_printable(basename(path));
@@ -68,7 +81,7 @@ static int add_file(json_t *results, const char *path)
     const int checked = result_shape_check(result) == 0 ? 0 : error_prefix("%s", path);
     if (checked == 0) {
         char *name = unused_name(results, path);
-        json_object_set_new(results, name, printable_copy(result, false));
+        json_object_set_new(results, name, with_units(printable_copy(result, false)));
         free(name);
     }
     json_decref(result);

@@ -141,11 +141,15 @@ static char *growth_detail(const json_t *result, const json_t *metric)
     double ranks = json_number_at(json_object_get(result, "environment"), "ranks");
     struct formatted low = sentence_amount(metric, json_number_value(json_array_get(interval, 0)));
     struct formatted high = sentence_amount(metric, json_number_value(json_array_get(interval, 1)));
+    const char *shape = json_text_at(metric, "shape");
     struct string_list parts = {0};
 
-    string_list_take(&parts, xasprintf("Still growing after %s (shape: %s; interval: %s to %s).",
-                                       length_of(result).text, json_text_at(metric, "shape"),
-                                       low.text, high.text));
+    if (*shape)
+        string_list_take(&parts,
+                         xasprintf("Still growing after %s (shape: %s; interval: %s to %s).",
+                                   length_of(result).text, shape, low.text, high.text));
+    else
+        string_list_take(&parts, xasprintf("Still growing after %s.", length_of(result).text));
     if (launches > 1)
         string_list_take(&parts, xasprintf("It grows in %.0f of %.0f launches.",
                                            json_number_at(metric, "growing_launches"), launches));

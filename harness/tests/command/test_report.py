@@ -90,6 +90,14 @@ class ReportTest(CommandTest):
         again = self.memslope("report", "in.json", status=0)
         self.assertEqual(again.stdout.splitlines()[:2], run.stdout.splitlines()[:2])
 
+    def test_a_result_with_only_the_core_fields_reads_well(self):
+        heap = {"verdict": "growing", "slope": 8648.0, "interval": [8648.0, 8648.0]}
+        result = {"format": 1, "verdict": "growing", "iterations": 2048, "metrics": {"heap": heap}}
+        (self.folder / "core.json").write_text(json.dumps(result))
+        text = self.memslope("report", "core.json", status=0).stdout
+        self.assertIn("heap grows 8.6 kB per iteration: 8.6 GB per million", text)
+        self.assertIn("Still growing after 2,048 iterations.\n", text)
+
     def test_page_leads_with_the_verdict_and_needs_nothing_else(self):
         page = self.draw(self.leak())
         html = self.read("r.html")
