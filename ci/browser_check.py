@@ -41,7 +41,12 @@ function* faults(view, dark) {
   if (all("script, img, [onerror]").length) yield "text became markup";
   if (view.performance.getEntriesByType("resource").length) yield "it fetched something";
   if (!all(".chart").length) yield "it has no chart";
-  for (const element of all("h1, h2, p, li, td, th, dt, summary, .badge, .chart text")) {
+  for (const label of all(".call span")) {
+    const text = label.getBoundingClientRect(), box = label.parentNode.getBoundingClientRect();
+    if (text.top < box.bottom - 1 && text.right > box.right) yield `cut off: ${label.textContent}`;
+  }
+  const texts = "h1, h2, p, li, td, th, dt, summary, .badge, .chart text, .call span";
+  for (const element of all(texts)) {
     const box = element.closest(".call")?.querySelector("rect");
     const ink = element.tagName == "text" ? style(element).fill : style(element).color;
     if (contrast(ink, box ? style(box).fill : paper) < 4.5) yield `faint: ${element.textContent}`;

@@ -92,7 +92,7 @@ static int arrange(const struct flame *flame, struct call *call)
     return rows;
 }
 
-/* Each box is an <svg> of its own, which clips its label at any width. */
+/* The label is HTML: at any width, the browser can drop its amount and shorten its name. */
 static void draw_box(const struct flame *flame, const struct call *call, double left, int row)
 {
     const double width = width_of(flame, call);
@@ -106,11 +106,11 @@ static void draw_box(const struct flame *flame, const struct call *call, double 
     escape_xml(flame->stream, title);
     fprintf(flame->stream, "</title><rect width=\"100%%\" height=\"%d\" rx=\"3\"/>", ROW);
     if (width >= NARROWEST_LABELLED) {
-        fputs("<text x=\"5\" y=\"13.5\">", flame->stream);
+        fputs("<foreignObject width=\"100%\" height=\"100%\"><div><span>", flame->stream);
         escape_xml(flame->stream, call->name);
-        fputs("<tspan dx=\"8\">", flame->stream);
+        fputs("</span> <span>", flame->stream);
         escape_xml(flame->stream, amount.text);
-        fputs("</tspan></text>", flame->stream);
+        fputs("</span></div></foreignObject>", flame->stream);
     }
     fputs("</svg>\n", flame->stream);
     free(title);
