@@ -1,5 +1,6 @@
 #include "bundle/script.h"
 
+#include "launch/compile_file.h"
 #include "report/escape.h"
 #include "report/query.h"
 #include "support/buffer.h"
@@ -61,7 +62,7 @@ static struct string_list needs_of(const struct evidence *evidence)
     return needs;
 }
 
-/* For a program that the user built: the libraries that it names and run.sh would not add. */
+/* The libraries that the program names and run.sh would not add. */
 static void put_linked(FILE *stream, const json_t *linked)
 {
     static const char *const supplied[] = {
@@ -98,7 +99,7 @@ static void put_flags(FILE *stream, const struct evidence *evidence)
         fputs(" -no-pie", stream);
     put_words(stream, json_object_get(evidence->source, "cflags"), "{prefix}", "$first_prefix");
     put_words(stream, libs, "{prefix}", "$first_prefix");
-    if (json_array_size(libs) == 0 && !*json_text_at(evidence->source, "compiler"))
+    if (json_array_size(libs) == 0)
         put_linked(stream, json_object_get(environment, "linked"));
     fputs("; }\n", stream);
 }
@@ -198,6 +199,17 @@ static bool has_ticks(const json_t *source)
     return found;
 }
 
+static void add_unpacked_sources(struct string_list *caveats, const json_t *libs)
+{
+    struct string_list words = query_texts(libs, 0);
+
+    for (size_t i = 0; i < words.count; i++)
+        if (case_file_is_compilable(words.items[i]) && !strstr(words.items[i], "{prefix}"))
+            string_list_take(caveats, xasprintf("run.sh also compiles %s, which is not packed.",
+                                                words.items[i]));
+    string_list_free(&words);
+}
+
 struct string_list script_caveats(const struct evidence *evidence)
 {
     struct string_list caveats = {0};
@@ -217,6 +229,7 @@ struct string_list script_caveats(const struct evidence *evidence)
                                                  "noise that may hide it from run.sh.",
                                                  name));
     }
+    add_unpacked_sources(&caveats, json_object_get(evidence->source, "libs"));
     free(followed);
     return caveats;
 }

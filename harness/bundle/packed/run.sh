@@ -85,9 +85,18 @@ build() {
     set -- "$here/$source_file" "$work/meter.o" -o "$work/case" -I"$here"
     while IFS= read -r prefix; do
         set -- "$@" -I"$prefix/include" -Wl,--allow-shlib-undefined -Wl,--disable-new-dtags
-        for folder in "$prefix/lib" "$prefix/lib64"; do
+        for folder in "$prefix/lib" "$prefix/lib64" "$prefix"/lib/*-linux-gnu; do
             [ ! -d "$folder" ] || set -- "$@" -L"$folder" -Xlinker -rpath -Xlinker "$folder"
         done
+        # Another library may be static, or keep its headers in a folder of their own.
+        if [ -z "$needs" ] && [ ! -d "$prefix/conda-meta" ]; then
+            set -- "$@" -Wl,--start-group
+            for path in "$prefix"/include/*/ "$prefix"/lib*/lib*.a; do
+                [ ! -d "$path" ] || set -- "$@" -idirafter "$path"
+                [ ! -f "$path" ] || [ -e "${path%.a}.so" ] || set -- "$@" "$path"
+            done
+            set -- "$@" -Wl,--end-group
+        fi
     done <"$work/prefixes"
 
     from_prefix='' libraries=''

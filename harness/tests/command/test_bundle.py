@@ -102,25 +102,48 @@ class ScriptTest(BundleTest):
         self.assertIn("no such folder", self.run_script(bundle, status=2, env={"PREFIX": "absent"}))
         self.assertIn("did not build", self.run_script(bundle, status=2, env={"CC": "false"}))
 
-    def test_prefix_picks_the_library(self):
+    def install_step(self, headers="include", static=False):
+        """Two versions of a library, of which the old one leaks, and a loop that calls it."""
         for name, body in (("old", "kept = malloc(48);"), ("new version", "")):
             prefix = self.folder / name
             (prefix / "lib").mkdir(parents=True)
-            (prefix / "include").mkdir()
-            (prefix / "include/step.h").write_text("void step(void);\n")
+            (prefix / headers).mkdir(parents=True)
+            (prefix / headers / "step.h").write_text("void step(void);\n")
             code = f"#include <stdlib.h>\nvoid *kept;\nvoid step(void) {{ {body} }}\n"
-            command = ["cc", "-shared", "-fPIC", "-xc", "-", "-o", prefix / "lib/libstep.so"]
-            subprocess.run(command, input=code, text=True, check=True)
+            (prefix / "step.c").write_text(code)
+            archive = "cc -c step.c && ar rc lib/libstep.a step.o"
+            build = archive if static else "cc -shared -fPIC step.c -o lib/libstep.so"
+            subprocess.run(build, shell=True, cwd=prefix, check=True)
         (self.folder / "loop.c").write_text(
             "#include <memslope.h>\n#include <step.h>\nint main(void) {\n"
             "for (long n = memslope_begin(9); n > 0; n--) { step(); memslope_tick(); } }\n"
         )
-        flags = ("--prefix", "old", "--libs={prefix}/lib/libstep.so", "--iterations", 256)
-        self.keep("case.json", *flags, "loop.c", status=1)
-        bundle = self.unpack("case.json")
-        self.assertIn("For the maintainers of libstep.", (bundle / "REPORT.md").read_text())
+
+    def bundle_step(self, *flags):
+        self.keep("case.json", "--prefix", "old", *flags, "--iterations", 256, "loop.c", status=1)
+        return self.unpack("case.json")
+
+    def test_prefix_picks_the_library(self):
+        self.install_step()
+        for flags in ([], ["--libs={prefix}/lib/libstep.so"]):
+            with self.subTest(flags):
+                bundle = self.bundle_step(*flags)
+                report = (bundle / "REPORT.md").read_text()
+                self.assertIn("For the maintainers of libstep.", report)
+                self.run_script(bundle, status=1, env={"PREFIX": "../../old"})
+                self.run_script(bundle, status=0, env={"PREFIX": str(self.folder / "new version")})
+
+    def test_a_static_library_with_a_folder_of_headers_is_found(self):
+        self.install_step(headers="include/step-1", static=True)
+        bundle = self.bundle_step()
         self.run_script(bundle, status=1, env={"PREFIX": "../../old"})
-        self.run_script(bundle, status=0, env={"PREFIX": str(self.folder / "new version")})
+        self.run_script(bundle, status=0, env={"PREFIX": "../../new version"})
+
+    def test_a_source_that_is_not_packed_is_named(self):
+        self.install_step()
+        report = (self.bundle_step("--libs=old/step.c") / "REPORT.md").read_text()
+        for text in (self.packing.stdout, report):
+            self.assertIn("also compiles old/step.c, which is not packed", text)
 
     def test_arguments_stay_text(self):
         name = "$(touch a)`touch b`';touch c;'\"<x>&"
