@@ -60,8 +60,8 @@ static size_t skip_allocators(const struct trace *trace)
 /* The state of a walk from the outermost frame inwards. */
 struct walk {
     struct blame blame;
-    size_t caller;                             /* an index; the trace's length if there is none */
-    size_t entries[LONGEST_CHAIN];             /* likewise, for each link */
+    size_t caller;                            /* an index; the trace's length if there is none */
+    size_t entries[LONGEST_CHAIN];            /* likewise, for each link */
     struct library_kind kinds[LONGEST_CHAIN]; /* of the module that names each link */
     bool in_archive;
 };
@@ -73,8 +73,7 @@ static void set_link(struct walk *walk, size_t link, const char *library, struct
 }
 
 /* A chain that is too long loses its middle: the ends matter most. */
-static void add_link(struct walk *walk, size_t index, const char *library,
-                     struct library_kind kind)
+static void add_link(struct walk *walk, size_t index, const char *library, struct library_kind kind)
 {
     size_t *length = &walk->blame.chain_length;
 
