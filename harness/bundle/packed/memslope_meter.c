@@ -346,10 +346,23 @@ static void tick(void)
     spans += closes;
 }
 
+/* A result spells each byte that cannot be printed as \xNN. */
+static int spells(const char *printed, const char *name)
+{
+    for (char code[8]; *name; name++) {
+        snprintf(code, sizeof code, "\\x%02x", (unsigned char)*name);
+        if (strncmp(printed, code, 4) == 0)
+            printed += 4;
+        else if (*printed++ != *name)
+            return 0;
+    }
+    return !*printed;
+}
+
 static void gauge(const char *name, long long value)
 {
     for (struct metric *metric = metrics; metric < metrics + metric_count; metric++) {
-        if (!metric->read && name && strcmp(metric->name, name) == 0) {
+        if (!metric->read && name && spells(metric->name, name)) {
             metric->start = metric->seen ? metric->start : value;
             metric->value = value;
             metric->seen = 1;

@@ -145,6 +145,10 @@ class ScriptTest(BundleTest):
         for text in (self.packing.stdout, report):
             self.assertIn("also compiles old/step.c, which is not packed", text)
 
+    def test_a_gauge_with_an_unprintable_name_is_followed(self):
+        bundle = self.bundle_of("named", "a\tb", iterations=64)
+        self.assertIn(r"growing: a\x09b changes by 1 ", self.run_script(bundle, "a\tb", status=1))
+
     def test_arguments_stay_text(self):
         name = "$(touch a)`touch b`';touch c;'\"<x>&"
         bundle = self.bundle_of("named", name, "{n}")
