@@ -201,7 +201,8 @@ static json_t *blame_mpi(json_t *result, const struct counted_library *library,
     const bool many = known && llabs(unmatched) > in_flight + launch->iterations / 1000;
 
     if (!many && !grows(result, METRIC_UNEXPECTED) && !grows(result, METRIC_POSTED)) {
-        json_t *finding = add_finding(result, library, "library", "handles_flat");
+        json_t *finding = known ? add_finding(result, library, "library", "handles_flat")
+                                : add_finding(result, library, "unknown", "messages_uncounted");
         json_object_set_new(finding, "unmatched", known ? json_integer(unmatched) : json_null());
         return finding;
     }

@@ -129,11 +129,12 @@ static char *growth_remark(const json_t *finding)
         text = unmatched_remark(finding, library);
     } else if (json_text_is(finding, "party", "library")) {
         text = xasprintf(
-            "The %s that the caller holds are flat%s, so the growth in %s is the library's own.%s",
-            things, json_is_integer(unmatched) ? " and its messages are received" : "", library,
-            json_is_null(unmatched) ? " Messages that are never received would look "
-                                      "the same, and could not be counted."
-                                    : "");
+            "The %s that the caller holds are flat%s, so the growth in %s is the library's own.",
+            things, json_is_integer(unmatched) ? " and its messages are received" : "", library);
+    } else if (json_text_is(finding, "evidence", "messages_uncounted")) {
+        text = xasprintf("The %s that the caller holds are flat, but its messages could not be "
+                         "counted: check that each is received before blaming %s.",
+                         things, library);
     } else if (json_text_is(finding, "evidence", "returned_memory")) {
         text =
             xasprintf("The %s that the caller holds are flat, but the call that grows can return "

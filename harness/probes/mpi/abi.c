@@ -6,6 +6,7 @@ enum {
     MPICH_KIND_SHIFT = 30, /* the top bits of a handle give its kind */
     MPICH_INVALID = 0,     /* the kind of every null handle */
     MPICH_GROUP_EMPTY = 0x48000000,
+    MPICH_MESSAGE_NO_PROC = 0x6c000000,
     STANDARD_PREDEFINED_END = 4096,
     THREAD_MULTIPLE = 3, /* the standard ABI has larger values for all but MPI_THREAD_SINGLE */
 };
@@ -27,7 +28,7 @@ static const char *const open_mpi_null_names[HANDLE_KINDS] = {
 };
 
 enum abi_family abi_family;
-static word open_mpi_nulls[HANDLE_KINDS], open_mpi_empty_group;
+static word open_mpi_nulls[HANDLE_KINDS], open_mpi_empty_group, open_mpi_no_message;
 
 static int (*initialized)(int *flag);
 static int (*get_envelope)(word type, int *integers, int *addresses, int *types, int *combiner);
@@ -42,6 +43,7 @@ const char *abi_adopt(const char *file_name)
     for (enum handle_kind kind = 0; kind < HANDLE_KINDS; kind++)
         open_mpi_nulls[kind] = (word)memslope_probe_symbol(open_mpi_null_names[kind]);
     open_mpi_empty_group = (word)memslope_probe_symbol("ompi_mpi_group_empty");
+    open_mpi_no_message = (word)memslope_probe_symbol("ompi_message_no_proc");
 
     bool known = initialized && get_envelope;
     if (strncmp(file_name, "libmpi_abi.so", strlen("libmpi_abi.so")) == 0)
@@ -71,6 +73,15 @@ bool abi_needs_release(enum handle_kind kind, word handle)
         return handle >= STANDARD_PREDEFINED_END;
     /* Built-in handles count too: completed sends get one, and in MPICH 5 the world's group. */
     return handle >> MPICH_KIND_SHIFT != MPICH_INVALID && handle != MPICH_GROUP_EMPTY;
+}
+
+bool abi_message_has_sender(const void *place)
+{
+    const word message = abi_read_handle(REQUEST, place); /* they are of one size */
+
+    if (abi_family == ABI_STANDARD)
+        return message >= STANDARD_PREDEFINED_END;
+    return message != (abi_family == ABI_MPICH ? MPICH_MESSAGE_NO_PROC : open_mpi_no_message);
 }
 
 struct envelope {

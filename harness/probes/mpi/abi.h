@@ -37,6 +37,9 @@ bool abi_calls_are_serial(void);
 /* Must whoever was given this handle release it? Not a null one, or MPI_GROUP_EMPTY. */
 bool abi_needs_release(enum handle_kind kind, word handle);
 
+/* False if the MPI_Message in this place is MPI_MESSAGE_NO_PROC. */
+bool abi_message_has_sender(const void *place);
+
 /* These two make local calls to the MPI. */
 bool abi_datatype_is_derived(word datatype);
 size_t abi_datatype_part_count(word datatype);

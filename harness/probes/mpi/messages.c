@@ -2,7 +2,8 @@
 
 #include "tracker/tracker.h"
 
-enum { PEER_AT = 3, EXCHANGE_SOURCE_AT = 8, IN_PLACE_SOURCE_AT = 5 };
+enum { PEER_AT = 3, EXCHANGE_SOURCE_AT = 8, IN_PLACE_SOURCE_AT = 5, MESSAGE_AT = 3 };
+enum { HARMLESS_CANCELS = 8 }; /* within what the balance allows for messages in flight */
 
 static struct probe *probe;
 static struct probe_metric *metric;
@@ -52,8 +53,10 @@ word receives(const struct wrapped_call *call, enum handle_kind kind, size_t at)
 
 word receives_matched(const struct wrapped_call *call, enum handle_kind kind, size_t at)
 {
+    const void *message = (void *)call->arguments[MESSAGE_AT];
+
     (void)kind;
-    return transfer(call, at, -1);
+    return transfer(call, at, message && abi_message_has_sender(message) ? -1 : 0);
 }
 
 word exchanges(const struct wrapped_call *call, enum handle_kind kind, size_t at)
@@ -68,11 +71,26 @@ word exchanges_in_place(const struct wrapped_call *call, enum handle_kind kind, 
     return transfer(call, at, has_peer(call, PEER_AT) - has_peer(call, IN_PLACE_SOURCE_AT));
 }
 
-word prepares(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+static void void_balance(const char *reason)
 {
     if (!LOAD(is_void)) {
         STORE(is_void, true);
-        memslope_probe_set_state(probe, PROBE_OFF, "the program has persistent requests");
+        memslope_probe_set_state(probe, PROBE_OFF, reason);
     }
+}
+
+word prepares(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    void_balance("the program has persistent requests");
     return creates(call, kind, at);
+}
+
+word cancels(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    static unsigned count;
+
+    (void)kind, (void)at;
+    if (__atomic_add_fetch(&count, 1, __ATOMIC_RELAXED) > HARMLESS_CANCELS)
+        void_balance("the program cancels requests");
+    return wrapped_call_make(call);
 }

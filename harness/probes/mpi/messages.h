@@ -12,6 +12,7 @@ handler sends, receives;
 handler receives_matched;
 handler exchanges, exchanges_in_place;
 handler prepares; /* for messages that are not seen when they go, which voids the balance */
+handler cancels;  /* only the status tells whether that worked, so more than a few void it too */
 
 void messages_start(void);
 

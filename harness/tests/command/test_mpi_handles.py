@@ -84,6 +84,15 @@ class UnderAnMpi:
                 finding = self.assert_blames(run, "caller", "unreceived_messages")
                 self.assertEqual(finding["unmatched"], 2500)
 
+    def test_a_receive_from_nobody_is_not_unmatched(self):
+        finding = self.assert_blames(self.scenario("within", status=1), "library", "handles_flat")
+        self.assertEqual(finding["unmatched"], 0)
+
+    def test_nobody_is_blamed_if_messages_cannot_be_counted(self):
+        run = self.scenario("cancel", status=1)
+        self.assert_blames(run, "unknown", "messages_uncounted")
+        self.assertIn("its messages could not be counted", run.text)
+
     def test_a_tool_that_looks_up_the_next_function(self):
         wrapper = self.profiler()
         run = self.alone("--", wrapper, program(f"mpi_handles_{self.mpi}"), "twin", status=1)

@@ -259,16 +259,38 @@ static void abandon_receive(long iteration, long amount)
     MPI_Request_free(&request);
 }
 
+/* Memory grows within MPI although every message is received. */
+static void grow_within_mpi(long iteration, long amount)
+{
+    static MPI_Info info;
+    MPI_Message message;
+    char key[32];
+
+    (void)amount;
+    if (iteration == 1)
+        MPI_Info_create(&info);
+    snprintf(key, sizeof key, "key %ld", iteration);
+    MPI_Info_set(info, key, "value");
+    MPI_Mprobe(MPI_PROC_NULL, 0, MPI_COMM_WORLD, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv(received, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+}
+
+static void grow_and_cancel(long iteration, long amount)
+{
+    MPI_Request request;
+
+    grow_within_mpi(iteration, amount);
+    MPI_Irecv(received, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, &request);
+    MPI_Cancel(&request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"correct", correct},
-        {"everything", leak_everything},
-        {"twin", leak_the_later_twin},
-        {"wander", wander},
-        {"threads", in_threads},
-        {"abandon", abandon_receive},
-        {0},
+        {"correct", correct},        {"everything", leak_everything}, {"twin", leak_the_later_twin},
+        {"wander", wander},          {"threads", in_threads},         {"abandon", abandon_receive},
+        {"within", grow_within_mpi}, {"cancel", grow_and_cancel},     {0},
     };
     const int wanted = argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     int level;
