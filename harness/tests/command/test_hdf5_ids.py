@@ -25,6 +25,12 @@ class Identifiers(HandleTest):
             run.text,
         )
 
+    def test_a_plug_in_is_watched_without_dlsym(self):
+        command = (program("hdf5_ids"), "plugin")
+        self.environment["PLUGIN"] = str(program("libeager_plugin.so"))
+        run = self.loop("--", *command, status=1, iterations=40)
+        self.assertEqual(self.handle_slopes(run), {"hdf5.ids": 1})
+
     def test_references_and_property_lists(self):
         run = self.loop("--no-stacks", "--", program("hdf5_ids"), "references", status=1)
         self.assertIn("your code, or a library it uses, leaves 2 HDF5 identifiers per", run.text)

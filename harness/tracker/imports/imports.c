@@ -282,6 +282,17 @@ void imports_update(void)
     errno = saved_errno;
 }
 
+/*
+ * Each module's _init() calls this, if anything defines it, between its relocation and its
+ * constructors. That shows a plug-in that registers itself, and is never asked for with dlsym().
+ */
+EXPORTED void __gmon_start__(void);
+EXPORTED void __gmon_start__(void)
+{
+    if (startup_count > 0) /* else the probes are still being loaded */
+        imports_update();
+}
+
 /* A tool that defines a function looks up the one behind it, and has our wrapper in front. */
 static bool is_tool(struct watch *watch, const void *caller, const struct redirect *redirect)
 {

@@ -1,7 +1,6 @@
 #include "tracker/ticks/calls.h"
 
 #include "tracker/heap.h"
-#include "tracker/imports/imports.h"
 #include "tracker/marks.h"
 #include "tracker/record_writer.h"
 #include "tracker/ticks/census.h"
@@ -130,17 +129,6 @@ void calls_redirect(const struct image *image, struct import import,
         record_fault("--tick-on cannot redirect a call of %s, as its import cannot be written; "
                      "LD_BIND_NOW=1 may help",
                      import.name);
-}
-
-/*
- * Each module's _init() calls this, if anything defines it, between its relocation and its
- * constructors. That shows a plug-in that registers itself, and is never asked for with dlsym().
- */
-EXPORTED void __gmon_start__(void);
-EXPORTED void __gmon_start__(void)
-{
-    if (LOAD(counting))
-        imports_update();
 }
 
 void calls_start(void)

@@ -1,6 +1,7 @@
 /* Uses HDF5 identifiers, rightly and wrongly: PROGRAM SCENARIO. */
 #include "../scenario.h"
 
+#include <dlfcn.h>
 #include <hdf5.h>
 
 struct objects {
@@ -81,6 +82,14 @@ static void leak_returned_name(long iteration, long amount)
     REQUIRE(H5Sclose(H5Screate(H5S_SCALAR)) >= 0 && H5Pget_class_name(H5P_FILE_ACCESS));
 }
 
+static void reload_plugin(long iteration, long amount)
+{
+    void *plugin = dlopen(getenv("PLUGIN"), RTLD_LAZY);
+
+    (void)iteration, (void)amount;
+    REQUIRE(plugin && dlclose(plugin) == 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -90,6 +99,7 @@ int main(int argc, char **argv)
         {"dataspace", leak_dataspace},
         {"references", leak_references},
         {"name", leak_returned_name},
+        {"plugin", reload_plugin},
         {0},
     };
 
