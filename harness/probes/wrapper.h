@@ -1,7 +1,7 @@
 /*
  * Wrappers without the library's header. Every function that a probe wraps takes only integers and
- * pointers, and returns an integer, so each travels in one word. A narrower argument must be cast
- * before it is used: the rest of its word is undefined.
+ * pointers, or structs of them that count as several, and returns one word. A narrower argument
+ * must be cast before it is used: the rest of its word is undefined.
  */
 #ifndef MEMSLOPE_WRAPPER_H
 #define MEMSLOPE_WRAPPER_H

@@ -91,7 +91,8 @@ class Tables(unittest.TestCase):
         for result, name, parameters in prototypes("hdf5", ["hdf5.h"], "H5"):
             if name in rows:
                 arity, handler, at = rows[name]
-                self.assertEqual(arity, max(1, len(parameters)), name)
+                tokens = sum(bool(re.fullmatch(r"H5O_token_t \w+", word)) for word in parameters)
+                self.assertEqual(arity, max(1, len(parameters) + tokens), name)
                 self.assertEqual(handler in ("opens", "shares"), result == "hid_t", name)
                 if handler in ("closes", "closes_more", "retains", "stores", "stores_members"):
                     self.assertRegex(parameters[int(at)], "^hid_t", name)
