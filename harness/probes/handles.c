@@ -186,8 +186,10 @@ static const struct holding *holding_at(const struct handles *handles, size_t bu
 }
 
 /* Other threads may change the table meanwhile, so the position is kept as numbers. */
-void handles_sweep(struct handles *handles, bool (*is_alive)(word handle))
+bool handles_sweep(struct handles *handles, bool (*is_alive)(word handle))
 {
+    bool found = false;
+
     enter(handles);
     for (size_t bucket = 0; bucket <= handles->mask; bucket++) {
         const struct holding *holding;
@@ -197,11 +199,13 @@ void handles_sweep(struct handles *handles, bool (*is_alive)(word handle))
             const bool alive = is_alive(handle);
             enter(handles);
             depth += alive;
+            found |= !alive;
             for (struct holding **link; !alive && (link = find(handles, handle, 0));)
                 release(handles, link, (*link)->amount);
         }
     }
     leave(handles);
+    return found;
 }
 
 void handles_after_fork(struct handles *handles)

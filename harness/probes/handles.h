@@ -33,8 +33,11 @@ void handles_remove(struct handles *handles, word handle, const void *place);
 
 bool handles_contain(struct handles *handles, word handle);
 
-/* Removes those that are not alive. The test runs with nothing locked, so it may call a library. */
-void handles_sweep(struct handles *handles, bool (*is_alive)(word handle));
+/*
+ * Removes those that are not alive, and tells whether there were any. The test runs with nothing
+ * locked, so it may call a library.
+ */
+bool handles_sweep(struct handles *handles, bool (*is_alive)(word handle));
 
 void handles_after_fork(struct handles *handles);
 

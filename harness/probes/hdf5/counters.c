@@ -5,12 +5,13 @@
 #include <pthread.h>
 
 enum { FILE_MEMORY_KINDS = 7 }; /* H5FD_MEM_NTYPES */
+enum { EAGER_SWEEPS = 16 };
 
 static struct probe *probe;
 static struct handles held;
 static bool watching, has_wide_ids;
 static int (*is_valid)(word id);
-static size_t added_since_sweep, held_after_sweep;
+static size_t added_since_sweep, held_after_sweep, closes_since_find;
 
 const char *counters_adopt(const char *file_name)
 {
@@ -102,20 +103,42 @@ word closes(const struct wrapped_call *call, size_t at)
     return result;
 }
 
+word removes(const struct wrapped_call *call, size_t at)
+{
+    const word object = wrapped_call_make(call), id = (word)id_in(call->arguments[at]);
+
+    while (object && handles_contain(&held, id))
+        handles_remove(&held, id, NULL);
+    return object;
+}
+
 static bool is_open(word id)
 {
     return is_valid(id) > 0;
 }
 
 /*
+ * A sweep at every close would make a leaking loop quadratic. So it is made while sweeps find
+ * something, and otherwise ever more rarely.
+ */
+static bool is_sweep_due(void)
+{
+    const size_t number = LOAD(closes_since_find) + 1;
+
+    STORE(closes_since_find, number);
+    return number <= EAGER_SWEEPS || (number & (number - 1)) == 0 ||
+           2 * LOAD(added_since_sweep) >= LOAD(held_after_sweep);
+}
+
+/*
  * Asks HDF5 which identifiers are left. This thread has just made a call that succeeded, so it may
- * make more, and there are no errors for them to clear. It waits for the table to grow by half, or
- * a leak would make the loop quadratic.
+ * make more, and there are no errors for them to clear.
  */
 static word sweep_after(word result)
 {
-    if (succeeded(result) && 2 * LOAD(added_since_sweep) >= LOAD(held_after_sweep)) {
-        handles_sweep(&held, is_open);
+    if (succeeded(result) && is_sweep_due()) {
+        if (handles_sweep(&held, is_open))
+            STORE(closes_since_find, 0);
         STORE(added_since_sweep, 0);
         STORE(held_after_sweep, LOAD(held.count));
     }

@@ -15,6 +15,7 @@ handler stores;         /* the same, through a pointer */
 handler stores_members; /* or through an array, with one for each kind of file memory */
 handler retains;
 handler closes;
+handler removes;     /* every reference at once, and returns the object */
 handler closes_more; /* and perhaps others with it, as H5Fclose() does under H5F_CLOSE_STRONG */
 handler may_close;   /* others only */
 handler closes_all;

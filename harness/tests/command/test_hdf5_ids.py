@@ -10,10 +10,14 @@ class Identifiers(HandleTest):
 
     def test_correct_programs_leave_nothing(self):
         for name in ("hdf5_ids", "hdf5_ids_no_pie"):
-            for scenario in ("correct", "strong", "restart"):
+            for scenario in ("correct", "strong", "removed", "restart"):
                 with self.subTest(name=name, scenario=scenario):
                     run = self.loop("--", program(name), scenario, status=None, iterations=40)
                     self.assert_none_left(run, "hdf5")
+
+    def test_a_strong_close_is_seen_among_many_identifiers(self):
+        run = self.loop("--", program("hdf5_ids"), "crowded", status=None, iterations=40)
+        self.assert_none_left(run, "hdf5")
 
     def test_an_unclosed_dataspace_is_the_callers(self):
         run = self.loop("--", program("hdf5_ids"), "dataspace", status=1)

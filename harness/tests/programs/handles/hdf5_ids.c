@@ -53,6 +53,29 @@ static void close_by_file(long iteration, long amount)
     REQUIRE(H5Fclose(create_objects(H5F_CLOSE_STRONG).file) >= 0);
 }
 
+/* Many identifiers are held throughout, and another file was closed before. */
+static void close_by_file_among_many(long iteration, long amount)
+{
+    if (iteration == 1) {
+        for (int i = 0; i < 3000; i++)
+            REQUIRE(H5Screate(H5S_SCALAR) >= 0);
+        close_objects(create_objects(H5F_CLOSE_WEAK));
+    }
+    close_by_file(iteration, amount);
+}
+
+/* As the high-level library opens and closes a packet table. */
+static void register_and_remove(long iteration, long amount)
+{
+    static H5I_type_t type;
+
+    if (iteration == 1)
+        type = H5Iregister_type(64, 0, NULL);
+
+    const hid_t id = H5Iregister(type, &amount);
+    REQUIRE(H5Iinc_ref(id) == 2 && H5Iremove_verify(id, type) == &amount);
+}
+
 static void close_by_library(long iteration, long amount)
 {
     (void)iteration, (void)amount;
@@ -95,6 +118,8 @@ int main(int argc, char **argv)
     static const struct scenario scenarios[] = {
         {"correct", correct},
         {"strong", close_by_file},
+        {"crowded", close_by_file_among_many},
+        {"removed", register_and_remove},
         {"restart", close_by_library},
         {"dataspace", leak_dataspace},
         {"references", leak_references},
