@@ -30,7 +30,8 @@ endforeach()
 # Neither a multi-configuration generator nor a project that fetches memslope may move or rename
 # these. Link-time optimisation would lose the tracker's symbol versions.
 get_property(probes GLOBAL PROPERTY MEMSLOPE_PROBES)
-set(programs memslope memslope_supervisor memslope_tracker ${probes})
+get_target_property(helpers memslope MANUALLY_ADDED_DEPENDENCIES)
+set(programs memslope ${helpers} ${probes} memslope_packer)
 set_target_properties(${programs} memslope_core PROPERTIES UNITY_BUILD OFF)
 foreach(config ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
   string(TOUPPER ${config} config)

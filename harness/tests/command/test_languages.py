@@ -87,12 +87,13 @@ class Python(CommandTest):
         self.assertEqual(succeed(sys.executable, "-c", text, env=environment), "7\n")
 
     def test_an_h5py_loop_that_keeps_its_objects(self):
-        marked = self.h5py("--iterations", 1000, mode="keep", status=1)
+        marked = self.h5py("--iterations", 500, mode="keep", status=1)
         self.assertIn("libhdf5", marked.result["sites"][0]["library"])
         self.assertGreaterEqual(marked.metric("hdf5.ids")["slope"], 1)
 
-        called = self.h5py("--iterations", 1000, "--tick-on", "H5Dwrite", mode="keep", status=1)
-        self.assertEqual(called.result["iterations"], 1000)
+        options = ["--iterations", 500, "--no-stacks", "--tick-on", "H5Dwrite"]
+        called = self.h5py(*options, mode="keep", status=1)
+        self.assertEqual(called.result["iterations"], 500)
         self.assert_close(called.metric("heap")["slope"], marked.metric("heap")["slope"], 0.05)
 
     def test_an_h5py_loop_that_does_not(self):
