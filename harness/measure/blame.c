@@ -181,8 +181,24 @@ static bool count_unmatched(const struct launch *launch, int64_t *unmatched)
             return false;
         *unmatched += launch->ranks[i].probes.message_balance;
     }
-    return launch->outcome == LAUNCH_MEASURED && !launch->stop &&
-           launch->rank_count >= (size_t)launch->world_size;
+    return launch->outcome == LAUNCH_MEASURED && launch->rank_count >= (size_t)launch->world_size;
+}
+
+/* A stop finds the ranks at different iterations. This much of the count may be due to that. */
+static int64_t unmatched_by_stop(const struct launch *launch)
+{
+    const struct rank *end = launch->ranks + launch->rank_count;
+    int64_t fewest = launch->iterations;
+    double ahead = 0;
+
+    for (const struct rank *rank = launch->ranks; rank < end; rank++)
+        if (rank->iterations < fewest)
+            fewest = rank->iterations;
+    for (const struct rank *rank = launch->ranks; launch->stop && rank < end; rank++)
+        if (rank->iterations > fewest)
+            ahead += (double)llabs(rank->probes.message_balance) *
+                     (double)(rank->iterations - fewest) / (double)rank->iterations;
+    return (int64_t)ahead;
 }
 
 static bool grows(const json_t *result, const char *metric)
@@ -196,14 +212,16 @@ static json_t *blame_mpi(json_t *result, const struct counted_library *library,
                          const struct launch *launch)
 {
     int64_t unmatched;
-    const bool known = count_unmatched(launch, &unmatched);
-    const int64_t in_flight = IN_FLIGHT_PER_RANK * (int64_t)launch->rank_count;
-    const bool many = known && llabs(unmatched) > in_flight + launch->iterations / 1000;
+    const bool counted = count_unmatched(launch, &unmatched);
+    const int64_t allowed =
+        IN_FLIGHT_PER_RANK * (int64_t)launch->rank_count + launch->iterations / 1000;
+    const bool few = counted && llabs(unmatched) <= allowed;
+    const bool many = counted && llabs(unmatched) > allowed + unmatched_by_stop(launch);
 
     if (!many && !grows(result, METRIC_UNEXPECTED) && !grows(result, METRIC_POSTED)) {
-        json_t *finding = known ? add_finding(result, library, "library", "handles_flat")
-                                : add_finding(result, library, "unknown", "messages_uncounted");
-        json_object_set_new(finding, "unmatched", known ? json_integer(unmatched) : json_null());
+        json_t *finding = few ? add_finding(result, library, "library", "handles_flat")
+                              : add_finding(result, library, "unknown", "messages_uncounted");
+        json_object_set_new(finding, "unmatched", few ? json_integer(unmatched) : json_null());
         return finding;
     }
 

@@ -84,6 +84,12 @@ class UnderAnMpi:
                 finding = self.assert_blames(run, "caller", "unreceived_messages")
                 self.assertEqual(finding["unmatched"], 2500)
 
+    def test_unreceived_sends_in_a_loop_that_is_stopped(self):
+        words = ("--max-growth", "8MiB", "--", program(f"pml_free_list_{self.mpi}"))
+        run = self.launch(2, *words, status=None, iterations=200000)
+        self.assertIn("The loop was stopped", run.text)
+        self.assert_blames(run, "caller", "unreceived_messages")
+
     def test_a_receive_from_nobody_is_not_unmatched(self):
         finding = self.assert_blames(self.scenario("within", status=1), "library", "handles_flat")
         self.assertEqual(finding["unmatched"], 0)
