@@ -4,12 +4,18 @@
 #include "support/json.h"
 #include "support/memory.h"
 
+#include <math.h>
 #include <string.h>
 
 struct formatted sentence_amount(const json_t *metric, double value)
 {
     if (json_text_is(metric, "unit", "bytes"))
         return format_bytes(value);
+
+    /* A logged column keeps its own unit, but nobody reads "288,281,600 kB" at a glance. */
+    const char *unit = json_text_at(metric, "unit");
+    if (*unit && size_suffix_scale(unit) > 0 && fabs(value) >= 10000)
+        return format_bytes(value * size_suffix_scale(unit));
 
     struct formatted amount = format_number(value);
     size_t length = strlen(amount.text);

@@ -17,6 +17,10 @@ class Fit(CommandTest):
     def fit(self, *words, status):
         return self.memslope("fit", "log.csv", "--json", "result.json", *words, status=status)
 
+    def test_large_amounts_of_a_column_in_kb_read_in_human_units(self):
+        self.write("iteration,rss_kB", ((i, 288 * i) for i in range(200)))
+        self.assertIn("grows 288 kB per iteration: 288 GB per million", self.fit(status=1).stdout)
+
     def test_each_column_gets_a_verdict_and_the_worst_decides(self):
         rows = ((i, f"77.{i}", 5000 + 8648 * i, 64 * min(i, 20), 3) for i in range(200))
         self.write("Iteration,JobID,Heap bytes,cache,fds", rows)
