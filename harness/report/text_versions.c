@@ -1,5 +1,6 @@
 #include "report/text_versions.h"
 
+#include "report/query.h"
 #include "report/sentence.h"
 #include "report/text_sites.h"
 #include "support/json.h"
@@ -53,16 +54,16 @@ static struct formatted slope_of(const json_t *version)
     return sentence_amount(version, json_number_at(version, "slope"));
 }
 
-static char *change_across(const json_t *before, const json_t *after)
+static char *change_across(const json_t *before, const json_t *after, const char *step)
 {
     bool grew = json_number_at(before, "slope") > 0, grows = json_number_at(after, "slope") > 0;
     const json_t *growing = grows ? after : before;
 
     if (grew && grows)
-        return xasprintf("%s goes from %s to %s per iteration", json_text_at(after, "metric"),
-                         slope_of(before).text, slope_of(after).text);
-    return xasprintf("%s %s %s per iteration", json_text_at(growing, "metric"),
-                     grows ? "grows" : "grew", slope_of(growing).text);
+        return xasprintf("%s goes from %s to %s per %s", json_text_at(after, "metric"),
+                         slope_of(before).text, slope_of(after).text, step);
+    return xasprintf("%s %s %s per %s", json_text_at(growing, "metric"), grows ? "grows" : "grew",
+                     slope_of(growing).text, step);
 }
 
 static void print_boundary(const struct terminal *terminal, const json_t *scan,
@@ -73,7 +74,7 @@ static void print_boundary(const struct terminal *terminal, const json_t *scan,
     const json_t *between = json_object_get(boundary, "between"), *name;
     bool fixed = json_text_is(boundary, "kind", "fixed");
     bool by_slope = json_number_at(before, "slope") > 0 && json_number_at(after, "slope") > 0;
-    char *change = change_across(before, after);
+    char *change = change_across(before, after, sentence_step(query_run(scan)));
     struct string_list suspects = {0};
     size_t i;
 
@@ -215,9 +216,11 @@ void text_versions_table(const struct terminal *terminal, const json_t *scan)
 
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "%s", *package ? package : "version");
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "verdict");
-    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "%s per iteration", json_text_at(scan, "metric"));
+    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "%s per %s", json_text_at(scan, "metric"),
+              sentence_step(query_run(scan)));
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "%s", "");
-    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "iterations");
+    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "%s",
+              json_object_get(query_run(scan), "x") ? "ticks" : "iterations");
     table_end_row(&table);
     json_array_foreach (versions, i, version)
         add_row(&table, terminal, scan, version);

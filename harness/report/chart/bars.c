@@ -125,9 +125,12 @@ void chart_versions(FILE *stream, const json_t *scan)
         .stream = stream,
         .x = axis_of_values(0, 1.15 * json_number_at(steepest, "slope"), steepest),
         .height = VERSION_ROW * (int)json_array_size(versions) + 4};
-    canvas_open(&canvas, "Growth per iteration in each version");
+    char *axis = xasprintf("growth per %s", sentence_step(query_run(scan)));
+
+    canvas_open(&canvas, "Growth in each version");
     if (steepest)
-        canvas_draw_x_axis(&canvas, "growth per iteration");
+        canvas_draw_x_axis(&canvas, axis);
+    free(axis);
     json_array_foreach (versions, index, version) {
         draw_version(&canvas, version, VERSION_ROW * (int)index);
         draw_boundaries(stream, scan, version, VERSION_ROW * (int)index);

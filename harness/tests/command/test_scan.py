@@ -48,6 +48,15 @@ class Scan(LibraryTest):
         self.assertRegex(run.stdout, r"v1 +growing +100 B +[#█]{5} ")
         self.assertEqual(self.memslope_report(), run.stdout)
 
+    def test_slopes_by_the_clock_are_per_second(self):
+        paced = "#include <unistd.h>\n" + LEAKY.replace("malloc", "usleep(3000); malloc")
+        idle = "#include <unistd.h>\nvoid pool_step(void) { usleep(3000); }\n"
+        by_clock = ("--tick-every", "2ms", "--no-stacks")
+        run = self.hunt("scan", *self.prefixes(idle, paced), length=by_clock, status=None)
+
+        self.assertRegex(run.stdout, "heap per second +ticks")
+        self.assertNotIn("per iteration", run.stdout)
+
     def memslope_report(self):
         (self.folder / "result.json").rename(self.folder / "scan.json")
         return self.memslope("report", "scan.json", status=0).stdout
