@@ -1,13 +1,14 @@
 #include "measure/blame.h"
 
 #include "analysis/site_tables.h"
+#include "support/files.h"
 #include "support/json.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_CREATORS = 3, IN_FLIGHT_PER_RANK = 16 };
+enum { MOST_CREATORS = 3, IN_FLIGHT_PER_RANK = 16, LARGEST_SEARCHED = 256 << 20 };
 
 /* Outer libraries first: an HDF5 identifier that is left open may hold MPI handles. */
 static const struct counted_library {
@@ -279,6 +280,43 @@ static void blame_library(json_t *result, const struct counted_library *library,
     copy_member(finding, "library", site, "library");
 }
 
+/* True unless its file shows otherwise. Even stripped, an MPI has the name in its messages. */
+static bool may_contain_mpi(const char *program, const struct string_list *command)
+{
+    static const char name[] = "MPI_Init";
+
+    for (size_t i = 0; i < command->count; i++) {
+        const char *word = command->items[i], *slash = strrchr(word, '/');
+        if (strcmp(slash ? slash + 1 : word, program) != 0)
+            continue;
+
+        size_t size = 0;
+        char *path = path_find_program(word);
+        char *content = path ? file_read(path, LARGEST_SEARCHED, &size) : NULL;
+        const bool may = !content || text_starts_with(content, "#!") ||
+                         memmem(content, size, name, sizeof name - 1);
+        free(content);
+        free(path);
+        return may;
+    }
+    return true;
+}
+
+/* A launcher also starts programs that have no MPI, and so no handles to miss. */
+static bool may_use_mpi(const json_t *result, const struct launch *launch,
+                        const struct measure_options *options)
+{
+    size_t index;
+    json_t *library;
+
+    json_array_foreach (json_object_get(result, "libraries"), index, library) {
+        const char *slash = strrchr(json_text_at(library, "path"), '/');
+        if (slash && library_by_module(slash + 1)->family == FAMILY_MPI)
+            return true;
+    }
+    return may_contain_mpi(launch->ranks[0].program, &options->command);
+}
+
 void result_add_blame(json_t *result, const struct measurement *measurement,
                       const struct measure_options *options)
 {
@@ -288,7 +326,7 @@ void result_add_blame(json_t *result, const struct measurement *measurement,
     json_object_set_new(result, "probes", probes);
     json_object_set_new(result, "blame", json_array());
     if (launch->world_size > 1 && launch->rank_count > 0 && !options->no_handles &&
-        !find_by(probes, "name", "mpi"))
+        !find_by(probes, "name", "mpi") && may_use_mpi(result, launch, options))
         note_probe(probes, "mpi", "they saw no MPI_Init, as with a static MPI");
     if (find_by(json_object_get(result, "libraries"), "name", "cuda") && !probes_is_built("cuda"))
         note_probe(probes, "cuda", "this memslope was built without the CUDA toolkit");

@@ -27,6 +27,14 @@ class UnderAnMpi:
         self.assertEqual(run.metric("mpi.comms")["verdict"], "flat")
         self.assertEqual(run.metric("mpi.comms")["series"]["start"], 1)
 
+    def test_counters_are_missed_only_in_a_program_that_may_have_an_mpi(self):
+        loop = '#include <unistd.h>\nint main(void) { for (int i = 99; i--;) access("%s", 0); }'
+        words = ["--launcher", f"{MPIS[self.mpi]['mpiexec']} -n 2", "--tick-on", "access", "./loop"]
+        for text, probes in ("plain", []), ("MPI_Init failed", [("mpi", "off")]):
+            succeed(tool("cc", "gcc"), "-xc", "-", "-o", self.folder / "loop", input=loop % text)
+            run = self.measure(*words, env=mpi_environment(self.mpi), status=0)
+            self.assertEqual([(one["name"], one["state"]) for one in run.result["probes"]], probes)
+
 
 class Mpich(UnderAnMpi, CommandTest):
     mpi = "mpich"
