@@ -140,8 +140,9 @@ char *sentence_verdict(const json_t *result, const char *name)
                          : "");
 }
 
-static char *growth_detail(const json_t *result, const json_t *metric)
+static char *growth_detail(const json_t *result, const char *name)
 {
+    const json_t *metric = find_metric(result, name), *creator = blame_for_handles(result, name);
     const json_t *interval = json_object_get(metric, "interval");
     double launches = json_number_at(json_object_get(result, "launches"), "total");
     double ranks = json_number_at(json_object_get(result, "environment"), "ranks");
@@ -150,6 +151,10 @@ static char *growth_detail(const json_t *result, const json_t *metric)
     const char *shape = json_text_at(metric, "shape");
     struct string_list parts = {0};
 
+    /* The verdict's sentence gave one creator's share, and the interval is that of the whole. */
+    if (creator && json_number_at(creator, "slope") < 0.99 * json_number_at(metric, "slope"))
+        string_list_take(&parts, xasprintf("In all, %s grows %s per %s.", name,
+                                           amount_at(metric, "slope").text, sentence_step(result)));
     if (*shape)
         string_list_take(&parts,
                          xasprintf("Still growing after %s (shape: %s; interval: %s to %s).",
@@ -173,7 +178,7 @@ char *sentence_detail(const json_t *result, const char *name)
     const json_t *metric = find_metric(result, name);
 
     if (json_text_is(metric, "verdict", "growing"))
-        return growth_detail(result, metric);
+        return growth_detail(result, name);
     if (json_text_is(metric, "verdict", "inconclusive"))
         return xasprintf("To settle it, %s.", json_text_at(metric, "advice"));
     if (json_true_at(metric, "within_capacity"))

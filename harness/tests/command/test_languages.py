@@ -96,6 +96,16 @@ class Python(CommandTest):
         self.assertEqual(called.result["iterations"], 500)
         self.assert_close(called.metric("heap")["slope"], marked.metric("heap")["slope"], 0.05)
 
+    def test_handles_from_several_calls_are_totalled(self):
+        text = "from h5py import h5s\nkept = []\nfor _ in range(200):\n"
+        text += " kept += h5s.create(h5s.SCALAR), h5s.create_simple((1,))"
+        command = [python_with("h5py"), "-c", text]
+        run = self.measure("--tick-on", "H5Screate_simple", *command, status=1)
+        self.assertIn("leaves 1 HDF5 identifier per iteration", run.text)
+        total = run.metric("hdf5.ids")["slope"]
+        self.assertGreaterEqual(total, 2)
+        self.assertIn(f"In all, hdf5.ids grows {total:g} per iteration.", run.text)
+
     def test_an_h5py_loop_that_does_not(self):
         self.h5py("--iterations", 4000, "--tick-on", "H5Dwrite", mode="clean", status=0)
 
