@@ -181,6 +181,7 @@ static void add_ticks(json_t *result, const struct launch *launch,
             json_pack("{s:n, s:s, s:o}", "column", "unit", "second", "length",
                       json_measured((double)launch->iterations * options->tick_every)));
     }
+    ticks_note_python_garbage(result, options);
     ticks_to_seconds(result, options);
 }
 

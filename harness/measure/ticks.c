@@ -169,3 +169,41 @@ void ticks_to_seconds(json_t *result, const struct measure_options *options)
     if (options->tick_every > 0)
         convert(result, options->tick_every);
 }
+
+static bool allocates_python_container(const json_t *site)
+{
+    size_t index;
+    json_t *frame;
+
+    json_array_foreach (json_object_get(site, "frames"), index, frame)
+        if (text_starts_with(json_text_at(frame, "function"), "_PyObject_GC_") ||
+            json_text_is(frame, "function", "PyType_GenericAlloc"))
+            return true;
+    return false;
+}
+
+/*
+ * The memory does grow, so the verdict stands. Only a collection could tell garbage from a leak,
+ * and one is not safe in the middle of an arbitrary call.
+ */
+void ticks_note_python_garbage(json_t *result, const struct measure_options *options)
+{
+    enum { SMALLEST_CONTAINER = 32 }; /* bytes; a loop that keeps one each time is not in doubt */
+    bool suspected = false;
+    size_t index;
+    json_t *site;
+
+    json_array_foreach (json_object_get(result, "sites"), index, site) {
+        if (!json_text_is(site, "metric", "heap") || !allocates_python_container(site))
+            continue;
+        if (options->tick_on && json_number_at(site, "slope") >= SMALLEST_CONTAINER)
+            return;
+        suspected = options->tick_on || options->tick_every > 0;
+    }
+    if (suspected)
+        json_array_append_new(
+            json_object_get(result, "notes"),
+            json_string("The Python objects that grow may be cyclic garbage, which can wait for "
+                        "millions of iterations to be collected. To tell, use the marks of "
+                        "memslope.py, which collect it."));
+}

@@ -17,6 +17,9 @@ size_t ticks_drop_bystanders(struct string_list *paths, const struct measure_opt
 /* Why the launch in this folder has no tick, with a hint. The caller frees it. */
 char *ticks_explain_none(const char *folder, const struct measure_options *options);
 
+/* Adds a note if what grows without marks could be garbage that Python has yet to collect. */
+void ticks_note_python_garbage(json_t *result, const struct measure_options *options);
+
 /* Under --tick-every, turns a result's slopes and times from ticks into seconds. */
 void ticks_to_seconds(json_t *result, const struct measure_options *options);
 
