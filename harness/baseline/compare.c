@@ -123,6 +123,7 @@ static const json_t *phase_change(const json_t *entry, const char *phase, const 
     return json_object_get(json_object_get(json_object_get(entry, "phases"), phase), metric);
 }
 
+/* At least 0: what is freed beyond that dates from before the first phase, as in MPI_Finalize. */
 static double total_change(const json_t *entry, const char *metric)
 {
     const char *phase;
@@ -131,7 +132,7 @@ static double total_change(const json_t *entry, const char *metric)
 
     json_object_foreach (json_object_get(entry, "phases"), phase, changes)
         total += json_number_at(changes, metric);
-    return total;
+    return fmax(0, total);
 }
 
 static void compare_phases(const struct pair *pair, struct subject *subject)

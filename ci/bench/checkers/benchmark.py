@@ -58,11 +58,11 @@ def leak_sanitizer(launch: Launch, _: Path) -> float:
 
 def heaptrack(launch: Launch, folder: Path) -> float:
     launch(["sh", "-c", 'exec heaptrack -o "trace.$$" "$@"', "sh"])
-    leaked = []
+    leaked: list[float] = []
     for trace in folder.glob("trace.*"):
         summary = subprocess.check_output(["heaptrack_print", trace], text=True, errors="replace")
         for number, unit in re.findall(r"total memory leaked: ([\d.]+)([BKMG])", summary):
-            leaked.append(float(number) * 1000 ** "BKMG".index(unit))
+            leaked.append(float(number) * 1e3 ** "BKMG".index(unit))
     if not leaked:
         raise SystemExit("heaptrack left no summary")
     return sum(leaked)

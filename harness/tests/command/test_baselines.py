@@ -115,6 +115,12 @@ class Outcomes(BaselineTest):
         self.assertIn("phase 'set-up'", self.against(*phases, 20 << 20, status=1).stdout)
         self.assertEqual(self.outcome(*phases, 1 << 20, status=0), "better")
 
+    def test_freeing_what_no_phase_allocated_is_not_gated(self):
+        phases = ("--", program("marks"), "phases", 1 << 20)
+        self.record("--gate", "retained", *phases)
+        self.edit(lambda entry: entry["phases"]["tear-down"].update(heap=-40 << 20))
+        self.assertEqual(self.outcome("--strict", *phases, status=0), "same")
+
     def test_a_leak_on_one_more_rank_is_worse(self):
         launcher = self.script("launcher", 'for r in 0 1; do PMI_SIZE=2 PMI_RANK=$r "$@"; done')
         big = f"[ $PMI_RANK = 0 ] && exec {program('leak')} heap 1000\n"
