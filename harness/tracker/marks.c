@@ -151,7 +151,8 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     sketch_add(&record->clock, iteration, elapsed);
     phases_note_tick(true);
     if (heap_lost_count())
-        record_fault("no memory for the tracker's tables, so some blocks were not counted");
+        record_fault("the program has run out of memory, as under ulimit -v, and left none for the "
+                     "tracker to count its blocks in");
     guard_check_survey(iteration, &survey);
     loop.next_survey = survey_next_tick(iteration, settings.iterations);
 
