@@ -1,7 +1,9 @@
 """What the end-to-end tests share. To run one by hand: python3 test_NAME.py [-k PATTERN]."""
 
+import atexit
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -9,8 +11,19 @@ import unittest
 from dataclasses import dataclass
 from pathlib import Path
 
+
+def without_spaces(folder):
+    """Tests put built files in scripts and in LD_PRELOAD, which has no way to quote a space."""
+    if " " not in str(folder):
+        return folder
+    link = Path(tempfile.mkdtemp(prefix="memslope-test.")) / "build"
+    link.symlink_to(folder)
+    atexit.register(shutil.rmtree, link.parent)
+    return link
+
+
 SOURCE = Path(__file__).resolve().parents[3]
-BUILD = Path(os.environ.get("MEMSLOPE_BUILD", SOURCE / "build"))
+BUILD = without_spaces(Path(os.environ.get("MEMSLOPE_BUILD", SOURCE / "build")))
 MEMSLOPE = BUILD / "bin" / "memslope"
 MPIS = json.loads((BUILD / "harness/tests/command/mpis.json").read_text())
 
