@@ -35,7 +35,8 @@ static void *map_region(size_t size, int flags, int fd, int64_t *total)
     int saved_errno = errno;
 
     size = round_up(size, (size_t)getpagesize());
-    char *start = (char *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0);
+    /* The offset goes on the stack, where an int would leave its upper half undefined. */
+    char *start = (char *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0L);
     if (start == MAP_FAILED) {
         errno = saved_errno;
         return NULL;

@@ -41,7 +41,7 @@ static bool image_open(struct image *image, const char *path)
     if (fd < 0)
         return false;
     image->size = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
-    image->bytes = (char *)syscall(SYS_mmap, NULL, image->size, PROT_READ, MAP_PRIVATE, fd, 0);
+    image->bytes = (char *)syscall(SYS_mmap, NULL, image->size, PROT_READ, MAP_PRIVATE, fd, 0L);
     syscall(SYS_close, fd);
     if (image->bytes == MAP_FAILED)
         return false;
