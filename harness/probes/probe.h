@@ -65,9 +65,6 @@ void *memslope_probe_allocate(size_t size);
 void memslope_probe_pause_heap(void);
 void memslope_probe_resume_heap(void);
 
-/* Fails the launch with this reason: for what the user asked for and cannot have. */
-void memslope_probe_fail(const char *reason);
-
 #pragma GCC visibility pop
 
 #endif

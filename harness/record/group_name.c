@@ -1,5 +1,7 @@
 #include "record/group_name.h"
 
+#include "support/text.h"
+
 #include <string.h>
 
 #define DIGITS "0123456789"
@@ -13,11 +15,6 @@ static const char *const segment_prefixes[] = {
     "ucx_shm_posix_", "vader_segment.", "sm_segment.", "open_mpi.", "mpich_shar_tmp",
     "mpich_shm",      "psm2_shm.",      "psm3_shm.",   "fi_shm_",   "nccl-",
 };
-
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
 
 static bool is_digit(char c)
 {
@@ -80,7 +77,7 @@ static void fold_path(struct group_name *group)
         const bool is_extension =
             before == '.' && !at[length] && length <= EXTENSION_LENGTH && !is_digit(*at);
 
-        if (before == '/' && starts_with(at, "tmp") && length > 3) {
+        if (before == '/' && text_starts_with(at, "tmp") && length > 3) {
             length = strspn(at, LOWER UPPER DIGITS "_"); /* Python's suffixes have these too */
             append(group->pattern, "tmp*", 4);
         } else if (length == 0 || is_extension) {
@@ -98,12 +95,12 @@ static void name_file(const char *path, struct group_name *group)
     const char *slash = strrchr(path, '/'), *deleted = strstr(path, " (deleted)");
 
     for (size_t i = 0; slash && i < sizeof segment_prefixes / sizeof *segment_prefixes; i++) {
-        if (starts_with(slash + 1, segment_prefixes[i])) {
+        if (text_starts_with(slash + 1, segment_prefixes[i])) {
             name_kind(group, segment_prefixes[i], strlen(segment_prefixes[i]), "*");
             return;
         }
     }
-    path += starts_with(path, "/memfd:");
+    path += text_starts_with(path, "/memfd:");
 
     size_t length = deleted ? (size_t)(deleted - path) : strlen(path);
     *group->exact = '\0';
@@ -126,9 +123,9 @@ static bool is_library(const char *path)
 
 void group_name_of_mapping(const char *name, struct group_name *group)
 {
-    if (!*name || starts_with(name, "/dev/zero") || starts_with(name, "/anon_hugepage"))
+    if (!*name || text_starts_with(name, "/dev/zero") || text_starts_with(name, "/anon_hugepage"))
         name_kind(group, "", 0, GROUP_ANONYMOUS);
-    else if (starts_with(name, "/SYSV"))
+    else if (text_starts_with(name, "/SYSV"))
         name_kind(group, "", 0, "System V");
     else if (is_library(name))
         name_kind(group, "", 0, "shared libraries");
@@ -143,7 +140,7 @@ void group_name_of_descriptor(const char *target, struct group_name *group)
         name_file(target, group);
         return;
     }
-    if (starts_with(target, "anon_inode:"))
+    if (text_starts_with(target, "anon_inode:"))
         target += strlen("anon_inode:");
     target += *target == '[';
     name_kind(group, target, strcspn(target, ":]"), "");

@@ -73,6 +73,12 @@ void terminal_paragraph(const struct terminal *terminal, const char *text)
     }
 }
 
+void terminal_paragraph_take(const struct terminal *terminal, char *text)
+{
+    terminal_paragraph(terminal, text);
+    free(text);
+}
+
 enum tone tone_of(const char *word)
 {
     static const struct {

@@ -27,6 +27,7 @@ void terminal_print(const struct terminal *terminal, enum tone tone, const char 
 
 /* An indented line, wrapped only on a terminal, so that logs can be searched. */
 void terminal_paragraph(const struct terminal *terminal, const char *text);
+void terminal_paragraph_take(const struct terminal *terminal, char *text); /* and frees it */
 
 /* For a verdict or a baseline's outcome. */
 enum tone tone_of(const char *word);

@@ -15,12 +15,6 @@
 
 #include <string.h>
 
-static void print_and_free(const struct terminal *terminal, char *text)
-{
-    terminal_paragraph(terminal, text);
-    free(text);
-}
-
 static bool needs_mention(const json_t *metric)
 {
     return !json_is_false(json_object_get(metric, "gated")) &&
@@ -51,13 +45,13 @@ void text_report_headline(const struct terminal *terminal, const json_t *result)
     terminal_print(terminal, TONE_STRONG, " %s", sentence);
     fputc('\n', terminal->stream);
     free(sentence);
-    print_and_free(terminal, sentence_detail(result, deciding));
+    terminal_paragraph_take(terminal, sentence_detail(result, deciding));
 
     json_object_foreach (json_object_get(result, "metrics"), name, metric) {
         if (strcmp(name, deciding) == 0 || !needs_mention(metric))
             continue;
         sentence = sentence_verdict(result, name);
-        print_and_free(terminal, xasprintf("Also, %s.", sentence));
+        terminal_paragraph_take(terminal, xasprintf("Also, %s.", sentence));
         free(sentence);
     }
 
@@ -206,7 +200,7 @@ void text_report_body(const struct terminal *terminal, const json_t *result)
     }
     if (deciding && json_object_get(result, "reason")) {
         char *sentence = sentence_verdict(result, deciding);
-        print_and_free(terminal, xasprintf("Measured until then: %s.", sentence));
+        terminal_paragraph_take(terminal, xasprintf("Measured until then: %s.", sentence));
         free(sentence);
     }
     if (deciding) {

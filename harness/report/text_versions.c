@@ -12,12 +12,6 @@
 
 enum { BAR_WIDTH = 20 };
 
-static void paragraph_take(const struct terminal *terminal, char *text)
-{
-    terminal_paragraph(terminal, text);
-    free(text);
-}
-
 static void paragraphs(const struct terminal *terminal, const json_t *sentences)
 {
     const json_t *sentence;
@@ -91,8 +85,8 @@ static void print_boundary(const struct terminal *terminal, const json_t *scan,
         string_list_add(&suspects, label_of(find_version(scan, json_string_value(name))));
     if (suspects.count > 0) {
         char *list = string_list_join(&suspects, "; ");
-        paragraph_take(terminal,
-                       xasprintf("It may be in any of those that could not be decided: %s.", list));
+        terminal_paragraph_take(
+            terminal, xasprintf("It may be in any of those that could not be decided: %s.", list));
         free(list);
     }
     if (json_true_at(before, "confirmed") && json_true_at(after, "confirmed"))
@@ -142,7 +136,7 @@ static void print_ranges(const struct terminal *terminal, const json_t *scan)
 
     char *list = string_list_join(&ranges, ", and ");
     if (ranges.count > 0)
-        paragraph_take(terminal, xasprintf("It grows %s.", list));
+        terminal_paragraph_take(terminal, xasprintf("It grows %s.", list));
     free(list);
     string_list_free(&ranges);
 }
@@ -234,9 +228,9 @@ void text_versions_table(const struct terminal *terminal, const json_t *scan)
         if (first)
             fputc('\n', terminal->stream);
         first = false;
-        paragraph_take(terminal, xasprintf("%s was %s: %s", label_of(version),
-                                           json_text_at(version, "verdict"),
-                                           json_text_at(version, "reason")));
+        terminal_paragraph_take(terminal, xasprintf("%s was %s: %s", label_of(version),
+                                                    json_text_at(version, "verdict"),
+                                                    json_text_at(version, "reason")));
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 /* Owns its strings. Zeroed is empty; once it has an item, `items` ends in NULL, as execvp() needs.
  */
@@ -22,7 +23,12 @@ void string_list_free(struct string_list *list);
 /* A line each, without its end. */
 struct string_list text_lines(const char *text);
 
-bool text_starts_with(const char *text, const char *prefix);
+/* Inline, so that the tracker, which links nothing of this folder, can use it too. */
+static inline bool text_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 bool text_ends_with(const char *text, const char *suffix);
 
 /* The caller frees the results of these two. */

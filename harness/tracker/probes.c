@@ -146,11 +146,6 @@ void memslope_probe_resume_heap(void)
     heap_resume();
 }
 
-void memslope_probe_fail(const char *reason)
-{
-    record_fault("%s", reason);
-}
-
 static void load(const char *path)
 {
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);

@@ -1,6 +1,7 @@
 #include "tracker/watch_search.h"
 
 #include "record/protocol.h"
+#include "support/text.h"
 #include "tracker/kernel.h"
 #include "tracker/maps.h"
 #include "tracker/record_writer.h"
@@ -114,15 +115,10 @@ static enum standing standing_of(const struct file_symbol *symbol)
     return symbol->exported ? EXPORTED_VARIABLE : PRIVATE;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 static bool is_searchable(const char *path)
 {
-    return *path == '/' && !starts_with(basename(path), "libmemslope-") &&
-           !starts_with(basename(path), PROBE_FILE_PREFIX);
+    return *path == '/' && !text_starts_with(basename(path), "libmemslope-") &&
+           !text_starts_with(basename(path), PROBE_FILE_PREFIX);
 }
 
 static bool is_rival(const struct candidate *best, const struct candidate *other)
@@ -148,7 +144,7 @@ static void consider(const struct file_symbol *symbol, void *context)
              basename(symbol->source), *symbol->source ? " of " : "", file);
     if (search->in_program && candidate.standing == EXPORTED_VARIABLE)
         search->copy = candidate;
-    if (!starts_with(file, where) && !starts_with(basename(symbol->source), where))
+    if (!text_starts_with(file, where) && !text_starts_with(basename(symbol->source), where))
         return;
 
     if (candidate.standing > search->best.standing) {
