@@ -14,6 +14,9 @@ file(GLOB baselines CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/baselines/*.json")
 set(results "${CMAKE_CURRENT_BINARY_DIR}/results")
 file(MAKE_DIRECTORY "${results}")
 
+# Sooner than CTest's, which would kill memslope before it could report on a library that hangs.
+set(timeout --timeout 280)
+
 # For ci/matrix, which runs the cases on other releases: one word a line, as for `ci/suite --update`.
 set(catalogue "${CMAKE_CURRENT_BINARY_DIR}/catalogue")
 file(REMOVE_RECURSE "${catalogue}")
@@ -53,12 +56,12 @@ function(add_reproducer_test variant)
       set(options ${arg_RECORD})
     endif()
     memslope_add_test(NAME ${name} COMMAND ${target} ${arguments}
-                      OPTIONS ${launch} ${options} --json "${results}/${name}.json"
+                      OPTIONS ${launch} ${options} ${timeout} --json "${results}/${name}.json"
                               --source "${CMAKE_CURRENT_SOURCE_DIR}/${source}")
 
     # What `ci/suite --update` passes to `memslope run` instead, one word a line.
     write_words("${CMAKE_CURRENT_BINARY_DIR}/record/${name}"
-                ${launch} --update-baseline --baseline "${baseline}" ${arg_RECORD})
+                ${launch} ${timeout} --update-baseline --baseline "${baseline}" ${arg_RECORD})
   endif()
 
   set_tests_properties(${name} PROPERTIES LABELS "${${build}_labels}" TIMEOUT 300
