@@ -144,7 +144,8 @@ def parse_options() -> argparse.Namespace:
         help="the most iterations that the search's budget pays for (default: %(default)s)",
     )
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
-    parser.add_argument("--judge", default=ROOT / "build/harness/tests/accuracy/accuracy_judge")
+    build = Path(os.environ.get("MEMSLOPE_BUILD_DIR", ROOT / "build"))
+    parser.add_argument("--judge", default=build / "harness/tests/accuracy/accuracy_judge")
     options = parser.parse_args()
     if options.seeds < 1:
         parser.error("--seeds must be at least 1")

@@ -124,7 +124,8 @@ def main() -> None:
         return
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    default = os.environ.get("MEMSLOPE_BUILD_DIR", ROOT / "build")
+    parser.add_argument("--build", type=Path, default=default)
     parser.add_argument("--ranks", type=int, default=4096)
     parser.add_argument(
         "--scratch",
