@@ -132,6 +132,8 @@ class CommandTest(unittest.TestCase):
 def main():
     """Exits 77 if every test was skipped, so that CTest does not count that as a pass."""
     result = unittest.main(exit=False, verbosity=2).result
+    for reason in sorted({reason.strip() for _, reason in result.skipped}):
+        print("skipped:", reason)  # for ci/test
     if not result.wasSuccessful() or result.testsRun == 0:
         sys.exit(1)
     sys.exit(77 if len(result.skipped) >= result.testsRun else 0)
