@@ -6,7 +6,7 @@
 #ifndef MEMSLOPE_WRAPPER_H
 #define MEMSLOPE_WRAPPER_H
 
-#include "probes/redirect.h"
+#include "tracker/redirect.h"
 
 typedef uintptr_t word;
 

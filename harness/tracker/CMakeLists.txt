@@ -23,7 +23,7 @@ add_library(memslope_tracker MODULE
   operator_new.c
   own_memory.c
   phases.c
-  probes.c
+  probe_host.c
   quarantine.c
   record_writer.c
   settings.c

@@ -1,7 +1,7 @@
 /* How the tracker joins a process, follows it through fork(), and sees it end. */
 #include "tracker/heap.h"
 #include "tracker/marks.h"
-#include "tracker/probes.h"
+#include "tracker/probe_host.h"
 #include "tracker/quarantine.h"
 #include "tracker/record_writer.h"
 #include "tracker/settings.h"

@@ -7,7 +7,7 @@
 #include "tracker/libraries.h"
 #include "tracker/meters.h"
 #include "tracker/phases.h"
-#include "tracker/probes.h"
+#include "tracker/probe_host.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/stack_writer.h"
 #include "tracker/watch.h"

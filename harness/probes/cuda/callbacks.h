@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_CUDA_CALLBACKS_H
 #define MEMSLOPE_CUDA_CALLBACKS_H
 
-#include "probes/probe.h"
+#include "tracker/probe.h"
 
 #include <cupti.h>
 

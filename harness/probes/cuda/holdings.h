@@ -5,7 +5,7 @@
 #ifndef MEMSLOPE_CUDA_HOLDINGS_H
 #define MEMSLOPE_CUDA_HOLDINGS_H
 
-#include "probes/probe.h"
+#include "tracker/probe.h"
 
 enum name_space { NAME_POINTER, NAME_REGISTERED, NAME_ARRAY, NAME_HANDLE, NAME_MAPPING, NAME_POOL };
 

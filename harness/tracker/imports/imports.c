@@ -1,10 +1,10 @@
 /* All changes are made within dl_iterate_phdr(), whose lock also keeps modules from unloading. */
 #include "tracker/imports/imports.h"
 
-#include "probes/redirect.h"
 #include "record/protocol.h"
 #include "tracker/heap.h"
 #include "tracker/imports/image.h"
+#include "tracker/redirect.h"
 #include "tracker/stacks/loader_lock.h"
 #include "tracker/ticks/calls.h"
 #include "tracker/ticks/stubs.h"

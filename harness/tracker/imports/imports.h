@@ -1,4 +1,4 @@
-/* The tracker's side of probes/redirect.h. */
+/* The tracker's side of tracker/redirect.h. */
 #ifndef MEMSLOPE_IMPORTS_H
 #define MEMSLOPE_IMPORTS_H
 

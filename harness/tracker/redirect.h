@@ -9,7 +9,7 @@
 #ifndef MEMSLOPE_REDIRECT_H
 #define MEMSLOPE_REDIRECT_H
 
-#include "probes/probe.h"
+#include "tracker/probe.h"
 
 struct redirect {
     const char *name;

@@ -1,11 +1,11 @@
-#include "tracker/probes.h"
+#include "tracker/probe_host.h"
 
-#include "probes/probe.h"
 #include "record/protocol.h"
 #include "tracker/heap.h"
 #include "tracker/imports/imports.h"
 #include "tracker/meters.h"
 #include "tracker/own_memory.h"
+#include "tracker/probe.h"
 
 #include <dlfcn.h>
 #include <errno.h>

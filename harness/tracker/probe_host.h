@@ -1,6 +1,6 @@
-/* The tracker's side of probes/probe.h. */
-#ifndef MEMSLOPE_PROBES_H
-#define MEMSLOPE_PROBES_H
+/* The tracker's side of tracker/probe.h. */
+#ifndef MEMSLOPE_PROBE_HOST_H
+#define MEMSLOPE_PROBE_HOST_H
 
 #include "tracker/tracker.h"
 
