@@ -25,6 +25,8 @@ endif()
 option(MEMSLOPE_TESTS "Build memslope's own tests" ${top_level})
 option(MEMSLOPE_REPRODUCERS "Build the reproducer suite" ${top_level})
 option(MEMSLOPE_INSTALL "Give memslope install rules" ${top_level})
+option(MEMSLOPE_SANITIZE "Also run the unit tests under AddressSanitizer and UBSan" ON)
+option(MEMSLOPE_FUZZ "Of the tests, build only the libFuzzer targets (ci/fuzz sets this)" OFF)
 option(MEMSLOPE_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
