@@ -148,9 +148,10 @@ static bool valgrind_matches(const struct suppression *entry, const struct trace
             !strpbrk(entry->patterns[1].text, "*?")) /* fun:malloc, then fun:realloc */
             open = step(entry, reached, trace->allocator, allocator_matches, true);
     }
+    /* valgrind sees no tail call, and an inlined one only in debug information that it can read. */
     for (size_t i = 0; open && !*matched && i < trace->count; i++)
         open = step(entry, reached, trace->frames[i], frame_matches,
-                    trace->frames[i]->kind == FRAME_TAIL_CALLED);
+                    trace->frames[i]->kind != FRAME_CALL);
 
     bool result = *matched;
     free(reached);

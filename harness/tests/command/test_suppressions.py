@@ -56,6 +56,7 @@ class Suppressions(PlantedTest):
         line = marked("inlined")[1]
         for text, status in (
             (valgrind_entry("fun:malloc", "fun:inlined_helper", "fun:leak_inlined"), 0),
+            (valgrind_entry("fun:malloc", "fun:leak_inlined", "fun:main"), 0),
             (valgrind_entry("...", f"src:planted.c:{line}"), 0),
             (valgrind_entry("fun:*alloc", "obj:*/planted"), 0),
             (valgrind_entry("fun:calloc", "fun:inlined_helper"), 1),

@@ -66,6 +66,17 @@ START_TEST(frames_are_spelt_as_valgrind_spells_them)
 }
 END_TEST
 
+START_TEST(an_inlined_frame_may_be_named_or_left_out)
+{
+    const char *stack = "malloc +a +b c d";
+
+    ck_assert(suppresses(LEAK("fun:malloc\nfun:a\nfun:b\nfun:c\nfun:d\n"), stack));
+    ck_assert(suppresses(LEAK("fun:malloc\nfun:c\nfun:d\n"), stack));
+    ck_assert(!suppresses(LEAK("fun:malloc\nfun:a\nfun:b\nfun:d\n"), stack));
+    ck_assert(!suppresses(LEAK("fun:malloc\nfun:b\nfun:a\n"), stack));
+}
+END_TEST
+
 START_TEST(only_entries_about_leaks_apply)
 {
     ck_assert(suppresses(LEAK("match-leak-kinds: possible, reachable\nfun:calloc\n"), STACK));
@@ -165,6 +176,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, dots_stand_for_any_number_of_frames);
     tcase_add_test(tests, objects_and_sources_match);
     tcase_add_test(tests, frames_are_spelt_as_valgrind_spells_them);
+    tcase_add_test(tests, an_inlined_frame_may_be_named_or_left_out);
     tcase_add_test(tests, only_entries_about_leaks_apply);
     tcase_add_test(tests, sanitizer_patterns_match_anywhere);
     tcase_add_test(tests, a_malformed_file_names_its_line);

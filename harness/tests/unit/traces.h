@@ -53,8 +53,8 @@ static inline const struct frame *traces_frame(char *text)
     struct frame *frame = &traces.frames[index];
     const char *symbol = strsep(&text, "@"), *module = strsep(&text, ",");
 
-    frame->kind = *symbol == '~' ? FRAME_TAIL_CALLED : FRAME_CALL;
-    symbol += *symbol == '~';
+    frame->kind = *symbol == '~' ? FRAME_TAIL_CALLED : *symbol == '+' ? FRAME_INLINED : FRAME_CALL;
+    symbol += frame->kind != FRAME_CALL;
     frame->symbols = traces.symbols[index];
     if (strcmp(symbol, "?") != 0) {
         traces.symbols[index][0] = symbol;
@@ -68,7 +68,8 @@ static inline const struct frame *traces_frame(char *text)
 
 /*
  * The allocator, then the frames from the innermost: "malloc H5Dread@libhdf5.so main@app,a.c:7".
- * The module is the program, "app", unless one is given. "?" is unknown, and "~" marks a tail call.
+ * The module is the program, "app", unless one is given. "?" is unknown, "~" marks a tail call, and
+ * "+" a function that was inlined into the next.
  */
 static inline struct trace trace_of(const char *description)
 {
