@@ -42,8 +42,8 @@ struct stack_set stack_set_of_metric(const struct stack_record *record, const ch
     return set;
 }
 
-/* The sum at each checkpoint, in time that follows the number of changes. The caller frees it. */
-static int64_t *sum_levels(const struct stack_set *set, int64_t *before)
+/* Adds up differences, so that the time follows the number of changes. */
+int64_t *stack_set_levels(const struct stack_set *set, int64_t *before)
 {
     int64_t *levels = xcalloc(set->record->checkpoint_count, sizeof *levels);
 
@@ -64,9 +64,11 @@ static int64_t *sum_levels(const struct stack_set *set, int64_t *before)
 
 void stack_set_sketch(const struct stack_set *set, struct sketch *sum)
 {
-    int64_t before, *levels = sum_levels(set, &before);
+    int64_t before, *levels = stack_set_levels(set, &before);
 
-    stack_levels_sketch(set->record, before, levels, sum);
+    sketch_start(sum, before);
+    for (size_t i = 0; i < set->record->checkpoint_count; i++)
+        sketch_add(sum, set->record->checkpoints[i], levels[i]);
     free(levels);
 }
 
@@ -74,7 +76,7 @@ void stack_set_subtract(const struct stack_set *set, struct sketch *total)
 {
     const struct stack_record *record = set->record;
     const struct sketch whole = *total;
-    int64_t before, *levels = sum_levels(set, &before);
+    int64_t before, *levels = stack_set_levels(set, &before);
     size_t at = 0;
 
     sketch_start(total, whole.before - before);
@@ -122,7 +124,7 @@ struct movement stack_movement(const struct stack_record *record, const struct s
 struct movement stack_set_movement(const struct stack_set *set, double from)
 {
     struct stack sum = {.change_count = set->record->checkpoint_count};
-    int64_t *levels = sum_levels(set, &sum.before);
+    int64_t *levels = stack_set_levels(set, &sum.before);
 
     sum.changes = xcalloc(sum.change_count, sizeof *sum.changes);
     for (size_t i = 0; i < sum.change_count; i++)

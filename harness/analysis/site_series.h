@@ -14,6 +14,9 @@ struct stack_set {
 
 void stack_set_add(struct stack_set *set, const struct stack *stack);
 struct stack_set stack_set_of_metric(const struct stack_record *record, const char *metric);
+
+/* The sum at each of the record's checkpoints, for the caller to free, and at the loop's start. */
+int64_t *stack_set_levels(const struct stack_set *set, int64_t *before);
 void stack_set_sketch(const struct stack_set *set, struct sketch *sum);
 
 /* Takes the set out of a total that its record's stacks may not add up to. */

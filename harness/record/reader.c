@@ -2,11 +2,17 @@
 
 #include "support/error.h"
 #include "support/files.h"
+#include "support/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #define TERMINATE(field) ((field)[sizeof(field) - 1] = '\0')
+
+enum { LARGEST_BREAKDOWN = 256 << 20 };
+
+/* More than any loop can run. Counts are multiplied to plan a longer launch. */
+#define MOST_ITERATIONS (INT64_C(1) << 50)
 
 /* Levels are subtracted from one another, and a gauge may hold anything. */
 static int64_t clamp_level(int64_t level)
@@ -26,7 +32,7 @@ static void mend_sketch(struct sketch *sketch)
     for (uint32_t i = 0; i < sketch->count && i < SKETCH_BUCKETS; i++) {
         struct sample point = sketch->points[i];
         if (point.iteration > (kept ? sketch->points[kept - 1].iteration : 0) &&
-            point.iteration == clamp_level(point.iteration))
+            point.iteration <= MOST_ITERATIONS)
             sketch->points[kept++] = (struct sample){point.iteration, clamp_level(point.value)};
     }
     sketch->count = kept;
@@ -37,13 +43,13 @@ static void mend_sketch(struct sketch *sketch)
         sketch_start(sketch, sketch->before);
         return;
     }
-    if (sketch->last.iteration < sketch->points[kept - 1].iteration)
+    if (sketch->last.iteration < sketch->points[kept - 1].iteration ||
+        sketch->last.iteration > MOST_ITERATIONS)
         sketch->last = sketch->points[kept - 1];
     if (sketch->first.iteration < 1 || sketch->first.iteration > sketch->points[0].iteration)
         sketch->first = sketch->points[0];
     sketch->first.value = clamp_level(sketch->first.value);
-    sketch->last =
-        (struct sample){clamp_level(sketch->last.iteration), clamp_level(sketch->last.value)};
+    sketch->last.value = clamp_level(sketch->last.value);
 }
 
 static void mend(struct record *record)
@@ -82,7 +88,8 @@ int record_validate(struct record *record, size_t size)
                          record->format, RECORD_FORMAT);
     if (record->series_count < BUILTIN_METRICS || record->series_count > RECORD_MAX_SERIES ||
         record->phase_count > RECORD_MAX_PHASES || record->library_count > RECORD_MAX_LIBRARIES ||
-        record->state > RECORD_STOPPED_BY_TIME || record->rank < 0 || record->iterations < 0)
+        record->state > RECORD_STOPPED_BY_TIME || record->rank < 0 || record->iterations < 0 ||
+        record->iterations > MOST_ITERATIONS)
         return error_set("the record is damaged");
     if (size < record_size(record->series_count))
         return error_set("the record is cut off");
@@ -100,6 +107,24 @@ struct record *record_read(const char *path)
         return NULL;
     }
     return record;
+}
+
+struct group_entry *breakdown_read(const char *record_path, size_t *count)
+{
+    const int64_t highest = INT64_MAX / 4 / BREAKDOWN_MAX_GROUPS; /* groups are added up */
+    char *path = xasprintf("%s" BREAKDOWN_SUFFIX, record_path);
+    size_t size;
+    struct group_entry *entries = (void *)file_read(path, LARGEST_BREAKDOWN, &size);
+
+    free(path);
+    *count = 0;
+    for (size_t i = 0; entries && i < size / sizeof *entries; i++) { /* the last may be cut off */
+        struct group_entry entry = entries[i];
+        TERMINATE(entry.name);
+        if (entry.group < BREAKDOWN_MAX_GROUPS && entry.level >= -highest && entry.level <= highest)
+            entries[(*count)++] = entry;
+    }
+    return entries;
 }
 
 int exit_note_read(const char *path, struct exit_note *note)

@@ -2,6 +2,7 @@
 #ifndef MEMSLOPE_READER_H
 #define MEMSLOPE_READER_H
 
+#include "record/breakdown_format.h"
 #include "record/protocol.h"
 #include "record/record.h"
 
@@ -13,6 +14,9 @@ int record_validate(struct record *record, size_t size);
 
 /* A valid record, for the caller to free; or NULL. */
 struct record *record_read(const char *path);
+
+/* The sound entries of the breakdown beside a record, for the caller to free; or NULL. */
+struct group_entry *breakdown_read(const char *record_path, size_t *count);
 
 int exit_note_read(const char *path, struct exit_note *note);
 

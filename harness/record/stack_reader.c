@@ -21,6 +21,7 @@ struct reader {
     struct stack_record *record;
     enum { READING, ENDED, DAMAGED } state; /* after the first problem, every field reads as 0 */
     bool started;
+    int64_t magnitude; /* of all stacks' levels together, which bounds any sum of them */
 
     uint32_t *module_indexes; /* by the file's numbers, which may list a module twice */
     size_t module_entries;
@@ -158,7 +159,8 @@ static void apply_changes(struct reader *reader, enum stack_entry moment)
     for (size_t i = 0; i < reader->pending_count; i++) {
         struct stack *stack = &record->stacks[reader->pending[i].stack];
         const int64_t level = stack->at_exit + reader->pending[i].amount;
-        if (!require(reader, llabs(level) <= MAX_AMOUNT))
+        reader->magnitude += llabs(level) - llabs(stack->at_exit);
+        if (!require(reader, reader->magnitude <= MAX_AMOUNT))
             return;
         stack->at_exit = level;
         if (moment != STACK_ENTRY_EXIT)
@@ -339,12 +341,4 @@ void stack_add_levels(const struct stack_record *record, const struct stack *sta
             level = stack->changes[change++].level;
         levels[i] += level;
     }
-}
-
-void stack_levels_sketch(const struct stack_record *record, int64_t before, const int64_t *levels,
-                         struct sketch *sketch)
-{
-    sketch_start(sketch, before);
-    for (size_t i = 0; i < record->checkpoint_count; i++)
-        sketch_add(sketch, record->checkpoints[i], levels[i]);
 }

@@ -49,8 +49,7 @@ struct stack {
      */
     struct stack_frame *frames;
     size_t frame_count;
-    bool
-        truncated; /* too deep: the innermost and outermost frames are kept, and some between not */
+    bool truncated; /* too deep, so some frames in the middle are missing */
 
     /* Levels: live bytes, or handles. */
     int64_t before;  /* when the loop started */
@@ -108,9 +107,5 @@ void stack_record_cut(struct stack_record *record, int64_t iteration);
 /* Adds the stack's level at each checkpoint to `levels`, which has checkpoint_count elements. */
 void stack_add_levels(const struct stack_record *record, const struct stack *stack,
                       int64_t *levels);
-
-/* The series of one stack or a sum of stacks, for verdict_judge(). */
-void stack_levels_sketch(const struct stack_record *record, int64_t before, const int64_t *levels,
-                         struct sketch *sketch);
 
 #endif

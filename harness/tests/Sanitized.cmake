@@ -3,9 +3,11 @@
 include(CheckCSourceRuns)
 include(CMakePushCheckState)
 
+# clang's pointer-overflow rejects NULL + 0, which is how the end of an empty array is found.
+set(sanitize -fsanitize=address,undefined,float-cast-overflow -fno-sanitize=pointer-overflow
+             -fno-sanitize-recover=all)
 # Without -no-pie, older runtimes crash now and then at start-up, on kernels
 # that randomise 32 bits of an address.
-set(sanitize -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
 set(sanitize_link ${sanitize} -no-pie)
 
 set(sanitizers_missing "")

@@ -1,3 +1,4 @@
+#include "analysis/site_series.h"
 #include "record/stack_reader.h"
 #include "support/error.h"
 #include "support/memory.h"
@@ -57,7 +58,6 @@ static int read_bytes(size_t size, struct stack_record *record)
 START_TEST(reads_levels_frames_and_the_log)
 {
     struct stack_record record;
-    int64_t levels[3] = {0};
     static struct sketch sketch;
 
     ck_assert_int_eq(read_bytes(FILE_SIZE, &record), 0);
@@ -74,10 +74,10 @@ START_TEST(reads_levels_frames_and_the_log)
     ck_assert_int_eq(record.stacks[1].at_exit, 7);
 
     ck_assert_int_eq(record.checkpoint_count, 3);
-    stack_add_levels(&record, &record.stacks[0], levels);
-    stack_add_levels(&record, &record.stacks[1], levels);
-    ck_assert(levels[0] == 5 && levels[1] == 22 && levels[2] == 22);
-    stack_levels_sketch(&record, 5, levels, &sketch);
+    struct stack_set heap = stack_set_of_metric(&record, "heap");
+    stack_set_sketch(&heap, &sketch);
+    free(heap.stacks);
+    ck_assert(sketch.before == 5 && sketch.points[0].value == 5 && sketch.points[1].value == 22);
     ck_assert(sketch.count == 3 && sketch.last.iteration == 9 && sketch.last.value == 22);
 
     ck_assert_ptr_eq(record.allocations[0].stack, stack);
