@@ -330,15 +330,3 @@ void stack_record_cut(struct stack_record *record, int64_t iteration)
             stack->change_count ? stack->changes[stack->change_count - 1].level : stack->before;
     }
 }
-
-void stack_add_levels(const struct stack_record *record, const struct stack *stack, int64_t *levels)
-{
-    int64_t level = stack->before;
-    size_t change = 0;
-
-    for (size_t i = 0; i < record->checkpoint_count; i++) {
-        if (change < stack->change_count && stack->changes[change].checkpoint == i)
-            level = stack->changes[change++].level;
-        levels[i] += level;
-    }
-}

@@ -8,7 +8,6 @@
 #ifndef MEMSLOPE_STACK_READER_H
 #define MEMSLOPE_STACK_READER_H
 
-#include "record/sketch.h"
 #include "record/stack_format.h"
 
 #include <stdbool.h>
@@ -103,9 +102,5 @@ void stack_record_free(struct stack_record *record);
 
 /* Forgets the checkpoints after this iteration, but keeps the first. */
 void stack_record_cut(struct stack_record *record, int64_t iteration);
-
-/* Adds the stack's level at each checkpoint to `levels`, which has checkpoint_count elements. */
-void stack_add_levels(const struct stack_record *record, const struct stack *stack,
-                      int64_t *levels);
 
 #endif

@@ -1,7 +1,6 @@
 /* usage: stacks_dump FILE. Prints a stack record as JSON, for the tests. */
-#include "record/stack_reader.h"
+#include "analysis/site_series.h"
 #include "support/error.h"
-#include "support/memory.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -58,7 +57,7 @@ int main(int argc, char **argv)
     }
 
     json_t *modules = json_array(), *stacks = json_array(), *allocations = json_array();
-    int64_t *totals = xcalloc(record.checkpoint_count + 1, sizeof *totals);
+    struct stack_set every = {.record = &record};
     for (const struct stack_module *module = record.modules;
          module < record.modules + record.module_count; module++)
         json_array_append_new(modules,
@@ -66,11 +65,12 @@ int main(int argc, char **argv)
                                         module->build_id, "is_program", module->is_program));
     for (size_t i = 0; i < record.stack_count; i++) {
         json_array_append_new(stacks, stack_json(&record, &record.stacks[i]));
-        stack_add_levels(&record, &record.stacks[i], totals);
+        stack_set_add(&every, &record.stacks[i]);
     }
     for (size_t i = 0; i < record.allocation_count; i++)
         json_array_append_new(allocations, allocation_json(&record, &record.allocations[i]));
 
+    int64_t before, *totals = stack_set_levels(&every, &before);
     json_t *all =
         json_pack("{so so so so so sI sb sb sb}", "modules", modules, "stacks", stacks,
                   "checkpoints", numbers_json(record.checkpoints, record.checkpoint_count),
@@ -80,6 +80,7 @@ int main(int argc, char **argv)
     const int status = json_dumpf(all, stdout, 0);
     json_decref(all);
     free(totals);
+    free(every.stacks);
     stack_record_free(&record);
     return status == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
