@@ -16,6 +16,8 @@
 #include "support/memory.h"
 #include "support/units.h"
 
+#include <math.h>
+
 enum { RECORDED_LAUNCHES = 3, LONGER_FACTOR = 4, LONGER_TRIES = 2, CONFIRMING_TRIES = 2 };
 
 struct trial {
@@ -43,11 +45,25 @@ static enum status status_of_verdict(const struct measurement *measurement)
                                                                : STATUS_INCONCLUSIVE;
 }
 
+/* A new leak, at a count that was chosen without it, could take all of the machine's memory. */
+static int64_t unexpected_growth(const json_t *entry)
+{
+    double peak = 0;
+    const char *name;
+    json_t *metric;
+
+    json_object_foreach (json_object_get(entry, "metrics"), name, metric)
+        peak = fmax(peak, json_number_at(metric, "peak"));
+    return DEFAULT_MAX_GROWTH + (int64_t)fmin(LONGER_FACTOR * peak, 1e18);
+}
+
 static void take_entry(struct trial *trial, const json_t *entry)
 {
     baseline_options_free(&trial->options);
     trial->entry = entry;
     trial->options = baseline_options_merge(trial->given, entry);
+    if (entry && !trial->given->iterations)
+        trial->options.unexpected_growth = unexpected_growth(entry);
     suppress_paths_take(&trial->options.suppress, entry, trial->request->path);
     if (trial->request->update && !trial->options.launches)
         trial->options.launches = (int64_t)json_number_at(entry, "launches");
@@ -68,6 +84,38 @@ static const json_t *guess_entry(const struct trial *trial)
             (!guess || json_number_at(entry, "iterations") < json_number_at(guess, "iterations")))
             guess = entry;
     return guess;
+}
+
+static bool is_for_mpi(const json_t *entry, enum mpi_family family)
+{
+    const char *name, *mpi = "";
+    json_t *version;
+
+    json_object_foreach (json_object_get(entry, "libraries"), name, version)
+        mpi = library_name_is_mpi(name) ? name : mpi;
+    return strcmp(mpi, mpi_family_name(family)) == 0;
+}
+
+/* Before a launch: some entry will be taken, and the options contradict every one that could be. */
+static int check_contradiction(const struct trial *trial)
+{
+    const struct measure_options *given = trial->given;
+    const double ranks = given->ranks > 0 ? (double)given->ranks : 1;
+    const json_t *contradicted = NULL, *entry;
+    size_t index;
+
+    if (trial->request->update || (given->launcher && !given->ranks))
+        return 0;
+    json_array_foreach (trial->entries, index, entry)
+        if (json_number_at(entry, "ranks") == ranks && baseline_options_check(given, entry) == 0)
+            return 0;
+    json_array_foreach (trial->entries, index, entry)
+        if (!contradicted && json_number_at(entry, "ranks") == ranks &&
+            is_for_mpi(entry, launcher_family_of(given->command.items[0])))
+            contradicted = entry;
+    if (contradicted && baseline_options_check(given, contradicted) != 0)
+        return error_prefix("%s", trial->request->path);
+    return 0;
 }
 
 static json_t *fingerprint(const struct measure_options *options)
@@ -217,6 +265,31 @@ static enum status conclude(struct trial *trial)
     return status_of_verdict(&trial->measurement);
 }
 
+/* Whatever can be refused without a launch. */
+static int check_request(const struct trial *trial)
+{
+    if (trial->request->update && file_check_writable(trial->request->path) != 0)
+        return -1;
+    return check_contradiction(trial) == 0 ? watches_check_linked(trial->given) : -1;
+}
+
+static json_t *describe(const struct trial *trial, enum status status)
+{
+    char *error = xstrdup(error_message()); /* if there is one, it must outlive this work */
+    json_t *result = result_from_measurement(&trial->measurement, &trial->options);
+
+    if (trial->given->is_saved)
+        provenance_add(result, trial->given->command.items[0]);
+    json_object_set_new(result, "status", json_integer(status));
+    if (trial->baseline) {
+        json_object_set_new(trial->baseline, "file", json_text(trial->request->path));
+        json_object_set_new(result, "baseline", trial->baseline);
+    }
+    error_set("%s", error);
+    free(error);
+    return result;
+}
+
 enum status trial_run(const struct measure_options *options, const struct baseline_request *request,
                       json_t **result)
 {
@@ -225,24 +298,11 @@ enum status trial_run(const struct measure_options *options, const struct baseli
     enum status status = STATUS_USAGE;
 
     trial.entries = json_object_get(document, "entries");
-    if ((!request->path || document) &&
-        (!request->update || file_check_writable(request->path) == 0) &&
-        measure_for_entry(&trial) == 0) {
+    if ((!request->path || document) && check_request(&trial) == 0 &&
+        measure_for_entry(&trial) == 0)
         status = conclude(&trial);
-        /* The error, if any, must outlive the work of describing the result. */
-        char *error = xstrdup(error_message());
-        *result = result_from_measurement(&trial.measurement, &trial.options);
-        if (options->is_saved)
-            provenance_add(*result, options->command.items[0]);
-        error_set("%s", error);
-        free(error);
-
-        json_object_set_new(*result, "status", json_integer(status));
-        if (trial.baseline) {
-            json_object_set_new(trial.baseline, "file", json_text(request->path));
-            json_object_set_new(*result, "baseline", trial.baseline);
-        }
-    }
+    if (trial.measurement.launch_count > 0)
+        *result = describe(&trial, status);
     measurement_free(&trial.measurement);
     baseline_options_free(&trial.options);
     json_decref(document);

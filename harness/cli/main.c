@@ -3,10 +3,12 @@
 #include "support/memory.h"
 #include "support/text.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const struct command {
     const char *name, *job;
@@ -68,11 +70,20 @@ static void survive_failed_writes(void)
             signal(numbers[i], SIG_IGN);
 }
 
+/* Or else the first file that is opened would get the report, or be the program's input. */
+static void fill_standard_streams(void)
+{
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR);
+}
+
 int main(int argc, char **argv)
 {
     const char *word = argc > 1 ? argv[1] : "";
     enum status status = STATUS_PASS;
 
+    fill_standard_streams();
     survive_failed_writes();
     if (argc < 2) {
         print_usage(stderr);
@@ -86,8 +97,5 @@ int main(int argc, char **argv)
         print_usage(stdout);
     else
         status = dispatch(argc - 1, argv + 1);
-
-    if (status == STATUS_USAGE)
-        output_error();
-    return (int)status;
+    return (int)output_finish(status);
 }

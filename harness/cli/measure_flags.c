@@ -91,6 +91,14 @@ static void show_progress(int64_t iterations, double seconds)
     fputc('\n', stderr);
 }
 
+static void show_warning(const char *warning)
+{
+    char *printable = text_printable(warning);
+
+    fprintf(stderr, "memslope: %s\n", printable);
+    free(printable);
+}
+
 int measure_flags_finish(struct measure_options *options)
 {
     const char *scratch = getenv("MEMSLOPE_SCRATCH");
@@ -104,6 +112,7 @@ int measure_flags_finish(struct measure_options *options)
         options->scratch = scratch;
     if (options->scratch && access(options->scratch, W_OK | X_OK) != 0)
         return error_set_errno("cannot use %s for the records", options->scratch);
+    options->warn = show_warning;
     if (isatty(STDERR_FILENO))
         options->announce = show_progress;
     return 0;

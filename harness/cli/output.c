@@ -7,9 +7,12 @@
 #include "support/files.h"
 #include "support/json.h"
 
+#include <errno.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool takes_stdout(const char *json_path)
 {
@@ -34,10 +37,15 @@ int output_check_spares_results(const char *path, const struct string_list *resu
     return output_check(path);
 }
 
+int output_json(const json_t *result, const char *json_path)
+{
+    return json_path ? json_write(result, takes_stdout(json_path) ? "-" : json_path) : 0;
+}
+
 int output_result(const json_t *result, const char *json_path)
 {
     /* The file first: it must not depend on anyone still reading our output. */
-    int written = json_path ? json_write(result, takes_stdout(json_path) ? "-" : json_path) : 0;
+    int written = output_json(result, json_path);
     struct terminal report = terminal_open(takes_stdout(json_path) ? stderr : stdout);
     struct terminal errors = terminal_open(stderr);
 
@@ -55,4 +63,22 @@ void output_error(void)
     fflush(stdout);
     fprintf(stderr, "memslope: %s\n", message);
     free(message);
+}
+
+enum status output_finish(enum status status)
+{
+    if (status == STATUS_USAGE) {
+        output_error();
+        return status;
+    }
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+
+    /* errno is stale if an earlier write failed, and left nothing for that flush. */
+    struct pollfd output = {.fd = STDOUT_FILENO};
+    const bool reader_left = poll(&output, 1, 0) == 1 && output.revents & (POLLERR | POLLHUP);
+    error_set("cannot write to standard output: %s",
+              reader_left ? "its reader has closed the pipe" : strerror(errno));
+    output_error();
+    return status == STATUS_PASS && !reader_left ? STATUS_USAGE : status;
 }

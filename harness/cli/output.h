@@ -2,6 +2,7 @@
 #ifndef MEMSLOPE_OUTPUT_H
 #define MEMSLOPE_OUTPUT_H
 
+#include "support/status.h"
 #include "support/text.h"
 
 #include <jansson.h>
@@ -12,11 +13,16 @@ int output_check(const char *json_path);
 /* The same for a file drawn from results, which must not replace one: `--html *.json` would. */
 int output_check_spares_results(const char *path, const struct string_list *results);
 
-/* Prints the report, and writes the JSON if there is a path. With "-", text goes to standard error.
- */
+/* Does nothing without a path. */
+int output_json(const json_t *result, const char *json_path);
+
+/* That, and the report, which goes to standard error if the JSON takes standard output. */
 int output_result(const json_t *result, const char *json_path);
 
 /* Prints the current error. */
 void output_error(void);
+
+/* Last of all: says if standard output was lost. No pass stands on that, unless its reader left. */
+enum status output_finish(enum status status);
 
 #endif

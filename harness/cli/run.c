@@ -62,7 +62,9 @@ static enum status run(const struct run_request *request, struct measure_options
     process_catch_interrupts();
 
     enum status status = run_with_source(&request->source, options, &request->baseline, &result);
-    if (result && output_result(result, request->json_path) != 0)
+    /* The report of a program that does not compile would only repeat the error. */
+    const bool is_only_error = status == STATUS_USAGE && !json_object_get(result, "search");
+    if (result && (is_only_error ? output_json : output_result)(result, request->json_path) != 0)
         status = STATUS_USAGE;
     json_decref(result);
     return status;

@@ -1,5 +1,7 @@
 #include "cli/run_source.h"
 
+#include "launch/process.h"
+#include "measure/result.h"
 #include "support/files.h"
 #include "support/memory.h"
 #include "versions/conda.h"
@@ -53,6 +55,16 @@ static char *install(const char *spec, const struct test_case *test)
     return prefix;
 }
 
+/* A script that reads --json must not find the result of an earlier run there. */
+static enum status describe_failure(json_t **result)
+{
+    const enum status status = process_interrupt() ? STATUS_FAILED : STATUS_USAGE;
+
+    *result = result_from_failure(error_message());
+    json_object_set_new(*result, "status", json_integer(status));
+    return status;
+}
+
 static enum status compile_and_run(const struct source_request *request,
                                    const struct test_case *test,
                                    const struct measure_options *options,
@@ -61,17 +73,16 @@ static enum status compile_and_run(const struct source_request *request,
     char *prefix = request->conda    ? install(request->conda, test)
                    : request->prefix ? folder_resolve(request->prefix)
                                      : NULL;
-    enum status status = STATUS_USAGE;
     struct case_build build;
 
     if (!prefix && (request->conda || request->prefix))
-        return STATUS_USAGE;
+        return describe_failure(result);
 
     int built = case_build(test, options, prefix, &build);
     if (build.executable.log)
         fputs(build.executable.log, stderr);
-    if (built == 0)
-        status = case_measure(test, &build, options, baseline, result);
+    const enum status status = built == 0 ? case_measure(test, &build, options, baseline, result)
+                                          : describe_failure(result);
     case_build_free(&build);
     free(prefix);
     return status;

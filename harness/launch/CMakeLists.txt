@@ -9,6 +9,7 @@ target_sources(memslope_core PRIVATE
   launcher.c
   log.c
   process.c
+  scratch.c
   words.c)
 
 add_executable(memslope_supervisor supervisor.c ../record/protocol.c)

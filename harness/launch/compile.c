@@ -177,7 +177,8 @@ static int check_origin(const struct executable *executable, const struct flags 
 static int run_compiler(struct executable *executable, const struct case_file *source)
 {
     struct string_list plain = {0};
-    const struct process_spec spec = {executable->command.items, &plain, 0, &executable->log};
+    const struct process_spec spec = {
+        .argv = executable->command.items, .environment = &plain, .output = &executable->log};
     struct process_outcome outcome;
 
     string_list_add(&plain, "LC_ALL=C"); /* its messages are searched */
@@ -186,7 +187,7 @@ static int run_compiler(struct executable *executable, const struct case_file *s
     if (result != 0)
         return error_prefix("no compiler (CC names one)");
     if (process_interrupt())
-        return error_set("interrupted");
+        return error_set("memslope was interrupted while %s was being compiled", source->path);
     return outcome.status == 0 ? 0 : explain_failure(source, executable->log);
 }
 

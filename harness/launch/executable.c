@@ -4,6 +4,7 @@
 #include "support/memory.h"
 
 #include <fcntl.h>
+#include <gelf.h>
 #include <limits.h>
 #include <link.h>
 #include <stdlib.h>
@@ -88,4 +89,47 @@ void executable_libraries(const char *path, struct string_list *libraries)
         free(listing);
     }
     free(program);
+}
+
+static bool brings_in_code(const char *function)
+{
+    static const char *const starts[] = {"dlopen",      "dlmopen", "execl", "execv",  "fexecve",
+                                         "posix_spawn", "system",  "popen", "syscall"};
+
+    for (size_t i = 0; function && i < COUNT_OF(starts); i++)
+        if (text_starts_with(function, starts[i]))
+            return true;
+    return false;
+}
+
+static bool imports_no_way_in(Elf *elf)
+{
+    GElf_Shdr header;
+    GElf_Sym symbol;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+            continue;
+        Elf_Data *symbols = elf_getdata(section, NULL);
+        for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+            if (symbol.st_shndx == SHN_UNDEF &&
+                brings_in_code(elf_strptr(elf, header.sh_link, symbol.st_name)))
+                return false;
+        return true;
+    }
+    return false;
+}
+
+bool executable_may_load_more(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return true;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    const bool may = !imports_no_way_in(elf);
+    elf_end(elf);
+    close(fd);
+    return may;
 }

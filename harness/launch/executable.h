@@ -10,4 +10,7 @@ const char *executable_preload_obstacle(const char *path);
 /* The paths of the libraries that it, or a shared library, would load here. A script has none. */
 void executable_libraries(const char *path, struct string_list *libraries);
 
+/* Whether the file imports a way to load a library or to start a program, or is no ELF file. */
+bool executable_may_load_more(const char *path);
+
 #endif

@@ -12,6 +12,8 @@
 
 enum { PREFIX_DEPTH = 4 }; /* /usr/lib/x86_64-linux-gnu/openmpi/lib is four below its prefix */
 
+enum { MAX_RANKS_PER_PROCESSOR = 256 }; /* -n lifts the MPI's own guard against a typing error */
+
 /* Where both MPIs are installed, the plain name may be the other one's. */
 static const char *const mpiexec_names[][4] = {
     [MPI_FAMILY_UNKNOWN] = {"mpiexec", "mpirun"},
@@ -86,34 +88,54 @@ static bool find_mpiexec_above(const char *file, struct launcher *launcher)
     return found;
 }
 
-static int find_mpiexec(struct launcher *launcher, const char *program)
+/* The path of the MPI's library, for the caller to free; or NULL. */
+static char *find_mpi(const char *program, enum mpi_family *family)
 {
-    char *path = path_find_program(program);
+    char *path = path_find_program(program), *found = NULL;
     struct string_list libraries = {0};
-    const char *mpi = NULL;
-    int result = 0;
+    const char *mpi;
 
     if (path)
         executable_libraries(path, &libraries);
-    if (links_to(&libraries, "libmpi.so", &mpi) || links_to(&libraries, "libmpich.so", &mpi))
-        launcher->family =
+    if (links_to(&libraries, "libmpi.so", &mpi) || links_to(&libraries, "libmpich.so", &mpi)) {
+        *family =
             links_to(&libraries, "libopen-pal", NULL) ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_MPICH;
+        found = xstrdup(mpi);
+    }
+    string_list_free(&libraries);
+    free(path);
+    return found;
+}
+
+enum mpi_family launcher_family_of(const char *program)
+{
+    enum mpi_family family = MPI_FAMILY_UNKNOWN;
+
+    free(find_mpi(program, &family));
+    return family;
+}
+
+static int find_mpiexec(struct launcher *launcher, const char *program)
+{
+    char *mpi = find_mpi(program, &launcher->family);
+    int result = 0;
 
     if (!(mpi && find_mpiexec_above(mpi, launcher)) && !find_mpiexec_in(NULL, launcher))
         result =
             error_set("-n found no mpiexec for %s; name one with --launcher", mpi ? mpi : program);
-    string_list_free(&libraries);
-    free(path);
+    free(mpi);
     return result;
 }
 
-static bool outnumber_processors(int64_t ranks)
+/* In a batch job the ranks go to other nodes, whose processors are not known. */
+static double ranks_per_processor(int64_t ranks)
 {
     cpu_set_t usable;
     bool in_batch_job = getenv("SLURM_JOB_ID") || getenv("PBS_JOBID") || getenv("LSB_JOBID");
 
-    return !in_batch_job && sched_getaffinity(0, sizeof usable, &usable) == 0 &&
-           ranks > CPU_COUNT(&usable);
+    if (in_batch_job || sched_getaffinity(0, sizeof usable, &usable) != 0)
+        return 1;
+    return (double)ranks / CPU_COUNT(&usable);
 }
 
 static void set_unless_chosen(struct launcher *launcher, const char *variable)
@@ -127,7 +149,7 @@ static void accommodate(struct launcher *launcher, int64_t ranks)
 {
     if (launcher->family == MPI_FAMILY_OPEN_MPI) {
         string_list_add(&launcher->words, "--oversubscribe");
-        if (outnumber_processors(ranks))
+        if (ranks_per_processor(ranks) > 1)
             set_unless_chosen(launcher, "OMPI_MCA_mpi_yield_when_idle");
         if (geteuid() == 0) {
             set_unless_chosen(launcher, "OMPI_ALLOW_RUN_AS_ROOT");
@@ -137,7 +159,7 @@ static void accommodate(struct launcher *launcher, int64_t ranks)
             if (!allowed || strcmp(allowed, "1") == 0)
                 string_list_add(&launcher->words, "--allow-run-as-root");
         }
-    } else if (launcher->family == MPI_FAMILY_MPICH && outnumber_processors(ranks) &&
+    } else if (launcher->family == MPI_FAMILY_MPICH && ranks_per_processor(ranks) > 1 &&
                !getenv("HYDRA_BINDING")) {
         string_list_add(&launcher->words, "-bind-to");
         string_list_add(&launcher->words, "hwthread");
@@ -164,6 +186,10 @@ int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks, 
         if (launcher->words.count == 0)
             return error_set("--launcher is empty");
     } else if (ranks > 0) {
+        if (ranks_per_processor(ranks) > MAX_RANKS_PER_PROCESSOR)
+            return error_set("-n %lld is over %d ranks for each processor of this machine; if "
+                             "they run on other nodes, start them with --launcher",
+                             (long long)ranks, MAX_RANKS_PER_PROCESSOR);
         if (find_mpiexec(launcher, program) != 0)
             return -1;
         accommodate(launcher, ranks);

@@ -8,11 +8,20 @@
 
 enum mpi_family { MPI_FAMILY_UNKNOWN, MPI_FAMILY_MPICH, MPI_FAMILY_OPEN_MPI };
 
+/* As results and baselines name its library. */
+static inline const char *mpi_family_name(enum mpi_family family)
+{
+    return family == MPI_FAMILY_MPICH ? "mpich" : family == MPI_FAMILY_OPEN_MPI ? "openmpi" : "";
+}
+
 struct launcher {
     struct string_list words; /* none if the program runs directly */
     struct string_list environment;
     enum mpi_family family; /* of an mpiexec that memslope chose */
 };
+
+/* Of the MPI that the program is linked to; unknown for a script. */
+enum mpi_family launcher_family_of(const char *program);
 
 /*
  * With a command line, that, plus "-n RANKS" if it has no count. With only a rank count, the

@@ -1,7 +1,6 @@
 /*
  * The command runs under a forked shepherd, which adopts its orphans. Ranks leave their process
- * group and daemons their session, so descent is the only sure sign of what we started. The command
- * stays in our group, where it can read the terminal.
+ * group and daemons their session, so descent is the only sure sign of what we started.
  */
 #include "launch/process.h"
 
@@ -25,7 +24,12 @@
 
 /* Seconds. SIGTERM comes before SIGKILL, so that an MPI can remove its shared segments. */
 static const double LINGER_TIME = 0.3, TERMINATE_TIME = 3, KILL_INTERVAL = 0.1;
+static const double ECHO_TIME = 0.1; /* timeout(1) signals its child, and then its whole group */
+static const double FIRST_LOOK = 0.5, LONGEST_LOOK = 60, LOOK_SHARE = 0.2; /* of the time so far */
 enum { KILL_ROUNDS = 100, MAX_OUTPUT = 64 << 20 };
+
+/* From memslope to the shepherd. Unlike an interrupt, it has not reached the command too. */
+#define SIGNAL_END SIGRTMIN
 
 static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
 static volatile sig_atomic_t interrupt, running_shepherd;
@@ -38,6 +42,11 @@ struct shepherd {
     bool reported;
     struct process_outcome outcome;
 };
+
+static bool is_interrupt(int number)
+{
+    return number != 0 && number != SIGCHLD && number != SIGNAL_END;
+}
 
 static double now(void)
 {
@@ -62,11 +71,11 @@ static bool reap(struct shepherd *shepherd)
 }
 
 /* The next signal, or 0 at the deadline. */
-static int await_signal(const struct shepherd *shepherd, double deadline)
+static int await_signal(const sigset_t *signals, double deadline)
 {
     for (double left; (left = fmin(deadline - now(), 3600)) > 0;) {
         struct timespec wait = {(time_t)left, (long)(fmod(left, 1) * 1e9)};
-        int number = sigtimedwait(&shepherd->signals, NULL, &wait);
+        int number = sigtimedwait(signals, NULL, &wait);
         if (number > 0)
             return number;
     }
@@ -78,7 +87,7 @@ static bool all_end_within(struct shepherd *shepherd, double seconds)
     double deadline = now() + seconds;
 
     while (reap(shepherd))
-        if (!await_signal(shepherd, deadline))
+        if (!await_signal(&shepherd->signals, deadline))
             return false;
     return true;
 }
@@ -117,36 +126,79 @@ static int spawn(const struct process_spec *spec, int output, const sigset_t *ma
     return error;
 }
 
+/* Returns the signal that cut the wait short, 0 at the deadline, or else SIGCHLD. */
+static int await_command(struct shepherd *shepherd, double deadline)
+{
+    int number = SIGCHLD;
+
+    while (number == SIGCHLD && reap(shepherd) && shepherd->command)
+        number = await_signal(&shepherd->signals, deadline);
+    return number;
+}
+
+/*
+ * Signals to memslope's group then reach the command only through the shepherd, which outlives even
+ * a SIGKILL. But a terminal can be read only from the group that has it.
+ */
+static bool leave_group(void)
+{
+    const int terminal = open("/dev/tty", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+    if (terminal >= 0)
+        close(terminal);
+    return terminal < 0 && setpgid(0, 0) == 0;
+}
+
 static void herd(struct shepherd *shepherd, const struct process_spec *spec, int output,
                  const sigset_t *command_mask)
 {
+    const bool has_own_group = leave_group();
     double started = now(), deadline = spec->timeout > 0 ? started + spec->timeout : INFINITY;
 
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    prctl(PR_SET_PDEATHSIG, SIGTERM); /* clean up even if memslope is killed */
     shepherd->start_error = spawn(spec, output, command_mask, &shepherd->command);
 
-    while (!shepherd->start_error && reap(shepherd) && shepherd->command) {
-        int number = await_signal(shepherd, deadline);
-        shepherd->outcome.timed_out = number == 0;
-        if (number != SIGCHLD)
-            break;
-    }
+    int number = await_command(shepherd, deadline);
+    shepherd->outcome.timed_out = number == 0;
     shepherd->outcome.seconds = now() - started;
+
+    /* A second signal makes Open MPI's mpiexec leave at once, without removing its files. */
+    sigdelset(&shepherd->signals, SIGNAL_END);
+    if (number == SIGNAL_END && !has_own_group)
+        number = await_command(shepherd, now() + ECHO_TIME);
+    for (deadline = now() + TERMINATE_TIME; is_interrupt(number);)
+        number = await_command(shepherd, deadline);
     end_the_rest(shepherd);
     shepherd->reported = true;
 }
 
+static void await_shepherd(pid_t pid, const struct process_spec *spec, const sigset_t *child_ended)
+{
+    const double started = now();
+    double next_look = spec->look ? started + FIRST_LOOK : INFINITY;
+
+    while (waitpid(pid, NULL, WNOHANG) == 0) {
+        if (await_signal(child_ended, next_look) || !spec->look)
+            continue;
+        if (!interrupt && !spec->look(spec->context, now() - started))
+            kill(pid, SIGNAL_END);
+        next_look = now() + fmin(LONGEST_LOOK, fmax(FIRST_LOOK, LOOK_SHARE * (now() - started)));
+    }
+}
+
 static void fork_and_herd(struct shepherd *shepherd, const struct process_spec *spec, int output)
 {
-    sigset_t old_mask;
+    const pid_t memslope = getpid();
+    sigset_t old_mask, child_ended;
 
-    sigemptyset(&shepherd->signals);
-    sigaddset(&shepherd->signals, SIGCHLD);
+    sigemptyset(&child_ended);
+    sigaddset(&child_ended, SIGCHLD);
+    shepherd->signals = child_ended;
+    sigaddset(&shepherd->signals, SIGNAL_END);
     for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
         struct sigaction action;
         sigaction(interrupts[i], NULL, &action);
-        if (action.sa_handler != SIG_IGN || interrupts[i] == SIGTERM) /* as under nohup */
+        if (action.sa_handler != SIG_IGN) /* as under nohup */
             sigaddset(&shepherd->signals, interrupts[i]);
     }
     signal(SIGCHLD, SIG_DFL);
@@ -155,18 +207,24 @@ static void fork_and_herd(struct shepherd *shepherd, const struct process_spec *
 
     pid_t pid = fork();
     if (pid == 0) {
-        herd(shepherd, spec, output, &old_mask);
+        prctl(PR_SET_PDEATHSIG, SIGNAL_END);
+        if (getppid() == memslope)
+            herd(shepherd, spec, output, &old_mask);
         _exit(0);
     }
-    if (pid < 0)
+    if (pid < 0) {
         shepherd->start_error = errno;
-    else if (interrupt)
-        kill(pid, SIGTERM);
-    running_shepherd = pid;
+    } else {
+        sigset_t waiting_mask;
+        if (interrupt)
+            kill(pid, SIGNAL_END);
+        running_shepherd = pid;
+        sigorset(&waiting_mask, &old_mask, &child_ended);
+        sigprocmask(SIG_SETMASK, &waiting_mask, NULL);
+        await_shepherd(pid, spec, &child_ended);
+        running_shepherd = 0;
+    }
     sigprocmask(SIG_SETMASK, &old_mask, NULL);
-    if (pid > 0)
-        TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-    running_shepherd = 0;
 }
 
 static char *read_back(int fd)
@@ -209,7 +267,7 @@ static void note_interrupt(int number)
 {
     interrupt = number;
     if (running_shepherd > 0)
-        kill(running_shepherd, SIGTERM);
+        kill(running_shepherd, SIGNAL_END);
 }
 
 void process_catch_interrupts(void)
@@ -228,7 +286,7 @@ int process_interrupt(void)
     return interrupt;
 }
 
-static const char *signal_name(int number)
+const char *process_signal_name(int number)
 {
     static const char *const names[] = {
         [SIGHUP] = "SIGHUP",   [SIGINT] = "SIGINT",   [SIGQUIT] = "SIGQUIT", [SIGILL] = "SIGILL",
@@ -246,6 +304,6 @@ char *process_describe_status(int status)
         return xasprintf("exited with status %d", WEXITSTATUS(status));
 
     int number = WTERMSIG(status);
-    return xasprintf("was killed by %s (signal %d, %s)", signal_name(number), number,
+    return xasprintf("was killed by %s (signal %d, %s)", process_signal_name(number), number,
                      number == SIGKILL ? "as when memory runs out" : strsignal(number));
 }

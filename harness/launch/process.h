@@ -9,6 +9,10 @@ struct process_spec {
     const struct string_list *environment; /* NAME=VALUE, added to ours; may be NULL */
     double timeout;                        /* seconds; 0 for none */
     char **output; /* if set, receives standard output and error, for the caller to free */
+
+    /* If set, it is called now and then while the command runs, and ends it by returning false. */
+    bool (*look)(void *context, double seconds);
+    void *context;
 };
 
 struct process_outcome {
@@ -26,7 +30,10 @@ void process_catch_interrupts(void);
 /* The signal that asked memslope to stop, or 0. */
 int process_interrupt(void);
 
-/* "exited with status 3", "was killed by SIGSEGV (Segmentation fault)". The caller frees it. */
+/* "SIGINT" */
+const char *process_signal_name(int number);
+
+/* "exited with status 3", "was killed by SIGSEGV (signal 11, ...)". The caller frees it. */
 char *process_describe_status(int status);
 
 #endif

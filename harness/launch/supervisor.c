@@ -9,11 +9,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -89,6 +91,10 @@ static int create_note(void)
     if (fd < 0)
         die("write to", folder);
     free(path);
+    /* Where each write takes a new block, as on Btrfs, a full disk would refuse the last. */
+    int flags;
+    if (ioctl(fd, FS_IOC_GETFLAGS, &flags) == 0)
+        ioctl(fd, FS_IOC_SETFLAGS, &(int){flags | FS_NOCOW_FL});
     return fd;
 }
 
@@ -183,14 +189,17 @@ int main(int argc, char **argv)
     write_note(fd, &note);
 
     note.status = start(argv + first, &program_mask, &note.pid);
-    note.state = note.status ? EXIT_NOT_STARTED : EXIT_ENDED;
-    if (note.state == EXIT_ENDED)
+    const bool started = note.status == 0;
+    if (started) {
+        write_note(fd, &note); /* with the program's id, in case the launcher kills this process */
         wait_and_forward(&signals, &note);
+    }
+    note.state = started ? EXIT_ENDED : EXIT_NOT_STARTED;
 
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     note.ended_at = now.tv_sec * 1000000000LL + now.tv_nsec;
     write_note(fd, &note);
     close(fd);
-    return note.state == EXIT_ENDED ? end_like(note.status) : CANNOT_RUN;
+    return started ? end_like(note.status) : CANNOT_RUN;
 }

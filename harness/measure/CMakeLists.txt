@@ -2,7 +2,10 @@ target_sources(memslope_core PRIVATE
   attribution.c
   blame.c
   collect.c
+  count.c
   diagnose.c
+  exhaustion.c
+  exits.c
   forecast.c
   gates.c
   launch.c
@@ -21,6 +24,7 @@ target_sources(memslope_core PRIVATE
   result_sites.c
   search.c
   site_json.c
+  stall.c
   ticks.c
   ticks_hint.c
   watches.c)

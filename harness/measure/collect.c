@@ -62,7 +62,11 @@ static void add_rank(struct launch *launch, struct record *record, const char *p
 
     rank_judge(rank, record, path, options);
     rank->stacks_end = stacks_end;
+    rank->left_loop = record->exited_at_once && record->began &&
+                      record->iterations < launch->planned - 1 &&
+                      record->iterations != record->own_count;
     attribution_refine(launch->attribution, rank, record, options);
+    rank_judge_surges(rank, record);
     for (size_t i = 0; i < rank->metric_count; i++)
         note_worst(launch, &rank->metrics[i], &record->series[rank->metrics[i].series].sketch);
 
@@ -73,8 +77,10 @@ static void add_rank(struct launch *launch, struct record *record, const char *p
         launch->clock = record->clock;
     if (record->iterations > launch->iterations)
         launch->iterations = record->iterations;
-    if (record->state >= RECORD_STOPPED_BY_GROWTH)
-        launch->stop = record->state;
+    if (rank_was_stopped(rank) && (!launch->stop || rank->iterations < launch->stopped_at)) {
+        launch->stop = rank->state;
+        launch->stopped_at = rank->iterations;
+    }
 }
 
 static void collect_record(struct launch *launch, const char *path,
@@ -98,6 +104,9 @@ static void collect_record(struct launch *launch, const char *path,
     note_libraries(launch, record);
     if (record->iterations > 0)
         add_rank(launch, record, path, options);
+    else if (record->began && (record->state == RECORD_RUNNING || record->exit_status != 0) &&
+             !collection->failed_early)
+        collection->failed_early = text_printable(record->program);
     free(record);
 }
 
@@ -130,4 +139,5 @@ void collection_free(struct collection *collection)
 {
     free(collection->skip_reason);
     free(collection->unreadable);
+    free(collection->failed_early);
 }

@@ -10,7 +10,8 @@ struct collection {
     bool ran_own_count; /* as many ticks as it passed to memslope_begin() */
     int world_size;     /* 0 if no launcher gave one */
     char *skip_reason;
-    char *unreadable; /* what is wrong with the first record that could not be read */
+    char *unreadable;   /* what is wrong with the first record that could not be read */
+    char *failed_early; /* a program that began its loop, and failed before its first tick */
 };
 
 /* Fills in the launch's ranks, metrics, libraries, clock and pressure. */

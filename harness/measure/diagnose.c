@@ -1,8 +1,9 @@
 #include "measure/diagnose.h"
 
 #include "launch/executable.h"
+#include "measure/exhaustion.h"
+#include "measure/exits.h"
 #include "measure/ticks.h"
-#include "record/reader.h"
 #include "support/files.h"
 #include "support/memory.h"
 #include "support/status.h"
@@ -20,8 +21,8 @@ struct evidence {
     const struct launcher *launcher;
     const struct process_outcome *ending;
     const struct collection *collection;
-    struct exit_note *notes;
-    size_t note_count;
+    struct exits exits;
+    int64_t *ticks; /* for each rank, the most of any of its processes */
 };
 
 #define FAIL(evidence, ...) launch_conclude((evidence)->launch, LAUNCH_FAILED, __VA_ARGS__)
@@ -31,37 +32,33 @@ static bool is_launched(const struct evidence *evidence)
     return evidence->launcher->words.count > 0;
 }
 
-static void read_notes(struct evidence *evidence)
-{
-    struct string_list paths = {0};
-    struct exit_note note;
-
-    folder_list(evidence->launch->folder, FILE_EXIT_SUFFIX, &paths);
-    for (size_t i = 0; i < paths.count; i++) {
-        if (exit_note_read(paths.items[i], &note) != 0 || note.rank < 0)
-            continue;
-        if (!is_launched(evidence))
-            note.rank = note.world_size = 0;
-        *ARRAY_PUSH(evidence->notes, evidence->note_count) = note;
-    }
-    string_list_free(&paths);
-}
-
-static int count_ranks(const struct evidence *evidence)
+static int64_t count_ranks(const struct evidence *evidence)
 {
     const struct launch *launch = evidence->launch;
     int64_t size = evidence->options->ranks > 1 ? evidence->options->ranks : 1;
 
     if (evidence->collection->world_size > size)
         size = evidence->collection->world_size;
-    for (const struct exit_note *note = evidence->notes;
-         note < evidence->notes + evidence->note_count; note++) {
+    for (size_t i = 0; i < evidence->exits.count; i++) {
+        const struct exit_note *note = &evidence->exits.notes[i];
         size = note->world_size > size ? note->world_size : size;
         size = note->rank >= size ? note->rank + INT64_C(1) : size;
     }
     for (size_t i = 0; i < launch->rank_count; i++)
         size = launch->ranks[i].number >= size ? launch->ranks[i].number + INT64_C(1) : size;
-    return size < MAX_RANKS ? (int)size : MAX_RANKS;
+    return size;
+}
+
+static void take_roll(struct evidence *evidence)
+{
+    struct launch *launch = evidence->launch;
+
+    evidence->ticks = xcalloc((size_t)launch->world_size, sizeof *evidence->ticks);
+    for (struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count; rank++) {
+        rank->is_descendant = !exits_find(&evidence->exits, rank->number, rank->pid);
+        if (rank->iterations > evidence->ticks[rank->number])
+            evidence->ticks[rank->number] = rank->iterations;
+    }
 }
 
 static struct formatted subject(const struct evidence *evidence, int rank)
@@ -73,23 +70,10 @@ static struct formatted subject(const struct evidence *evidence, int rank)
     return name;
 }
 
-/* Of one rank, or of the furthest for a rank of -1. */
-static int64_t ticks_of(const struct launch *launch, int rank)
-{
-    int64_t iterations = 0;
-
-    for (size_t i = 0; i < launch->rank_count; i++)
-        if ((rank < 0 || launch->ranks[i].number == rank) &&
-            launch->ranks[i].iterations > iterations)
-            iterations = launch->ranks[i].iterations;
-    return iterations;
-}
-
 /* "after 12 iterations" */
-static struct formatted progress(const struct launch *launch, int rank)
+static struct formatted after(int64_t iterations)
 {
     struct formatted when = {"before its first tick"};
-    int64_t iterations = ticks_of(launch, rank);
 
     if (iterations > 0)
         snprintf(when.text, sizeof when.text, "after %.26s iteration%s",
@@ -97,37 +81,36 @@ static struct formatted progress(const struct launch *launch, int rank)
     return when;
 }
 
-static void check_cut_short(const struct evidence *evidence)
+/* Where one rank hangs, the others get further before they wait for it. The caller frees it. */
+static char *describe_progress(const struct evidence *evidence)
 {
     const struct launch *launch = evidence->launch;
-    char *link = xasprintf("%s/" FILE_FAULT, launch->folder), fault[RECORD_TEXT_SIZE] = "";
+    int last = 0;
+
+    for (int rank = 1; rank < launch->world_size; rank++)
+        if (evidence->ticks[rank] < evidence->ticks[last])
+            last = rank;
+    if (evidence->ticks[last] == launch->iterations)
+        return xstrdup(after(launch->iterations).text);
+    return xasprintf("%s; rank %d was furthest behind, %s", after(launch->iterations).text, last,
+                     after(evidence->ticks[last]).text);
+}
+
+static void check_cut_short(const struct evidence *evidence)
+{
+    char *link = xasprintf("%s/" FILE_FAULT, evidence->launch->folder);
+    char *progress = describe_progress(evidence), fault[RECORD_TEXT_SIZE] = "";
 
     if (process_interrupt())
         FAIL(evidence, "memslope was interrupted (%s), and stopped the program %s",
-             strsignal(process_interrupt()), progress(launch, -1).text);
+             process_signal_name(process_interrupt()), progress);
     if (evidence->ending->timed_out)
         FAIL(evidence, "the program timed out: --timeout %s stopped it %s",
-             format_duration(evidence->options->timeout).text, progress(launch, -1).text);
+             format_duration(evidence->options->timeout).text, progress);
     if (readlink(link, fault, sizeof fault - 1) > 0)
         FAIL(evidence, "%s", fault);
+    free(progress);
     free(link);
-}
-
-/* When one rank fails the launcher ends the others. The first to fail of its own accord is the
- * cause. */
-static const struct exit_note *first_failure(const struct evidence *evidence)
-{
-    const struct exit_note *first = NULL;
-
-    for (const struct exit_note *note = evidence->notes;
-         note < evidence->notes + evidence->note_count; note++) {
-        if (note->state == EXIT_RUNNING || note->status == 0)
-            continue;
-        if (!first || note->signalled < first->signalled ||
-            (note->signalled == first->signalled && note->ended_at < first->ended_at))
-            first = note;
-    }
-    return first;
 }
 
 /* A rank that ended well but before its time, for which the launcher then ended the others. */
@@ -135,18 +118,28 @@ static const struct exit_note *early_leaver(const struct evidence *evidence)
 {
     const struct exit_note *first = NULL;
 
-    for (const struct exit_note *note = evidence->notes;
-         note < evidence->notes + evidence->note_count; note++)
+    for (size_t i = 0; i < evidence->exits.count; i++) {
+        const struct exit_note *note = &evidence->exits.notes[i];
         if (note->state == EXIT_ENDED && note->status == 0 &&
-            ticks_of(evidence->launch, note->rank) < evidence->launch->planned &&
+            evidence->ticks[note->rank] < evidence->launch->planned &&
             (!first || note->ended_at < first->ended_at))
             first = note;
+    }
     return first && !first->signalled ? first : NULL;
+}
+
+static void fail_by_exit(const struct evidence *evidence, const struct exit_note *note)
+{
+    char *how = process_describe_status(note->status);
+
+    FAIL(evidence, "%s %s %s", subject(evidence, note->rank).text, how,
+         after(evidence->ticks[note->rank]).text);
+    free(how);
 }
 
 static void check_exits(const struct evidence *evidence)
 {
-    const struct exit_note *note = first_failure(evidence);
+    const struct exit_note *note = exits_first_failure(&evidence->exits), *leaver = NULL;
     const char *skip_reason = evidence->collection->skip_reason;
 
     if (note && note->state == EXIT_NOT_STARTED) {
@@ -154,52 +147,69 @@ static void check_exits(const struct evidence *evidence)
              strerror(note->status));
         return;
     }
+    /* Open MPI signals the other ranks, and MPICH kills them together with their supervisors. */
+    if (note ? note->signalled : exits_unfinished(&evidence->exits) > 0)
+        leaver = early_leaver(evidence);
 
     bool exited_77 = note && WIFEXITED(note->status) && WEXITSTATUS(note->status) == STATUS_SKIPPED;
-    if (exited_77 || (skip_reason && (!note || note->signalled))) {
+    if (exited_77 || (skip_reason && (!note || note->signalled)))
         launch_conclude(evidence->launch, LAUNCH_SKIPPED, "%s",
                         skip_reason ? skip_reason : "the program exited with status 77");
-    } else if (note && note->signalled && early_leaver(evidence)) {
-        int rank = early_leaver(evidence)->rank;
+    else if (leaver)
         FAIL(evidence,
              "%s exited with status 0 %s, and the other ranks were ended, as after MPI_Abort",
-             subject(evidence, rank).text, progress(evidence->launch, rank).text);
-    } else if (note) {
-        char *how = process_describe_status(note->status);
-        FAIL(evidence, "%s %s %s", subject(evidence, note->rank).text, how,
-             progress(evidence->launch, note->rank).text);
-        free(how);
+             subject(evidence, leaver->rank).text, after(evidence->ticks[leaver->rank]).text);
+    else if (note)
+        fail_by_exit(evidence, note);
+}
+
+/* Stopping a loop makes ranks fail, but not those that had failed well before. */
+static void check_exits_before_stop(const struct evidence *evidence)
+{
+    const int64_t margin = 250000000; /* nanoseconds, for a supervisor to be scheduled */
+    const struct launch *launch = evidence->launch;
+    const struct exit_note *first = exits_first_failure(&evidence->exits);
+    bool came_before = false;
+
+    for (size_t i = 0; first && !first->signalled && i < launch->rank_count; i++) {
+        const struct rank *rank = &launch->ranks[i];
+        const struct exit_note *own = exits_find(&evidence->exits, rank->number, rank->pid);
+        if (!rank_was_stopped(rank))
+            continue;
+        if (!own || (own->state == EXIT_ENDED && own->ended_at < first->ended_at + margin))
+            return;
+        came_before |= own->state == EXIT_ENDED;
     }
+    if (came_before)
+        fail_by_exit(evidence, first);
 }
 
 static void check_launcher(const struct evidence *evidence)
 {
     const struct launch *launch = evidence->launch;
+    const struct exits *exits = &evidence->exits;
     const char *name = is_launched(evidence) ? evidence->launcher->words.items[0] : "the program";
-    size_t unfinished = 0;
-
-    for (size_t i = 0; i < evidence->note_count; i++)
-        unfinished += evidence->notes[i].state == EXIT_RUNNING;
-    const char *hint = is_launched(evidence) && unfinished > 0 && unfinished == evidence->note_count
-                           ? "; every rank was killed at once, as after MPI_Abort"
-                           : "";
+    const char *hint =
+        is_launched(evidence) && exits->count > 0 && exits_unfinished(exits) == exits->count
+            ? "; every rank was killed at once, as after MPI_Abort"
+            : "";
 
     if (evidence->ending->status != 0) {
         char *how = process_describe_status(evidence->ending->status);
         FAIL(evidence, "%s%s %s %s%s", is_launched(evidence) ? "the launcher " : "", name, how,
-             evidence->note_count ? progress(launch, -1).text : "before any rank started", hint);
+             exits->count ? after(launch->iterations).text : "before any rank started", hint);
         free(how);
     }
-    if (evidence->note_count == 0)
+    if (exits->count == 0)
         FAIL(evidence,
              "%s exited with status 0, but no rank started, or none can write to %s; --scratch "
              "names a folder that all nodes share",
              name, launch->folder);
-    for (size_t i = 0; i < evidence->note_count; i++)
-        if (evidence->notes[i].state == EXIT_RUNNING)
+    for (size_t i = 0; i < exits->count; i++)
+        if (exits->notes[i].state == EXIT_RUNNING)
             FAIL(evidence, "%s never finished (it stopped %s), though %s exited with status 0%s",
-                 subject(evidence, evidence->notes[i].rank).text,
-                 progress(launch, evidence->notes[i].rank).text, name, hint);
+                 subject(evidence, exits->notes[i].rank).text,
+                 after(evidence->ticks[exits->notes[i].rank]).text, name, hint);
 }
 
 /* Under the other MPI's mpiexec each rank starts a job of its own, and nothing complains. */
@@ -207,7 +217,8 @@ static void check_mpi_matches(const struct evidence *evidence)
 {
     const struct launch *launch = evidence->launch;
     enum mpi_family family = evidence->launcher->family;
-    const char *other = family == MPI_FAMILY_MPICH ? "openmpi" : "mpich";
+    const char *other =
+        mpi_family_name(family == MPI_FAMILY_MPICH ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_MPICH);
 
     for (size_t i = 0; family != MPI_FAMILY_UNKNOWN && i < launch->library_count; i++)
         if (launch->world_size > 1 && strcmp(launch->libraries[i].name, other) == 0)
@@ -249,31 +260,26 @@ static void explain_no_ticks(const struct evidence *evidence)
     free(loaded);
 }
 
-static void check_all_ranks_ticked(const struct evidence *evidence)
+static bool has_started(const struct evidence *evidence, int rank)
 {
-    const struct launch *launch = evidence->launch;
-    bool *ticked = xcalloc(MAX_RANKS, sizeof *ticked),
-         *started = xcalloc(MAX_RANKS, sizeof *started);
-
-    for (size_t i = 0; i < launch->rank_count; i++)
-        ticked[launch->ranks[i].number % MAX_RANKS] = true;
-    for (size_t i = 0; i < evidence->note_count; i++)
-        started[evidence->notes[i].rank % MAX_RANKS] = true;
-    for (int rank = 0; rank < launch->world_size; rank++)
-        if (!ticked[rank])
-            FAIL(evidence, "rank %d of %d %s", rank, launch->world_size,
-                 started[rank] ? "never ticked, or its record is missing"
-                               : "left no record; --scratch names a folder that all nodes share");
-    free(started);
-    free(ticked);
-}
-
-static bool supervisor_saw_exit(const struct evidence *evidence, const struct rank *rank)
-{
-    for (size_t i = 0; i < evidence->note_count; i++)
-        if (evidence->notes[i].pid == rank->pid && evidence->notes[i].rank == rank->number)
+    for (size_t i = 0; i < evidence->exits.count; i++)
+        if (evidence->exits.notes[i].rank == rank)
             return true;
     return false;
+}
+
+static void check_all_ranks_ticked(const struct evidence *evidence)
+{
+    const int size = evidence->launch->world_size;
+    int rank = 0;
+
+    while (rank < size && evidence->ticks[rank] > 0)
+        rank++;
+    if (rank < size)
+        FAIL(evidence, "rank %d of %d %s", rank, size,
+             has_started(evidence, rank)
+                 ? "never ticked, or its record is missing"
+                 : "left no record; --scratch names a folder that all nodes share");
 }
 
 /* A wrapper script can exit 0 over the body of the process that was measured. */
@@ -283,15 +289,21 @@ static void check_measured_processes(const struct evidence *evidence)
 
     for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count;
          rank++) {
+        const struct formatted who = subject(evidence, rank->number),
+                               when = after(rank->iterations);
         if (rank->state == RECORD_EXITED && rank->exit_status != 0)
             FAIL(evidence, "%s (process %d of %s) exited with status %d %s", rank->program,
-                 rank->pid, subject(evidence, rank->number).text, rank->exit_status,
-                 progress(launch, rank->number).text);
+                 rank->pid, who.text, rank->exit_status, when.text);
         else if (rank->state == RECORD_RUNNING && rank->is_descendant)
             FAIL(evidence, "%s (process %d of %s) crashed, was killed or was left running %s",
-                 rank->program, rank->pid, subject(evidence, rank->number).text,
-                 progress(launch, rank->number).text);
+                 rank->program, rank->pid, who.text, when.text);
+        else if (rank->left_loop && !rank->is_descendant) /* that is how forked workers end */
+            FAIL(evidence, "%s called _exit(0) %s, in the middle of its loop of %s", who.text,
+                 when.text, format_number((double)launch->planned).text);
     }
+    if (evidence->collection->failed_early)
+        FAIL(evidence, "%s began its loop, but crashed or failed before its first tick",
+             evidence->collection->failed_early);
 }
 
 /* A leak that has reached a limit is level from there on, like a cache that has filled. */
@@ -316,35 +328,67 @@ static void check_shortage(const struct evidence *evidence, const struct rank *r
          "%s had run out of %s %s, which hides further growth; raise the limit, or lower "
          "--iterations",
          subject(evidence, rank->number).text, shortages[rank->shortage].what,
-         progress(evidence->launch, rank->number).text);
+         after(rank->iterations).text);
+}
+
+static void add_likely_cause(struct launch *launch)
+{
+    char *cause = launch->outcome == LAUNCH_FAILED ? exhaustion_guess(launch) : NULL;
+    char *reason = launch->reason;
+
+    if (cause) {
+        launch->reason = xasprintf("%s; %s", reason, cause);
+        free(reason);
+        free(cause);
+    }
+}
+
+/* The first conclusion stands, so causes come before their effects. */
+static void check_everything(const struct evidence *evidence)
+{
+    struct launch *launch = evidence->launch;
+    /* The other ranks were ended wherever they were, and none could change the verdict. */
+    const bool ran_away = launch->stop && launch_verdict(launch) == VERDICT_GROWING;
+
+    check_cut_short(evidence);
+    if (launch->outcome != LAUNCH_MEASURED)
+        return;
+    if (launch->stop) {
+        check_exits_before_stop(evidence);
+    } else {
+        check_exits(evidence);
+        check_launcher(evidence);
+    }
+    if (evidence->collection->unreadable && !ran_away)
+        FAIL(evidence, "%s", evidence->collection->unreadable);
+    add_likely_cause(launch);
+    if (launch->rank_count == 0)
+        explain_no_ticks(evidence);
+    check_mpi_matches(evidence);
+    if (!ran_away)
+        check_all_ranks_ticked(evidence);
+    if (!launch->stop)
+        check_measured_processes(evidence);
+    for (size_t i = 0; i < launch->rank_count; i++)
+        check_shortage(evidence, &launch->ranks[i]);
 }
 
 void diagnose_launch(struct launch *launch, const struct measure_options *options,
                      const struct launcher *launcher, const struct process_outcome *ending,
                      const struct collection *collection)
 {
-    struct evidence evidence = {launch, options, launcher, ending, collection, NULL, 0};
+    struct evidence evidence = {launch, options, launcher, ending, collection, {0}, NULL};
 
-    read_notes(&evidence);
-    launch->world_size = count_ranks(&evidence);
-    for (size_t i = 0; i < launch->rank_count; i++)
-        launch->ranks[i].is_descendant = !supervisor_saw_exit(&evidence, &launch->ranks[i]);
-
-    /* The first conclusion stands, so causes come before their effects. */
-    check_cut_short(&evidence);
-    if (!launch->stop) {
-        check_exits(&evidence);
-        check_launcher(&evidence);
+    evidence.exits = exits_read(launch->folder, is_launched(&evidence));
+    const int64_t size = count_ranks(&evidence);
+    if (size > MAX_RANKS) {
+        FAIL(&evidence, "the launcher speaks of %s ranks, and memslope judges at most %s",
+             format_number((double)size).text, format_number(MAX_RANKS).text);
+    } else {
+        launch->world_size = (int)size;
+        take_roll(&evidence);
+        check_everything(&evidence);
     }
-    if (collection->unreadable)
-        FAIL(&evidence, "%s", collection->unreadable);
-    if (launch->rank_count == 0)
-        explain_no_ticks(&evidence);
-    check_mpi_matches(&evidence);
-    check_all_ranks_ticked(&evidence);
-    if (!launch->stop)
-        check_measured_processes(&evidence);
-    for (size_t i = 0; i < launch->rank_count; i++)
-        check_shortage(&evidence, &launch->ranks[i]);
-    free(evidence.notes);
+    free(evidence.ticks);
+    free(evidence.exits.notes);
 }

@@ -1,21 +1,23 @@
 #include "measure/launch.h"
 
 #include "launch/process.h"
+#include "launch/scratch.h"
 #include "measure/collect.h"
+#include "measure/count.h"
 #include "measure/diagnose.h"
 #include "measure/probes.h"
+#include "measure/stall.h"
 #include "measure/watches.h"
 #include "record/protocol.h"
 #include "support/files.h"
 #include "support/memory.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* A program may make a few calls besides those of its loop, and should not fall short for it. */
-static const double COUNT_MARGIN = 1.02;
 
 void launch_conclude(struct launch *launch, enum launch_outcome outcome, const char *format, ...)
 {
@@ -37,7 +39,23 @@ char *launch_make_folder(const struct measure_options *options)
     /* Each node has its own /tmp, but they share the folder that the job runs in. */
     if (!parent && may_span_nodes && access(".", W_OK) == 0)
         parent = ".";
-    return folder_make_scratch(parent);
+    return scratch_make(parent);
+}
+
+/* Or else the program would run to its end unmeasured, and each rank would complain. */
+static int check_room(const char *folder)
+{
+    char *path = xasprintf("%s/room", folder);
+    const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    const int error = fd < 0 ? errno : posix_fallocate(fd, 0, (off_t)record_size(BUILTIN_METRICS));
+
+    if (fd >= 0)
+        close(fd);
+    unlink(path);
+    free(path);
+    return error ? error_set("cannot write the record in %s: %s; --scratch names another folder",
+                             folder, strerror(error))
+                 : 0;
 }
 
 static void add_setting(struct string_list *words, const char *variable, int64_t value)
@@ -63,8 +81,10 @@ static void add_settings(struct string_list *words, const struct measure_options
     add_setting(words, SETTING_STACKS, !options->no_stacks);
     add_setting(words, SETTING_LOG_ALLOCS, options->log_allocs);
     add_setting(words, SETTING_MAX_GROWTH, plan->max_growth);
+    add_setting(words, SETTING_MAX_WRITES, plan->max_writes);
     add_setting(words, SETTING_MAX_TIME, (int64_t)(plan->max_loop_seconds * 1e9));
-    add_setting(words, SETTING_LIMITS_NEED_BEGIN, plan->limits_need_begin);
+    add_setting(words, SETTING_LIMITS_NEED_BEGIN,
+                plan->limits_need_count && !options_pass_count(options));
 }
 
 static int add_helper(struct string_list *words, const char *name)
@@ -79,20 +99,15 @@ static int add_helper(struct string_list *words, const char *name)
     return 0;
 }
 
-/* True if an argument carries the count. */
-static bool add_program(struct string_list *words, const struct string_list *command,
+static void add_program(struct string_list *words, const struct string_list *command,
                         int64_t iterations)
 {
     char *count = xasprintf("%lld", (long long)iterations);
-    bool carries_count = false;
 
     string_list_add(words, command->items[0]);
-    for (size_t i = 1; i < command->count; i++) {
-        carries_count |= strstr(command->items[i], COUNT_PLACEHOLDER) != NULL;
+    for (size_t i = 1; i < command->count; i++)
         string_list_take(words, text_replace_all(command->items[i], COUNT_PLACEHOLDER, count));
-    }
     free(count);
-    return carries_count;
 }
 
 /* So that every launch reads the same input, where that is a file. */
@@ -106,62 +121,6 @@ static void rewind_input(void)
         lseek(STDIN_FILENO, start, SEEK_SET);
 }
 
-/* To the nearest whole number, from 1 up. */
-static int64_t ticks_per_count(const struct launch *launch)
-{
-    int64_t ratio = (launch->iterations + launch->planned / 2) / launch->planned;
-    return ratio > 1 ? ratio : 1;
-}
-
-static int64_t extra_ticks(const struct launch *launch)
-{
-    return launch->iterations - ticks_per_count(launch) * launch->planned;
-}
-
-/*
- * A program may take the count and still tick once more or less, or run two loops of it. Taken for
- * one that ignores the count, it would pass on the 16 iterations of the search's first launch.
- */
-static bool took_count(const struct launch *launch, bool told, const struct collection *collection)
-{
-    enum { MAX_LOOPS = 3 }; /* a larger multiple is as likely to be the program's own choice */
-
-    if (launch->stop || launch->iterations == launch->planned)
-        return launch->iterations <= launch->planned;
-    return llabs(extra_ticks(launch)) <= 1 &&
-           (told || (!collection->ran_own_count && ticks_per_count(launch) <= MAX_LOOPS));
-}
-
-static int64_t count_for_calls(const struct launch *launch, int64_t ticks)
-{
-    const int64_t calls = launch->iterations + launch->skipped_ticks;
-    const double count =
-        (double)(ticks + launch->skipped_ticks) * (double)launch->planned / (double)calls;
-
-    return (int64_t)fmin(ceil(calls % launch->planned ? COUNT_MARGIN * count : count), 1e15);
-}
-
-int64_t launch_count_for(const struct launch *launch, int64_t ticks)
-{
-    if (launch->by_calls)
-        return count_for_calls(launch, ticks);
-
-    int64_t ratio = ticks_per_count(launch);
-    return (ticks - extra_ticks(launch) + ratio - 1) / ratio;
-}
-
-int64_t launch_count_to_repeat(const struct launch *launch)
-{
-    if (!launch->stop || !launch->took_count)
-        return launch->planned;
-    if (!launch->by_calls)
-        return launch->iterations;
-
-    /* How many calls a stopped loop would have made is known only from the launch before it. */
-    const double share = (double)launch->iterations / (double)launch->expected_ticks;
-    return share < 1 ? (int64_t)ceil(share * (double)launch->planned) : launch->planned;
-}
-
 static int run_and_collect(struct launch *launch, const struct measure_options *options,
                            const struct launcher *launcher, const struct launch_plan *plan,
                            struct string_list *words)
@@ -170,9 +129,14 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     if (add_helper(words, "memslope-rank") != 0 || add_helper(words, "libmemslope-tracker.so") != 0)
         return -1;
     add_settings(words, options, plan, launch->folder);
-    bool told_count = add_program(words, &options->command, plan->iterations);
+    add_program(words, &options->command, plan->iterations);
 
-    const struct process_spec spec = {words->items, &launcher->environment, options->timeout, NULL};
+    struct stall stall = stall_start(options, launch->folder);
+    const struct process_spec spec = {.argv = words->items,
+                                      .environment = &launcher->environment,
+                                      .timeout = options->timeout,
+                                      .look = stall_look,
+                                      .context = &stall};
     struct process_outcome ending;
     rewind_input();
     if (process_run(&spec, &ending) != 0)
@@ -180,9 +144,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     launch->seconds = ending.seconds;
 
     struct collection collection = collect_records(launch, options, launcher);
-    launch->was_told_count = (told_count || collection.began) && options->tick_every == 0;
-    launch->took_count =
-        launch->was_told_count && (launch->by_calls || took_count(launch, told_count, &collection));
+    count_weigh(launch, options, &collection);
     diagnose_launch(launch, options, launcher, &ending, &collection);
     collection_free(&collection);
     return 0;
@@ -197,13 +159,27 @@ struct launch *launch_run(const struct measure_options *options, const struct la
     launch->attribution = attribution;
     launch->planned = plan->iterations;
     launch->expected_ticks = plan->expected_ticks ? plan->expected_ticks : 1;
+    launch->shorter_ticks = plan->shorter_ticks;
     launch->by_calls = options->tick_on != NULL;
     launch->skipped_ticks = options->skip_ticks;
     launch->folder = launch_make_folder(options);
-    if (!launch->folder || run_and_collect(launch, options, launcher, plan, &words) != 0)
+    if (!launch->folder || check_room(launch->folder) != 0 ||
+        run_and_collect(launch, options, launcher, plan, &words) != 0)
         launch_conclude(launch, LAUNCH_FAILED, "%s", error_message());
     string_list_free(&words);
     return launch;
+}
+
+int64_t launch_count_to_repeat(const struct launch *launch)
+{
+    if (!launch->stop || !launch->took_count)
+        return launch->planned;
+    if (!launch->by_calls)
+        return launch->stopped_at;
+
+    /* How many calls a stopped loop would have made is known only from the launch before it. */
+    const double share = (double)launch->stopped_at / (double)launch->expected_ticks;
+    return share < 1 ? (int64_t)ceil(share * (double)launch->planned) : launch->planned;
 }
 
 void launch_free(struct launch *launch)

@@ -12,9 +12,12 @@ enum launch_outcome { LAUNCH_MEASURED, LAUNCH_SKIPPED, LAUNCH_FAILED };
 struct launch_plan {
     int64_t iterations;
     int64_t expected_ticks; /* 0 if not known */
-    int64_t max_growth;     /* the tracker stops the loop at either of these; 0 for never */
+    int64_t shorter_ticks;  /* of the launch that this one is to outdo, or 0 */
+
+    /* The tracker stops the loop at any of these; 0 for never. */
+    int64_t max_growth, max_writes;
     double max_loop_seconds;
-    bool limits_need_begin; /* ...but only a loop that took its count from memslope_begin() */
+    bool limits_need_count; /* ...but not a loop that chose its own count */
 };
 
 /* A metric on its worst rank. Only that rank's series is kept. */
@@ -31,14 +34,16 @@ struct launch {
     char *folder;
     struct attribution *attribution; /* its measurement's */
 
-    int64_t planned, expected_ticks;
-    int64_t iterations;    /* the most that a rank completed */
-    int64_t skipped_ticks; /* before those */
-    bool by_calls;         /* so an iteration of the program's may be any number of ticks */
-    bool never_called;     /* all went well, but --tick-on had nothing to count */
+    int64_t planned, expected_ticks, shorter_ticks; /* of its plan */
+    int64_t iterations;                             /* the most that a rank completed */
+    int64_t skipped_ticks;                          /* before those */
+    bool by_calls;     /* so an iteration of the program's may be any number of ticks */
+    bool never_called; /* all went well, but --tick-on had nothing to count */
     bool was_told_count;
     bool took_count;        /* the program's length follows its count, so it can be told more */
+    bool may_take_count;    /* only a longer launch can tell */
     enum record_state stop; /* RECORD_STOPPED_*, if the tracker stopped the loop; else 0 */
+    int64_t stopped_at;     /* the earliest iteration at which it did */
     double seconds;
     struct sketch clock;             /* of the slowest rank */
     struct record_pressure pressure; /* the tightest over the ranks */
@@ -60,9 +65,6 @@ struct launch *launch_run(const struct measure_options *options, const struct la
 
 /* A new scratch folder that every rank can reach, or NULL. The caller removes and frees it. */
 char *launch_make_folder(const struct measure_options *options);
-
-/* The count to give a program that took this launch's, for it to tick at least so many times. */
-int64_t launch_count_for(const struct launch *launch, int64_t ticks);
 
 /* The count that repeats this launch. */
 int64_t launch_count_to_repeat(const struct launch *launch);

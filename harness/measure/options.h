@@ -1,5 +1,4 @@
-/* What to measure, and how. `run`, `scan` and `bisect` all fill this in. 0 or NULL is "not given".
- */
+/* What to measure, and how, for `run`, `scan` and `bisect`. 0 or NULL is "not given". */
 #ifndef MEMSLOPE_MEASURE_OPTIONS_H
 #define MEMSLOPE_MEASURE_OPTIONS_H
 
@@ -30,6 +29,7 @@ struct measure_options {
     int64_t launches;
     double budget, timeout; /* seconds */
     int64_t max_growth;
+    int64_t unexpected_growth; /* stands in for that, where a baseline has chosen the count */
 
     const char *tick_on; /* a function, whose calls are the ticks */
     double tick_every;   /* seconds */
@@ -49,7 +49,21 @@ struct measure_options {
 
     /* Told of each launch before it starts, with its expected seconds if they are known. */
     void (*announce)(int64_t iterations, double seconds);
+    void (*warn)(const char *warning); /* of what the user should know before the run ends */
 };
+
+static inline bool options_pass_count(const struct measure_options *options)
+{
+    for (size_t i = 1; i < options->command.count; i++)
+        if (strstr(options->command.items[i], COUNT_PLACEHOLDER))
+            return true;
+    return false;
+}
+
+static inline bool options_use_launcher(const struct measure_options *options)
+{
+    return options->ranks || options->launcher;
+}
 
 static inline double options_budget(const struct measure_options *options)
 {

@@ -1,5 +1,6 @@
 #include "measure/rank.h"
 
+#include "analysis/surge.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -127,6 +128,19 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
         if (i < BUILTIN_METRICS ||
             (record->series[i].sketch.count > 0 && probes_allow_metric(record, i)))
             add_metric(rank, record, i, options);
+}
+
+void rank_judge_surges(struct rank *rank, const struct record *record)
+{
+    const bool ran_away = rank->state == RECORD_STOPPED_BY_GROWTH;
+
+    if (!ran_away && rank->state != RECORD_RUNNING && rank->exit_status == 0)
+        return;
+    for (struct metric *metric = rank->metrics; metric < rank->metrics + rank->metric_count;
+         metric++)
+        if (metric->unit == UNIT_BYTES && metric->gated)
+            metric->surge_onset =
+                surge_judge(&record->series[metric->series].sketch, ran_away, &metric->judgement);
 }
 
 void rank_free(struct rank *rank)

@@ -21,6 +21,7 @@ struct metric {
     size_t series; /* its index in the record */
     struct judgement judgement;
     struct refinement refinement;
+    int64_t surge_onset;    /* if not 0, the judgement is of what followed this iteration */
     int64_t *phase_changes; /* one for each of the rank's phases */
 };
 
@@ -37,6 +38,7 @@ struct rank {
     char *record_path; /* exists as long as the launch does */
     enum record_state state;
     int exit_status;
+    bool left_loop; /* by _exit(), short of the count that it took */
     enum shortage shortage;
     int64_t iterations;
     int64_t stacks_end; /* later checkpoints are of its tear-down */
@@ -51,6 +53,10 @@ struct rank {
 
 void rank_judge(struct rank *rank, const struct record *record, const char *record_path,
                 const struct measure_options *options);
+
+/* Once the stacks have had their say: of a process that was cut short, looks for what ended it. */
+void rank_judge_surges(struct rank *rank, const struct record *record);
+
 void rank_free(struct rank *rank);
 
 /* NULL if the rank has no such metric. */
@@ -58,6 +64,11 @@ const struct metric *rank_metric(const struct rank *rank, const char *name);
 
 /* The worst over its gated metrics. */
 enum verdict rank_verdict(const struct rank *rank);
+
+static inline bool rank_was_stopped(const struct rank *rank)
+{
+    return rank->state >= RECORD_STOPPED_BY_GROWTH;
+}
 
 /* A gauge called "heap" must not be taken for the heap. The caller frees the name. */
 char *gauge_metric_name(const char *name);

@@ -88,7 +88,8 @@ static void note_length(struct string_list *notes, const struct measurement *mea
 
     if (launch->stop)
         string_list_take(notes, xasprintf("The loop was stopped after %s iterations: %s.",
-                                          count.text, limits[measurement->limit].clause));
+                                          format_number((double)launch->stopped_at).text,
+                                          limits[measurement->limit].clause));
     if (verdict_passes(launch_verdict(launch)) && launch->iterations < SEARCH_PASS_ITERATIONS &&
         measurement->limit != LIMIT_ITERATIONS && options->tick_every == 0)
         string_list_take(notes, xasprintf("This pass rests on only %s iterations, as %s. A pool "
@@ -124,6 +125,18 @@ static void note_process(struct string_list *notes, const struct launch *launch,
         string_list_take(notes, xasprintf("%zu other process%s ticked too few times to be judged.",
                                           launch->bystander_count,
                                           launch->bystander_count == 1 ? "" : "es"));
+}
+
+static void note_surges(struct string_list *notes, const struct launch *launch)
+{
+    for (size_t i = 0; i < launch->metric_count; i++) {
+        const struct metric *metric = launch->metrics[i].metric;
+        if (metric->surge_onset > 0)
+            string_list_take(notes, xasprintf("%s took off after about %s iterations, and its "
+                                              "slope and sites are those from there on.",
+                                              metric->name,
+                                              format_number((double)metric->surge_onset).text));
+    }
 }
 
 static void note_slowdown(struct string_list *notes, const struct launch *launch)
@@ -173,6 +186,7 @@ struct string_list remarks_notes(const struct measurement *measurement,
     string_list_add_all(&notes, &measurement->notes);
     if (launch->outcome == LAUNCH_MEASURED)
         note_length(&notes, measurement, options);
+    note_surges(&notes, launch);
     note_process(&notes, launch, options);
     note_slowdown(&notes, launch);
     note_resident_rise(&notes, launch);

@@ -1,7 +1,7 @@
 #include "measure/result.h"
-#include "measure/blame.h"
 
 #include "analysis/pace.h"
+#include "measure/blame.h"
 #include "measure/metric_json.h"
 #include "measure/remarks.h"
 #include "measure/result_breakdown.h"
@@ -217,4 +217,12 @@ json_t *result_from_measurement(const struct measurement *measurement,
     add_ticks(result, launch, options);
     string_list_free(&notes);
     return result;
+}
+
+json_t *result_from_failure(const char *reason)
+{
+    return json_pack("{s:i, s:s, s:o, s:i, s:{s:i, s:i}, s:[], s:{}, s:[], s:[], s:[]}", "format",
+                     RESULT_FORMAT, "verdict", "failed", "reason", json_text(reason), "iterations",
+                     0, "launches", "total", 0, "growing", 0, "libraries", "metrics", "ranks",
+                     "phases", "sites");
 }

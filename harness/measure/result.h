@@ -9,4 +9,7 @@
 json_t *result_from_measurement(const struct measurement *measurement,
                                 const struct measure_options *options);
 
+/* Of a run that came to no launch. */
+json_t *result_from_failure(const char *reason);
+
 #endif

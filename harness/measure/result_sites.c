@@ -1,5 +1,6 @@
 #include "measure/result_sites.h"
 
+#include "analysis/surge.h"
 #include "measure/site_json.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -19,6 +20,7 @@ struct writer {
     struct attribution *attribution;
 
     const struct rank *rank; /* whose stacks these are; NULL for nobody's */
+    int64_t onset;           /* of the surge that they were cut to, or 0 */
     struct stack_record stacks;
     bool told_of_fault;
 };
@@ -36,9 +38,9 @@ static const char *fault_of(const struct stack_record *stacks)
     return stacks->overflowed ? "there were too many to keep apart" : NULL;
 }
 
-static bool turn_to(struct writer *writer, const struct rank *rank)
+static bool turn_to(struct writer *writer, const struct rank *rank, int64_t onset)
 {
-    if (writer->rank == rank)
+    if (writer->rank == rank && writer->onset == onset)
         return true;
     if (writer->rank)
         stack_record_free(&writer->stacks);
@@ -50,7 +52,10 @@ static bool turn_to(struct writer *writer, const struct rank *rank)
                                    read ? "incomplete" : "missing", fault));
         writer->told_of_fault = true;
     }
+    if (read && onset > 0)
+        surge_cut_stacks(&writer->stacks, onset);
     writer->rank = read ? rank : NULL;
+    writer->onset = onset;
     return read;
 }
 
@@ -170,7 +175,8 @@ static void add_other_ranks(struct writer *writer, const struct launch *launch,
             continue;
         if (traced >= MOST_OTHERS_TRACED / 2 && is_shown(&shown, metric->judgement.slope, NULL))
             continue;
-        if (traced++ < MOST_OTHERS_TRACED && turn_to(writer, &launch->ranks[i]))
+        if (traced++ < MOST_OTHERS_TRACED &&
+            turn_to(writer, &launch->ranks[i], metric->surge_onset))
             add_rank_if_different(writer, metric,
                                   json_array_get(json_object_get(writer->result, "ranks"), i),
                                   &shown);
@@ -211,7 +217,7 @@ static void add_suppressed(struct writer *writer, const struct launch *launch, c
             rank = &launch->ranks[i];
         }
     }
-    if (!most || !turn_to(writer, rank))
+    if (!most || !turn_to(writer, rank, 0))
         return;
     json_object_set_new(json_object_get(json_object_get(writer->result, "metrics"), name),
                         "suppressed_slope", json_measured(most->refinement.suppressed_slope));
@@ -225,7 +231,7 @@ static void add_metric(struct writer *writer, const struct measurement *measurem
     const struct metric_tally tally = measurement_tally(measurement, name);
     const struct metric *metric = tally.worst->metric;
 
-    if (!turn_to(writer, &tally.launch->ranks[tally.worst->rank_index]))
+    if (!turn_to(writer, &tally.launch->ranks[tally.worst->rank_index], metric->surge_onset))
         return;
     if (metric->refinement.sharpened)
         json_object_set_new(json_object_get(json_object_get(writer->result, "metrics"), name),
@@ -256,7 +262,7 @@ static void add_allocation_log(struct writer *writer, const struct launch *launc
     struct allocation_log log = allocation_log_start();
 
     for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count; rank++)
-        if (turn_to(writer, rank))
+        if (turn_to(writer, rank, 0))
             allocation_log_add(&log, &writer->stacks, rank->number,
                                attribution_tracer(writer->attribution, true));
     json_object_set_new(writer->result, "allocation_log",

@@ -2,6 +2,7 @@
 
 #include "analysis/pace.h"
 #include "launch/process.h"
+#include "measure/count.h"
 #include "measure/forecast.h"
 #include "measure/ticks.h"
 #include "measure/watches.h"
@@ -19,7 +20,8 @@ enum {
 };
 
 static const double WORTHWHILE_FACTOR = 1.5;
-static const double LAST_STEP_FACTOR = 3; /* with less room than this beyond a step, take it all */
+static const double LAST_STEP_FACTOR = 3;  /* with less room than this beyond a step, take it all */
+static const double NEW_GROWTH_FACTOR = 4; /* a slope so much higher has another cause */
 static const double OVERRUN_SECONDS = 0.5, OVERRUN_FACTOR = 1.25;
 
 struct search {
@@ -64,17 +66,34 @@ static struct launch *add_launch(struct search *search, const struct launch_plan
     return launch;
 }
 
+/* The count is not the search's own. Only the limits that the user gave stop just any program. */
+static struct launch_plan plan_for_given_count(const struct measure_options *options, int64_t count)
+{
+    return (struct launch_plan){
+        .iterations = count,
+        .max_growth = options->max_growth ? options->max_growth : options->unexpected_growth,
+        .max_writes = options->max_growth,
+        .limits_need_count = options->max_growth == 0,
+    };
+}
+
+static struct launch_plan plan_for_own_count(const struct measure_options *options, int64_t count)
+{
+    return (struct launch_plan){.iterations = count,
+                                .max_growth = options_max_growth(options),
+                                .max_writes = options_max_growth(options)};
+}
+
 /* More launches like the first, until there are this many or one fails. */
 static void repeat_launch(struct search *search, size_t count)
 {
     const struct launch *first = search->measurement->launches[0];
     bool count_is_ours = first->took_count && search->options->iterations == 0;
-    const struct launch_plan plan = {
-        .iterations = launch_count_to_repeat(first),
-        .max_growth =
-            count_is_ours ? options_max_growth(search->options) : search->options->max_growth,
-    };
+    const int64_t iterations = launch_count_to_repeat(first);
+    struct launch_plan plan = count_is_ours ? plan_for_own_count(search->options, iterations)
+                                            : plan_for_given_count(search->options, iterations);
 
+    plan.shorter_ticks = first->shorter_ticks;
     while (launch_count(search) < count && is_measured(search))
         add_launch(search, &plan, first->seconds);
 }
@@ -183,40 +202,91 @@ static void keep_unrepeated_growth(struct measurement *measurement, struct measu
     measurement->limit = LIMIT_BUDGET;
 }
 
+static struct measurement set_launches_aside(struct measurement *measurement)
+{
+    const struct measurement earlier = {.launches = measurement->launches,
+                                        .launch_count = measurement->launch_count};
+
+    measurement->launches = NULL;
+    measurement->launch_count = 0;
+    return earlier;
+}
+
+/* A launch that failed early must not take the place of one that showed something. */
+static void keep_evidence(struct measurement *measurement, struct measurement *earlier)
+{
+    const struct launch *failed = measurement_worst_launch(measurement);
+    struct launch *before = earlier->launch_count ? measurement_worst_launch(earlier) : NULL;
+
+    if (!before || failed->outcome != LAUNCH_FAILED || verdict_passes(launch_verdict(before)) ||
+        (failed->iterations >= before->iterations &&
+         launch_verdict(failed) >= launch_verdict(before)))
+        return;
+    launch_conclude(before, LAUNCH_FAILED, "%s", failed->reason);
+    string_list_take(&measurement->notes,
+                     xasprintf("These figures are from the launch before that, of %s iterations.",
+                               format_number((double)before->iterations).text));
+    restore_launches(measurement, earlier);
+}
+
+/* Then the shorter launch's growth is not what the longer one may have died of. */
+static bool has_new_growth(const struct launch *longer, const struct launch *shorter)
+{
+    for (size_t i = 0; longer->iterations > shorter->iterations && i < longer->metric_count; i++) {
+        const struct metric *metric = longer->metrics[i].metric;
+        const struct worst_metric *before = launch_metric(shorter, metric->name);
+
+        if (metric->gated && metric->judgement.verdict == VERDICT_GROWING &&
+            (!before ||
+             metric->judgement.slope > NEW_GROWTH_FACTOR * before->metric->judgement.slope))
+            return true;
+    }
+    return false;
+}
+
+static void settle_failure(struct measurement *measurement, struct measurement *earlier,
+                           int64_t count)
+{
+    const struct launch *failed = measurement_worst_launch(measurement);
+    const struct launch *shorter = measurement_worst_launch(earlier);
+
+    if (launch_verdict(shorter) != VERDICT_GROWING || process_interrupt() ||
+        has_new_growth(failed, shorter)) {
+        keep_evidence(measurement, earlier);
+        return;
+    }
+    string_list_take(&measurement->notes,
+                     xasprintf("A longer launch, of %s iterations, failed: %s. The growth measured "
+                               "before it stands.",
+                               format_number((double)count).text, failed->reason));
+    restore_launches(measurement, earlier);
+    measurement->limit = LIMIT_FAILURE;
+}
+
 /* Replaces the launches with a longer one, unless the shorter ones know more. */
 static void lengthen(struct search *search, int64_t count)
 {
     struct measurement *measurement = search->measurement;
     const struct launch *shorter = measurement_worst_launch(measurement);
-    struct measurement earlier = {.launches = measurement->launches,
-                                  .launch_count = measurement->launch_count};
-    bool grew = launch_verdict(shorter) == VERDICT_GROWING;
-    const struct launch_plan plan = {
-        .iterations = launch_count_for(shorter, count),
-        .expected_ticks = count,
-        .max_growth = options_max_growth(search->options),
-        .max_loop_seconds = OVERRUN_FACTOR * seconds_left(search) + OVERRUN_SECONDS,
-    };
+    struct measurement earlier = set_launches_aside(measurement);
+    struct launch_plan plan = plan_for_own_count(search->options, count_for_ticks(shorter, count));
 
-    measurement->launches = NULL;
-    measurement->launch_count = 0;
+    plan.expected_ticks = count;
+    plan.shorter_ticks = shorter->iterations;
+    plan.max_loop_seconds = OVERRUN_FACTOR * seconds_left(search) + OVERRUN_SECONDS;
+
     const struct launch *longer =
         add_launch(search, &plan, forecast_seconds(shorter, search->fixed_seconds, count));
-    bool accounted_for = !grew || !is_measured(search) || look_for_growth(search, shorter);
+    const bool is_longer = longer->iterations > shorter->iterations;
+    const bool accounted_for = launch_verdict(shorter) != VERDICT_GROWING || !is_measured(search) ||
+                               !is_longer || look_for_growth(search, shorter);
 
-    if (!is_measured(search) && grew && !process_interrupt()) {
-        string_list_take(&measurement->notes,
-                         xasprintf("A longer launch, of %s iterations, failed: %s. The growth "
-                                   "measured before it stands.",
-                                   format_number((double)count).text,
-                                   measurement_worst_launch(measurement)->reason));
-        restore_launches(measurement, &earlier);
-        measurement->limit = LIMIT_FAILURE;
-    } else if (longer->stop && longer->iterations <= shorter->iterations && is_measured(search)) {
-        measurement->limit = limit_of_stop(longer->stop);
-        restore_launches(measurement, &earlier);
-    } else if (longer->by_calls && longer->iterations <= shorter->iterations && accounted_for) {
-        measurement->limit = LIMIT_PROGRAM; /* the count does not govern its calls */
+    if (!is_measured(search)) {
+        settle_failure(measurement, &earlier, count);
+    } else if (!is_longer) { /* unless it was stopped, the count does not govern the program */
+        measurement->limit = longer->stop ? limit_of_stop(longer->stop) : LIMIT_PROGRAM;
+        if (launch_verdict(longer) != VERDICT_GROWING || launch_verdict(shorter) == VERDICT_GROWING)
+            restore_launches(measurement, &earlier);
     } else if (!accounted_for) {
         string_list_take(&measurement->notes,
                          xasprintf("A launch of %s iterations grew, and no longer one rose as it "
@@ -247,7 +317,7 @@ static int64_t next_count(struct search *search)
         return 0;
     if (last->stop)
         measurement->limit = limit_of_stop(last->stop);
-    else if (!last->took_count)
+    else if (!last->may_take_count)
         measurement->limit = LIMIT_PROGRAM;
     else if (!is_settled(last))
         return choose_count(search, last);
@@ -273,11 +343,10 @@ static void launch_until_called(struct search *search, struct launch_plan plan)
 static void search_for_count(struct search *search)
 {
     const struct measure_options *options = search->options;
-    /* A program that ignores the count may be stopped only by a limit that the user gave. */
-    const struct launch_plan first = {.iterations = VERDICT_MIN_ITERATIONS + options->skip_ticks,
-                                      .max_growth = options_max_growth(options),
-                                      .limits_need_begin = options->max_growth == 0};
+    struct launch_plan first =
+        plan_for_own_count(options, VERDICT_MIN_ITERATIONS + options->skip_ticks);
 
+    first.limits_need_count = options->max_growth == 0;
     launch_until_called(search, first);
     for (;;) {
         int64_t count = next_count(search);
@@ -292,8 +361,8 @@ static void search_for_count(struct search *search)
 
 static void launch_at_count(struct search *search)
 {
-    const struct launch_plan plan = {.iterations = search->options->iterations,
-                                     .max_growth = search->options->max_growth};
+    const struct launch_plan plan =
+        plan_for_given_count(search->options, search->options->iterations);
     const struct launch *launch = add_launch(search, &plan, 0);
 
     repeat_launch(search, search->launches_wanted);
@@ -321,7 +390,7 @@ int search_measure(const struct measure_options *options, struct measurement *me
     if (result == 0)
         result = attribution_prepare(&measurement->attribution, options);
     if (result == 0) {
-        measurement_drop_launches(measurement);
+        struct measurement earlier = set_launches_aside(measurement);
         measurement->limit = LIMIT_NONE;
         string_list_free(&measurement->launcher);
         string_list_add_all(&measurement->launcher, &search.launcher.words);
@@ -329,6 +398,8 @@ int search_measure(const struct measure_options *options, struct measurement *me
             launch_at_count(&search);
         else
             search_for_count(&search);
+        keep_evidence(measurement, &earlier);
+        measurement_drop_launches(&earlier);
     }
     launcher_free(&search.launcher);
     return result;

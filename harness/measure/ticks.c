@@ -38,10 +38,9 @@ static int check_clock(const struct measure_options *options)
     if (options->mpi_queues)
         return error_set("--mpi-queues cannot be used with --tick-every, whose thread may not call "
                          "MPI; use --tick-on");
-    for (size_t i = 1; !options->iterations && i < options->command.count; i++)
-        if (strstr(options->command.items[i], COUNT_PLACEHOLDER))
-            return error_set("--tick-every cannot choose " COUNT_PLACEHOLDER
-                             "; give it with --iterations");
+    if (!options->iterations && options_pass_count(options))
+        return error_set("--tick-every cannot choose " COUNT_PLACEHOLDER
+                         "; give it with --iterations");
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "measure/watches.h"
 
+#include "launch/executable.h"
 #include "record/protocol.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -92,7 +93,7 @@ static char *stripped_clause(const struct string_list *stripped)
     return clause;
 }
 
-static char *explain_absence(const struct absence *absence)
+static char *explain_absence(const struct absence *absence, const char *searched)
 {
     const struct watch_spec *spec = absence->spec;
     struct string_list clauses = {0};
@@ -100,7 +101,7 @@ static char *explain_absence(const struct absence *absence)
     if (*spec->where && absence->exists_elsewhere)
         return xasprintf("%s exists, but in no library or source file whose name starts with %s",
                          spec->symbol, spec->where);
-    string_list_add(&clauses, "no file that was loaded at a tick has this symbol");
+    string_list_take(&clauses, xasprintf("no file that %s has this symbol", searched));
     if (absence->stripped.count > 0)
         string_list_take(&clauses, stripped_clause(&absence->stripped));
 
@@ -111,6 +112,59 @@ static char *explain_absence(const struct absence *absence)
     char *why = string_list_join(&clauses, "; ");
     string_list_free(&clauses);
     return why;
+}
+
+static void absence_free(struct absence *absence)
+{
+    string_list_free(&absence->variables);
+    string_list_free(&absence->stripped);
+}
+
+static int check_linked(const char *text, const struct string_list *files, bool are_all,
+                        const struct measure_options *options)
+{
+    struct watch_spec spec;
+    struct absence absence = {.spec = &spec};
+    int status = 0;
+
+    if (watch_spec_parse(text, strlen(text), &spec))
+        return 0;
+    for (size_t i = 0; i < files->count && !absence.exists_elsewhere; i++)
+        note_file(&absence, files->items[i]);
+    if (!absence.exists_elsewhere) {
+        char *why = explain_absence(&absence, "the program starts with");
+        char *warning =
+            xasprintf("--watch %s: %s; going on, in case it is loaded later", text, why);
+        if (are_all)
+            status = error_set("--watch %s: %s", text, why);
+        else if (options->warn)
+            options->warn(warning);
+        free(warning);
+        free(why);
+    }
+    absence_free(&absence);
+    return status;
+}
+
+int watches_check_linked(const struct measure_options *options)
+{
+    char *program = options->watch.count ? path_find_program(options->command.items[0]) : NULL;
+    struct string_list files = {0};
+    bool are_all = !options->launcher; /* which may set the loader's variables */
+    int status = 0;
+
+    if (!program)
+        return 0;
+    string_list_take(&files, program);
+    executable_libraries(program, &files);
+    for (size_t i = 0; i < files.count; i++)
+        if (strchr(files.items[i], '/')) /* the vDSO is no file */
+            are_all &= !executable_may_load_more(files.items[i]);
+    /* A script has no libraries, and nothing can be said of it. */
+    for (size_t i = 0; files.count > 1 && status == 0 && i < options->watch.count; i++)
+        status = check_linked(options->watch.items[i], &files, are_all, options);
+    string_list_free(&files);
+    return status;
 }
 
 static char *explain(const struct watch_spec *spec, const struct rank *rank)
@@ -127,9 +181,8 @@ static char *explain(const struct watch_spec *spec, const struct rank *rank)
             note_file(&absence, line + strlen(WATCH_LOG_FILE));
     }
     if (!why)
-        why = explain_absence(&absence);
-    string_list_free(&absence.variables);
-    string_list_free(&absence.stripped);
+        why = explain_absence(&absence, "was loaded at a tick");
+    absence_free(&absence);
     free(fault);
     free(log);
     free(path);

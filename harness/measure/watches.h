@@ -7,6 +7,12 @@
 /* Before a launch: each is well formed, and no two have one name. */
 int watches_check_syntax(const struct string_list *watches);
 
+/*
+ * Before a launch: looks for each in the program and its libraries. One that is missing is an
+ * error, or only gets a warning if it could be in code that is loaded later.
+ */
+int watches_check_linked(const struct measure_options *options);
+
 /* SETTING_WATCH=... The caller frees it. */
 char *watches_setting(const struct string_list *watches);
 

@@ -9,6 +9,7 @@
 #define SETTING_ITERATIONS "MEMSLOPE_ITERATIONS"
 #define SETTING_QUARANTINE "MEMSLOPE_QUARANTINE" /* bytes */
 #define SETTING_MAX_GROWTH "MEMSLOPE_MAX_GROWTH" /* bytes */
+#define SETTING_MAX_WRITES "MEMSLOPE_MAX_WRITES" /* bytes */
 #define SETTING_MAX_TIME   "MEMSLOPE_MAX_TIME"   /* nanoseconds of the loop */
 #define SETTING_STACKS     "MEMSLOPE_STACKS"     /* 0 to count only */
 #define SETTING_LOG_ALLOCS "MEMSLOPE_LOG_ALLOCS" /* bytes, at least 1 */
@@ -19,7 +20,7 @@
 #define SETTING_TICK_EVERY "MEMSLOPE_TICK_EVERY" /* nanoseconds */
 #define SETTING_SKIP_TICKS "MEMSLOPE_SKIP_TICKS"
 #define SETTING_SUPERVISOR "MEMSLOPE_SUPERVISOR" /* its process id */
-/* The two limits hold only in a loop that took its count from memslope_begin(). */
+/* The limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
 
 /* A probe's module lies beside the tracker, under this and the probe's name and ".so". */

@@ -115,10 +115,11 @@ struct record {
 
     uint32_t state;
     int32_t exit_status;                /* RECORD_EXITED */
+    uint32_t exited_at_once;            /* RECORD_EXITED: by _exit() */
     char skip_reason[RECORD_TEXT_SIZE]; /* RECORD_SKIPPED */
 
-    uint32_t began;           /* the program called memslope_begin() */
-    uint32_t asked_count;     /* it did so under --tick-on, where that starts no loop */
+    uint32_t began;           /* the loop started at memslope_begin() */
+    uint32_t asked_count;     /* that was called, if only after a tick or under --tick-on */
     uint32_t glibc_allocator; /* else `mapped` includes the allocator's own mappings */
     int64_t own_count;        /* the argument of memslope_begin() */
     int64_t iterations;

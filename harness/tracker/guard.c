@@ -3,6 +3,7 @@
 #include "tracker/kernel.h"
 #include "tracker/meters.h"
 #include "tracker/settings.h"
+#include "tracker/stacks/stack_writer.h"
 #include "tracker/thread_stacks.h"
 
 #include <stdlib.h>
@@ -38,6 +39,7 @@ static void stop_if_over(int64_t amount, int64_t limit, enum record_state why)
         return;
     if (settings.limits_need_begin && (!record->began || record->iterations > settings.iterations))
         return;
+    stack_writer_checkpoint(record->iterations, true);
     record_finish(why, 0);
     _exit(1); /* a launcher then ends the other ranks */
 }
@@ -92,7 +94,7 @@ static enum shortage find_shortage(int64_t iteration, const struct survey *surve
 static void note_pressure(int64_t iteration, const struct survey *survey)
 {
     struct record_pressure *pressure = &record->pressure;
-    int64_t written = settings.max_growth ? kernel_bytes_written() : -1; /* only the cap needs it */
+    int64_t written = settings.max_writes ? kernel_bytes_written() : -1; /* only the cap needs it */
 
     if (iteration == 1) {
         first_written = written;
@@ -125,6 +127,6 @@ void guard_check_survey(int64_t iteration, const struct survey *survey)
                  RECORD_STOPPED_BY_GROWTH);
     stop_if_over(shared, settings.max_growth, RECORD_STOPPED_BY_GROWTH);
     stop_if_over(resident, settings.max_growth, RECORD_STOPPED_BY_GROWTH);
-    stop_if_over(record->pressure.written, settings.max_growth, RECORD_STOPPED_BY_WRITES);
+    stop_if_over(record->pressure.written, settings.max_writes, RECORD_STOPPED_BY_WRITES);
     stop_if_over(record->clock.last.value, settings.max_time, RECORD_STOPPED_BY_TIME);
 }

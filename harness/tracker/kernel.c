@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
+#include <sys/vfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -146,17 +148,43 @@ static int64_t number_after(const char *text, const char *label)
     return found ? strtoll(found + strlen(label), NULL, 10) : 0;
 }
 
+/* How much the likely folders have filled, where they are on tmpfs. Some may count twice. */
+static int64_t tmpfs_bytes_taken(void)
+{
+    static struct {
+        const char *path;
+        bool is_elsewhere; /* and so is never asked again, as that may take a network */
+        int64_t free;
+    } folders[] = {{.path = "."}, {.path = "/tmp"}, {.path = "/dev/shm"}};
+    static int64_t taken;
+
+    for (size_t i = 0; i < sizeof folders / sizeof *folders; i++) {
+        struct statfs system;
+        if (folders[i].is_elsewhere || statfs(folders[i].path, &system) != 0 ||
+            system.f_type != TMPFS_MAGIC) {
+            folders[i].is_elsewhere = true;
+            continue;
+        }
+        const int64_t now_free = (int64_t)system.f_bfree * system.f_bsize;
+        taken += now_free < folders[i].free ? folders[i].free - now_free : 0;
+        folders[i].free = now_free;
+    }
+    return taken;
+}
+
 int64_t kernel_bytes_written(void)
 {
     char text[512];
 
     if (!kernel_read_text("/proc/self/io", text, sizeof text))
         return -1;
-    /* The first misses writes through a mapping, and the second those to tmpfs. */
-    int64_t by_calls = number_after(text, "wchar:"), to_disk = number_after(text, "\nwrite_bytes:");
-    int64_t written = (by_calls > to_disk ? by_calls : to_disk) -
-                      __atomic_load_n(&own_bytes_written, __ATOMIC_RELAXED);
-    return written > 0 ? written : 0;
+    /* The count for disks leaves out tmpfs, and that of calls takes in pipes and /dev/null. */
+    const int64_t own = __atomic_load_n(&own_bytes_written, __ATOMIC_RELAXED);
+    const int64_t to_disk = number_after(text, "\nwrite_bytes:") - own;
+    const int64_t by_calls = number_after(text, "wchar:") - own, taken = tmpfs_bytes_taken();
+    const int64_t to_memory = by_calls < taken ? by_calls : taken;
+
+    return (to_disk > 0 ? to_disk : 0) + (to_memory > 0 ? to_memory : 0);
 }
 
 int64_t kernel_nanoseconds(void)

@@ -32,7 +32,7 @@ bool kernel_visit_folder(const char *path, void (*visit)(int fd, const char *nam
 /* -1 if the kernel will not say. */
 int64_t kernel_count_descriptors(void);
 int64_t kernel_count_threads(void);
-int64_t kernel_bytes_written(void); /* by the program, not by kernel_write_at() */
+int64_t kernel_bytes_written(void); /* to files, by the program and not by kernel_write_at() */
 
 int64_t kernel_nanoseconds(void);
 

@@ -61,6 +61,8 @@ static void after_destructors(int status, void *unused)
 
 EXPORTED void _exit(int status)
 {
+    if (record && record->pid == getpid() && record->state == RECORD_RUNNING)
+        record->exited_at_once = true;
     record_finish(RECORD_EXITED, status & 0xff);
     for (;;)
         syscall(SYS_exit_group, status);

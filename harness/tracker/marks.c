@@ -24,12 +24,16 @@
 
 enum { TICKS_PER_CLOCK_READ = 32 };
 
+/* A heap that leaps by this much and this share is surveyed at once: it may be about to be killed.
+ */
+enum { LEAP_BYTES = 16 << 20, LEAP_DIVISOR = 8 };
+
 static struct lock lock;
 static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
 
 static struct {
     bool started;
-    int64_t next_survey;
+    int64_t next_survey, leap_level;
     int64_t clock_origin; /* moves on by the time that surveys take */
 } loop;
 
@@ -128,6 +132,7 @@ static long begin(long iterations)
             record->own_count = iterations;
             start_loop();
         }
+        record->asked_count = true;
         leave_mark();
     }
     errno = saved_errno;
@@ -155,6 +160,8 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
                      "tracker to count its blocks in");
     guard_check_survey(iteration, &survey);
     loop.next_survey = survey_next_tick(iteration, settings.iterations);
+    const int64_t peak = record->series[METRIC_HEAP].sketch.peak;
+    loop.leap_level = peak + peak / LEAP_DIVISOR + LEAP_BYTES;
 
     lock_release(&lock);
     libraries_note();
@@ -185,6 +192,8 @@ static ALWAYS_INLINE void tick(int64_t missed)
         survey_at_tick(iteration);
     else if (record->phase_count > 0)
         phases_note_tick(false);
+    if (UNLIKELY(meters[METRIC_HEAP].level > loop.leap_level))
+        loop.next_survey = iteration + 1;
     if (settings.max_growth) {
         guard_check_heap(iteration);
         /* The next survey, which checks the time, is far off if a fast loop turns slow. */

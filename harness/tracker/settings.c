@@ -27,6 +27,7 @@ bool settings_load(void)
     settings.iterations = number(SETTING_ITERATIONS);
     settings.quarantine = number(SETTING_QUARANTINE);
     settings.max_growth = number(SETTING_MAX_GROWTH);
+    settings.max_writes = number(SETTING_MAX_WRITES);
     settings.max_time = number(SETTING_MAX_TIME);
     settings.limits_need_begin = number(SETTING_LIMITS_NEED_BEGIN);
 

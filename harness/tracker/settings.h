@@ -16,7 +16,7 @@ struct settings {
     int rank, world_size;
     int64_t iterations;
     int64_t quarantine;
-    int64_t max_growth, max_time;
+    int64_t max_growth, max_writes, max_time;
     bool limits_need_begin;
     bool stacks;
     size_t log_allocs;

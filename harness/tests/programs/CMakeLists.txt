@@ -35,6 +35,8 @@ add_subdirectory(cuda)
 
 foreach(mpi ${MEMSLOPE_MPIS})
   test_program(ranks_${mpi} ranks.c MISSING "${MEMSLOPE_${mpi}_MISSING}" LIBRARIES memslope_mpi::${mpi})
+  test_program(misbehave_${mpi} misbehave.c MISSING "${MEMSLOPE_${mpi}_MISSING}"
+    LIBRARIES memslope_mpi::${mpi} OPTIONS -DWITH_MPI)
 endforeach()
 
 pkg_search_module(TEST_HDF5 QUIET IMPORTED_TARGET hdf5-serial hdf5)

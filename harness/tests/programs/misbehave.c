@@ -1,9 +1,19 @@
-/* Leaks 100 B per iteration, and goes wrong in iteration AMOUNT. */
+/*
+ * misbehave SCENARIO [AT [BYTES]] leaks BYTES (100) per iteration, and goes wrong in
+ * iteration AT. Built WITH_MPI, every rank leaks, and the last goes wrong while the others wait.
+ */
 #include "scenario.h"
 
 #include <signal.h>
+#include <stdbool.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
+
+static size_t bytes_per_iteration;
 
 static void crash(long iteration, long amount)
 {
@@ -29,6 +39,12 @@ static void quit_3(long iteration, long amount)
 {
     (void)iteration, (void)amount;
     _exit(3);
+}
+
+static void quit_0(long iteration, long amount)
+{
+    (void)iteration, (void)amount;
+    _exit(0);
 }
 
 static void hang(long iteration, long amount)
@@ -65,6 +81,52 @@ static void forget_surroundings(long iteration, long amount)
     memslope_gauge("late", 1);
 }
 
+static void run_away(long iteration, long amount)
+{
+    (void)iteration, (void)amount;
+    bytes_per_iteration = 10000000;
+}
+
+static void run_out_of_memory(long iteration, long amount)
+{
+    setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
+    run_away(iteration, amount);
+}
+
+static void aborts(long iteration, long amount)
+{
+    (void)iteration, (void)amount;
+#ifdef WITH_MPI
+    MPI_Abort(MPI_COMM_WORLD, 5);
+#endif
+    abort();
+}
+
+static bool is_last_rank(void)
+{
+    int rank = 0, size = 1;
+
+#ifdef WITH_MPI
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+#endif
+    return rank == size - 1;
+}
+
+static void wait_for_all_ranks(void)
+{
+#ifdef WITH_MPI
+    MPI_Barrier(MPI_COMM_WORLD);
+#endif
+}
+
+static __attribute__((noinline)) void lose_block(void)
+{
+    if (bytes_per_iteration > 0)
+        keep(malloc(bytes_per_iteration));
+    getppid(); /* for --tick-on */
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -72,20 +134,35 @@ int main(int argc, char **argv)
         {"be_killed", be_killed},
         {"exit_3", exit_3},
         {"quit_3", quit_3},
+        {"quit_0", quit_0},
         {"hang", hang},
         {"hang_with_daemon", hang_with_daemon},
         {"skip", skip},
         {"forget_surroundings", forget_surroundings},
+        {"run_away", run_away},
+        {"run_out_of_memory", run_out_of_memory},
+        {"aborts", aborts},
         {0},
     };
     const struct scenario *scenario = find_scenario(scenarios, argc, argv);
-    long at = number_argument(argc, argv, 2, 1), count = memslope_begin(100);
 
+#ifdef WITH_MPI
+    MPI_Init(NULL, NULL);
+#endif
+    const bool goes_wrong = is_last_rank();
+    const long at = number_argument(argc, argv, 2, 1), count = memslope_begin(100);
+
+    bytes_per_iteration = (size_t)number_argument(argc, argv, 3, 100);
     for (long i = 1; i <= count; i++) {
         if (i == at)
+            wait_for_all_ranks();
+        if (i == at && goes_wrong)
             scenario->iterate(i, at);
-        keep(malloc(100));
+        lose_block();
         memslope_tick();
     }
+#ifdef WITH_MPI
+    MPI_Finalize();
+#endif
     return 0;
 }

@@ -199,6 +199,8 @@ void stack_writer_checkpoint(int64_t iteration, bool is_last)
 {
     const double gap = (double)(iteration - file.last_checkpoint) / (double)iteration;
 
+    if (iteration == file.last_checkpoint)
+        return;
     if (is_last || 2 * gap * CHANGES_FOR_DOUBLING >= (double)file.changes_written || gap >= 0.5) {
         write_moment(STACK_ENTRY_CHECKPOINT, iteration);
         file.last_checkpoint = iteration;

@@ -1,0 +1,20 @@
+/*
+ * A rise that sets in late, and ends the run: the process is killed for it, or is stopped by
+ * --max-growth. Over the whole run it looks like a step, so it is judged by itself.
+ */
+#ifndef MEMSLOPE_SURGE_H
+#define MEMSLOPE_SURGE_H
+
+#include "analysis/verdict.h"
+#include "record/stack_reader.h"
+
+/*
+ * For a series of bytes that was cut short. If it ends in a surge that `judgement` does not
+ * explain, that becomes the surge's, and the iteration before the surge is returned; else 0.
+ */
+int64_t surge_judge(const struct sketch *series, bool was_stopped, struct judgement *judgement);
+
+/* Makes the last checkpoint up to that iteration the record's first. */
+void surge_cut_stacks(struct stack_record *stacks, int64_t onset);
+
+#endif

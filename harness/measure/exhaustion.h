@@ -1,0 +1,10 @@
+/* A program that fails seldom says what it has run out of. */
+#ifndef MEMSLOPE_EXHAUSTION_H
+#define MEMSLOPE_EXHAUSTION_H
+
+#include "measure/launch.h"
+
+/* A clause that names what was all but used up, for the caller to free; or NULL. */
+char *exhaustion_guess(const struct launch *launch);
+
+#endif
