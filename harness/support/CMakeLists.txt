@@ -1,6 +1,7 @@
 target_sources(memslope_core PRIVATE
   buffer.c
   error.c
+  file_replace.c
   files.c
   json.c
   map.c

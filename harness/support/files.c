@@ -8,131 +8,85 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { WRITER_WAIT_MS = 3000, MAX_LINKS = 40 };
+
+/* A named pipe that nothing writes to would block for ever, so its writer gets a moment to come. */
+static int await_writer(int fd, const char *path, char *first_byte, size_t *length)
+{
+    struct pollfd pipe_end = {.fd = fd, .events = POLLIN};
+
+    if (TEMP_FAILURE_RETRY(poll(&pipe_end, 1, WRITER_WAIT_MS)) != 0)
+        return 0;
+
+    const ssize_t got = read(fd, first_byte, 1); /* fails if the writer is only slow */
+    *length = got > 0;
+    return got == 0 ? error_set("cannot read %s: nothing writes to this pipe", path) : 0;
+}
+
+static int refuse_size(const char *path, size_t max_size)
+{
+    return error_set("%s is over the limit of %s", path, format_limit(max_size).text);
+}
+
+/* Sets `content`, for the caller to free, whether or not it succeeds. */
+static int read_whole(int fd, const char *path, size_t max_size, char **content, size_t *length)
+{
+    struct stat status;
+
+    if (fstat(fd, &status) != 0)
+        return error_set_errno("cannot read %s", path);
+    const size_t expected = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    if (expected > max_size)
+        return refuse_size(path, max_size);
+
+    size_t capacity = expected + 4096;
+    *content = xmalloc(capacity + 1);
+    if (S_ISFIFO(status.st_mode) && await_writer(fd, path, *content, length) != 0)
+        return -1;
+    fcntl(fd, F_SETFL, 0); /* from here on, reads wait */
+    while (*length <= max_size) {
+        if (*length == capacity) {
+            capacity = capacity < max_size / 2 ? capacity * 2 : max_size + 1;
+            *content = xreallocarray(*content, capacity + 1, 1);
+        }
+        const ssize_t got = TEMP_FAILURE_RETRY(read(fd, *content + *length, capacity - *length));
+        if (got < 0)
+            return error_set_errno("cannot read %s", path);
+        if (got == 0) {
+            (*content)[*length] = '\0';
+            return 0;
+        }
+        *length += (size_t)got;
+    }
+    return refuse_size(path, max_size);
+}
+
 char *file_read(const char *path, size_t max_size, size_t *size)
 {
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    struct stat status;
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char *content = NULL;
+    size_t length = 0;
 
     if (fd < 0) {
         error_set_errno("cannot read %s", path);
         return NULL;
     }
-
-    size_t expected = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
-    size_t capacity = (expected < max_size ? expected : max_size) + 4096, length = 0;
-    char *content = xmalloc(capacity + 1);
-    ssize_t got = 0;
-    while (length <= max_size &&
-           (got = TEMP_FAILURE_RETRY(read(fd, content + length, capacity - length))) > 0) {
-        length += (size_t)got;
-        if (length == capacity) {
-            capacity *= 2;
-            content = xreallocarray(content, capacity + 1, 1);
-        }
-    }
-    if (got < 0)
-        error_set_errno("cannot read %s", path);
-    else if (length > max_size)
-        error_set("%s is over the limit of %s", path, format_bytes((double)max_size).text);
-    close(fd);
-    if (got < 0 || length > max_size) {
+    if (read_whole(fd, path, max_size, &content, &length) != 0) {
         free(content);
-        return NULL;
-    }
-    content[length] = '\0';
-    if (size)
+        content = NULL;
+    } else if (size) {
         *size = length;
+    }
+    close(fd);
     return content;
-}
-
-/* Closes the descriptor. */
-static int write_all(int fd, const char *content, size_t size, bool durable)
-{
-    ssize_t written = 0;
-
-    for (size_t done = 0; done < size && written >= 0; done += (size_t)written)
-        written = TEMP_FAILURE_RETRY(write(fd, content + done, size - done));
-    if (written < 0 || (durable && fsync(fd) != 0 && errno != EINVAL)) {
-        int cause = errno;
-        close(fd);
-        errno = cause;
-        return -1;
-    }
-    return close(fd);
-}
-
-static mode_t default_mode(void)
-{
-    mode_t mask = umask(0);
-    umask(mask);
-    return 0666 & ~mask;
-}
-
-/* A pipe, a device or /dev/stdout must be written to, not replaced. */
-static bool is_stream(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 &&
-           (!S_ISREG(status.st_mode) || text_starts_with(path, "/dev/std") ||
-            text_starts_with(path, "/dev/fd/"));
-}
-
-/* So that a symbolic link stays one. */
-static char *follow_links(const char *path)
-{
-    char *target = realpath(path, NULL);
-    return target ? target : xstrdup(path);
-}
-
-int file_replace(const char *path, const char *content, size_t size)
-{
-    if (is_stream(path)) {
-        int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
-        if (fd < 0 || write_all(fd, content, size, false) != 0)
-            return error_set_errno("cannot write %s", path);
-        return 0;
-    }
-
-    char *target = follow_links(path), *draft = xasprintf("%s.XXXXXX", target);
-    struct stat old;
-    bool exists = stat(target, &old) == 0;
-    int fd = mkostemp(draft, O_CLOEXEC), result = 0;
-
-    if (fd >= 0)
-        fchmod(fd, exists ? old.st_mode & 0777 : default_mode());
-    if (fd < 0 || write_all(fd, content, size, exists) != 0 || rename(draft, target) != 0) {
-        result = error_set_errno("cannot write %s", path);
-        if (fd >= 0)
-            unlink(draft);
-    }
-    free(draft);
-    free(target);
-    return result;
-}
-
-int file_check_writable(const char *path)
-{
-    struct stat status;
-    bool exists = stat(path, &status) == 0;
-
-    if (exists && S_ISDIR(status.st_mode))
-        return error_set("cannot write %s: it is a folder", path);
-    if (exists && access(path, W_OK) != 0)
-        return error_set_errno("cannot write %s", path);
-    if (is_stream(path))
-        return 0;
-
-    char *target = follow_links(path), *folder = path_parent(target);
-    int result = access(folder, W_OK | X_OK) ? error_set_errno("cannot write %s", path) : 0;
-    free(folder);
-    free(target);
-    return result;
 }
 
 int folder_list(const char *folder, const char *suffix, struct string_list *paths)
@@ -161,7 +115,7 @@ char *folder_make_scratch(const char *parent)
 
     char *folder = xasprintf("%s/memslope.XXXXXX", parent), *absolute = NULL;
     if (mkdtemp(folder))
-        absolute = follow_links(folder);
+        absolute = path_follow_links(folder);
     else
         error_set_errno("cannot make a scratch folder in %s", parent);
     free(folder);
@@ -178,6 +132,15 @@ char *folder_resolve(const char *folder)
     return absolute;
 }
 
+/* Builds leave folders that are read-only, and only root could empty those as they are. */
+static int unlock_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)walk;
+    if ((type == FTW_D || type == FTW_DNR) && (status->st_mode & S_IRWXU) != S_IRWXU)
+        chmod(path, status->st_mode | S_IRWXU);
+    return 0;
+}
+
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
     (void)status, (void)type, (void)walk;
@@ -187,7 +150,31 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
 
 void folder_remove(const char *folder)
 {
-    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+    const int within = FTW_PHYS | FTW_MOUNT, open_folders = 16;
+
+    nftw(folder, remove_entry, open_folders, within | FTW_DEPTH);
+    if (nftw(folder, unlock_entry, open_folders, within) == 0)
+        nftw(folder, remove_entry, open_folders, within | FTW_DEPTH);
+}
+
+char *path_follow_links(const char *path)
+{
+    char *current = xstrdup(path), *real, link[PATH_MAX];
+
+    /* realpath() gives up on a link to a file that is yet to be made. */
+    for (int links = 0; !(real = realpath(current, NULL)); links++) {
+        const int length = (int)readlink(current, link, sizeof link);
+        if (length <= 0 || links == MAX_LINKS)
+            return current;
+
+        char *folder = path_parent(current);
+        free(current);
+        current = *link == '/' ? xstrndup(link, (size_t)length)
+                               : xasprintf("%s/%.*s", folder, length, link);
+        free(folder);
+    }
+    free(current);
+    return real;
 }
 
 char *path_parent(const char *path)
@@ -223,7 +210,7 @@ char *path_find_program(const char *name)
 
 char *path_of_installed(const char *name)
 {
-    char *command = follow_links("/proc/self/exe");
+    char *command = path_follow_links("/proc/self/exe");
     char *bin = path_parent(command), *prefix = path_parent(bin);
     char *path = xasprintf("%s/%s", prefix, name);
 

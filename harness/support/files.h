@@ -10,6 +10,9 @@ char *file_read(const char *path, size_t max_size, size_t *size);
 /* Whenever the command is killed, the path holds the old content or the new. */
 int file_replace(const char *path, const char *content, size_t size);
 
+/* Removes what a killed file_replace() left. No other process may be replacing the file. */
+void file_remove_drafts(const char *path);
+
 /* Finds out before a long run whether file_replace() will be refused. */
 int file_check_writable(const char *path);
 
@@ -24,7 +27,8 @@ char *folder_resolve(const char *folder);
 
 void folder_remove(const char *folder);
 
-/* The caller frees the results of these four. */
+/* The caller frees the results of these five. */
+char *path_follow_links(const char *path); /* absolute, if the file exists */
 char *path_parent(const char *path);
 char *path_find_program(const char *name); /* as execvp() would; NULL if it is not found */
 char *path_of_helper(const char *name);    /* a file installed with the command; NULL if missing */

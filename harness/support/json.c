@@ -2,37 +2,74 @@
 
 #include "support/files.h"
 #include "support/memory.h"
+#include "support/text_file.h"
 
 #include <math.h>
 #include <string.h>
 
-json_t *json_read_object(const char *path, size_t max_size)
+#define BLANKS " \t\n"
+
+/* Jansson's words for these name the token that it wanted, and not what a person did. */
+static const char *plain_cause(const char *text, const json_error_t *fault)
 {
-    size_t size;
-    char *content = file_read(path, max_size, &size);
+    const char *end = text + fault->position; /* of the token that was refused */
 
-    if (!content)
+    switch (json_error_code(fault)) {
+    case json_error_premature_end_of_input:
+        return "the file is cut off";
+    case json_error_stack_overflow:
+        return "brackets are nested too deeply";
+    case json_error_invalid_utf8:
+        return strnlen(end, 4) < 4 && !strchr(end, '}') ? "the file is cut off"
+                                                        : "save the file as UTF-8";
+    case json_error_invalid_syntax:
+        break;
+    default:
         return NULL;
+    }
+    if (end == text)
+        return NULL;
+    if (!*end && !strchr("}] \t\n", end[-1]) && text[strspn(text, BLANKS)] == '{')
+        return "the file is cut off";
+    if (end[-1] == '/' || end[-1] == '#')
+        return "JSON has no comments";
+    if (end[-1] == '<' && text_starts_with(end, "<<<<<<"))
+        return "a merge conflict is not resolved";
+    if (strstr(fault->text, "near '" TEXT_NO_BREAK_SPACE "'"))
+        return "a no-break space stands for a space";
+    if (end[-1] != '}' && end[-1] != ']')
+        return NULL;
+    for (end--; end > text && strchr(BLANKS, end[-1]);)
+        end--;
+    return end > text && end[-1] == ',' ? "no comma may come before a closing bracket" : NULL;
+}
 
-    size_t mark = text_starts_with(content, "\xef\xbb\xbf") ? 3 : 0;
+static json_t *parse_object(const char *path, const char *text)
+{
     json_error_t fault;
-    json_t *value = json_loadb(content + mark, size - mark, JSON_REJECT_DUPLICATES, &fault);
+    json_t *value = json_loads(text, JSON_REJECT_DUPLICATES, &fault);
+    const char *cause = value ? NULL : plain_cause(text, &fault);
 
-    if (text_starts_with(content, "\xff\xfe") || text_starts_with(content, "\xfe\xff"))
-        error_set("%s is saved as UTF-16; save it as UTF-8", path);
-    else if (size == mark)
-        error_set("%s is empty", path);
-    else if (!value && json_error_code(&fault) == json_error_premature_end_of_input)
-        error_set("%s:%d: the file is cut off: %s", path, fault.line, fault.text);
-    else if (!value)
-        error_set("%s:%d: %s", path, fault.line, fault.text);
-    else if (!json_is_object(value))
-        error_set("%s: expected a JSON object, in braces", path);
-    free(content);
     if (json_is_object(value))
         return value;
+    if (value)
+        error_set("%s: expected a JSON object, in braces", path);
+    else if (!text[strspn(text, BLANKS)])
+        error_set("%s is empty", path);
+    else
+        error_set("%s:%d: %s%s%s", path, fault.line, cause ? cause : "", cause ? ": " : "",
+                  fault.text);
     json_decref(value);
     return NULL;
+}
+
+json_t *json_read_object(const char *path, size_t max_size)
+{
+    char *text = text_file_read(path, max_size);
+    json_t *object = text ? parse_object(path, text) : NULL;
+
+    free(text);
+    return object;
 }
 
 int json_write(const json_t *value, const char *path)

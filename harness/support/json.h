@@ -9,7 +9,7 @@
 /* 15 digits bring back what a person typed: 0.05, not 0.050000000000000003. */
 #define JSON_LAYOUT (JSON_INDENT(2) | JSON_REAL_PRECISION(15))
 
-/* Reads an object, past a BOM. A fault gives NULL and an error with the file, line and cause. */
+/* Reads a file, however it was saved. A fault gives NULL, and an error with the line and cause. */
 json_t *json_read_object(const char *path, size_t max_size);
 
 /* Replaces the file atomically; "-" is standard output. Keys keep their order. */

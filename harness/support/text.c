@@ -86,6 +86,15 @@ char *text_replace_all(const char *text, const char *pattern, const char *replac
     return replaced;
 }
 
+char *text_lower_case(const char *text)
+{
+    char *lower = xstrdup(text);
+
+    for (char *at = lower; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return lower;
+}
+
 /* The length of the UTF-8 sequence here, or 0 if it is malformed or a control character. */
 static size_t printable_length(const unsigned char *text)
 {
@@ -149,6 +158,11 @@ static size_t edit_distance(const char *a, const char *b)
         }
     }
     return cost[rows][columns];
+}
+
+bool text_is_typo_of(const char *word, const char *right)
+{
+    return strlen(right) < LONGEST_WORD && edit_distance(word, right) <= 1;
 }
 
 const char *text_nearest(const char *word, const char *const *candidates, size_t count)

@@ -31,11 +31,15 @@ static inline bool text_starts_with(const char *text, const char *prefix)
 
 bool text_ends_with(const char *text, const char *suffix);
 
-/* The caller frees the results of these two. */
+/* The caller frees the results of these three. */
+char *text_lower_case(const char *text);
 char *text_replace_all(const char *text, const char *pattern, const char *replacement);
 
 /* Valid UTF-8 with no control character, safe for JSON and a terminal: other bytes become \xNN. */
 char *text_printable(const char *text);
+
+/* Whether it differs by one letter, or one swap of neighbours, at most. Case does not count. */
+bool text_is_typo_of(const char *word, const char *right);
 
 /* The candidate that a misspelt word most resembles, or NULL if none is close. */
 const char *text_nearest(const char *word, const char *const *candidates, size_t count);

@@ -4,12 +4,11 @@
 #include "support/memory.h"
 #include "support/text.h"
 
+#include <errno.h>
 #include <iconv.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { LARGEST_FILE = 1 << 26 };
 
 const char *text_wide_encoding(const char *bytes, size_t size)
 {
@@ -22,63 +21,58 @@ const char *text_wide_encoding(const char *bytes, size_t size)
     return NULL;
 }
 
-/* Leaves the bytes as they are if they are not in that encoding. */
-static void convert_to_utf8(char **bytes, size_t *size, const char *encoding)
+static int convert_to_utf8(const char *path, char **bytes, size_t *size, const char *encoding)
 {
     iconv_t converter = iconv_open("UTF-8", encoding);
     if ((intptr_t)converter == -1)
-        return;
+        return error_set("%s is saved as UTF-16; save it as UTF-8", path);
 
     size_t unread = *size, room = *size * 2;
     char *converted = xcalloc(room + 1, 1), *from = *bytes, *to = converted;
-    if (iconv(converter, &from, &unread, &to, &room) == (size_t)-1) {
-        free(converted);
-    } else {
-        free(*bytes);
-        *bytes = converted;
-        *size = (size_t)(to - converted);
-    }
+    int result = 0;
+
+    if (iconv(converter, &from, &unread, &to, &room) == (size_t)-1)
+        result = errno == EINVAL ? error_set("%s is cut off, within a UTF-16 character", path)
+                                 : error_set("%s is not a text file", path);
     iconv_close(converter);
+    free(*bytes);
+    *bytes = converted;
+    *size = (size_t)(to - converted);
+    return result;
 }
 
-static void normalise(char *text)
+static void unify_line_ends(char *text)
 {
-    static const struct {
-        const char *from, *to; /* `to` is never longer */
-    } changes[] = {
-        {"\r\n", "\n"}, {"\r", "\n"}, {"\xc2\xa0", " "}, {"\xef\xbb\xbf", ""}, {"\x1a", ""},
-    };
-    char *end = text;
+    char *end = text = strchrnul(text, '\r');
 
-    while (*text) {
-        size_t i = 0;
-        while (i < COUNT_OF(changes) && !text_starts_with(text, changes[i].from))
-            i++;
-        if (i == COUNT_OF(changes)) {
-            *end++ = *text++;
-        } else {
-            end = mempcpy(end, changes[i].to, strlen(changes[i].to));
-            text += strlen(changes[i].from);
-        }
+    for (; *text; text++) {
+        if (*text != '\r')
+            *end++ = *text;
+        else if (text[1] != '\n')
+            *end++ = '\n';
     }
     *end = '\0';
 }
 
-char *text_file_read(const char *path)
+char *text_file_read(const char *path, size_t max_size)
 {
     size_t size;
-    char *text = file_read(path, LARGEST_FILE, &size);
+    char *text = file_read(path, max_size, &size);
     if (!text)
         return NULL;
 
     const char *encoding = text_wide_encoding(text, size);
-    if (encoding)
-        convert_to_utf8(&text, &size, encoding);
-    if (strlen(text) < size) {
-        error_set("%s is not a text file", path);
+    int result = encoding ? convert_to_utf8(path, &text, &size, encoding) : 0;
+    if (result == 0 && strlen(text) < size)
+        result = error_set("%s is not a text file", path);
+    if (result != 0) {
         free(text);
         return NULL;
     }
-    normalise(text);
+    if (size > 0 && text[size - 1] == TEXT_DOS_END)
+        text[--size] = '\0';
+    if (text_starts_with(text, TEXT_BYTE_ORDER_MARK))
+        memmove(text, text + strlen(TEXT_BYTE_ORDER_MARK), size + 1 - strlen(TEXT_BYTE_ORDER_MARK));
+    unify_line_ends(text);
     return text;
 }

@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -68,6 +69,12 @@ struct formatted format_bytes(double bytes)
     return format_with_unit(bytes, units[unit]);
 }
 
+struct formatted format_limit(uint64_t bytes)
+{
+    return bytes % (1 << 20) ? format_bytes((double)bytes)
+                             : format_with_unit((double)(bytes >> 20), "MiB");
+}
+
 struct formatted format_duration(double seconds)
 {
     if (seconds >= 7200)
@@ -83,28 +90,45 @@ struct formatted format_duration(double seconds)
     return format_with_unit(seconds * 1e9, "ns");
 }
 
+#define DIGITS "0123456789"
+
+enum { WORD_SIZE = 16, DAY = 86400 };
+
+/* Also the no-break spaces that a word processor puts before a unit. */
 static const char *skip_spaces(const char *text)
 {
-    while (isspace((unsigned char)*text))
-        text++;
-    return text;
+    for (;;) {
+        if (isspace((unsigned char)*text))
+            text++;
+        else if (text_starts_with(text, "\xc2\xa0"))
+            text += strlen("\xc2\xa0");
+        else if (text_starts_with(text, "\xe2\x80\xaf"))
+            text += strlen("\xe2\x80\xaf");
+        else
+            return text;
+    }
 }
 
-/* A comma counts only before exactly three digits: "1,5" could be a decimal, so it is refused. */
-static bool is_group_separator(const char *text)
+/* Whether a number starts with a group of thousands, as in 16,384, and this mark after it. */
+static bool starts_grouped(const char *number, const char *marks)
 {
-    return (*text == ',' || *text == '_') && strspn(text + 1, "0123456789") == 3;
+    const size_t leading = strspn(number, DIGITS);
+
+    return leading >= 1 && leading <= 3 && *number != '0' && number[leading] &&
+           strchr(marks, number[leading]) && strspn(number + leading + 1, DIGITS) == 3;
 }
 
-/* Reads a decimal number and the word after it, and moves past both. */
-static bool scan_quantity(const char **text, double *number, char word[static 16])
+/* Moves past a decimal number. A comma that could be a decimal mark, as in 1,5, ends it. */
+static bool scan_number(const char **text, double *number)
 {
-    const char *at = skip_spaces(*text);
+    const char *at = *text + (**text == '+');
+    bool grouped = starts_grouped(at, ",_");
     char plain[64], *end;
     size_t length = 0;
 
     for (; length + 3 < sizeof plain; at++) {
-        if (length > 0 && plain[0] != '0' && is_group_separator(at))
+        grouped &= *at != '.';
+        if (grouped && (*at == ',' || *at == '_') && strspn(at + 1, DIGITS) == 3)
             continue;
         if (length > 0 && tolower((unsigned char)*at) == 'e' &&
             isdigit((unsigned char)at[1 + (at[1] == '+' || at[1] == '-')]))
@@ -115,15 +139,47 @@ static bool scan_quantity(const char **text, double *number, char word[static 16
     }
     plain[length] = '\0';
     *number = strtod(plain, &end);
-    if (length == 0 || *end)
-        return false;
+    *text = at;
+    return length > 0 && !*end && !isdigit((unsigned char)*at);
+}
 
+/* Reads a number and the word after it, and moves past both. Either micro sign becomes a u. */
+static bool scan_quantity(const char **text, double *number, char word[static WORD_SIZE])
+{
+    const char *at = skip_spaces(*text);
+    size_t length = 0;
+
+    if (!scan_number(&at, number))
+        return false;
     at = skip_spaces(at);
-    for (length = 0; isalpha((unsigned char)*at) && length < 15; at++)
-        word[length++] = *at;
+    if (text_starts_with(at, "\xc2\xb5") || text_starts_with(at, "\xce\xbc")) {
+        word[length++] = 'u';
+        at += strlen("\xc2\xb5");
+    }
+    while (isalpha((unsigned char)*at) && length + 1 < WORD_SIZE)
+        word[length++] = *at++;
     word[length] = '\0';
     *text = skip_spaces(at);
     return true;
+}
+
+/* Bytes and counts are whole, so whoever writes 10.000 means ten thousand, or has mistyped. */
+static int check_not_grouped_by_points(const char *text)
+{
+    const char *number = skip_spaces(text);
+
+    if (starts_grouped(number, ".") && !*skip_spaces(number + strspn(number, DIGITS ".")))
+        return error_set("'%s' is ambiguous; write it without the point", text);
+    return 0;
+}
+
+/* Whether the word is this one, in any case, or its plural. */
+static bool is_unit_word(const char *word, const char *singular)
+{
+    const size_t length = strlen(singular);
+
+    return strncasecmp(word, singular, length) == 0 &&
+           (!word[length] || strcasecmp(word + length, "s") == 0);
 }
 
 double size_suffix_scale(const char *suffix)
@@ -143,15 +199,36 @@ double size_suffix_scale(const char *suffix)
     return strcasecmp(rest, "b") == 0 ? pow(1000, power) : 0;
 }
 
+/* A suffix, or a unit that is spelt out. */
+static double size_word_scale(const char *word)
+{
+    static const char *const words[][3] = {
+        {"kilobyte", "kbyte", "kibibyte"},
+        {"megabyte", "mbyte", "mebibyte"},
+        {"gigabyte", "gbyte", "gibibyte"},
+        {"terabyte", "tbyte", "tebibyte"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (is_unit_word(word, words[i][0]) || is_unit_word(word, words[i][1]))
+            return pow(1000, (double)i + 1);
+        if (is_unit_word(word, words[i][2]))
+            return pow(1024, (double)i + 1);
+    }
+    return size_suffix_scale(word);
+}
+
 int parse_size(const char *text, int64_t *bytes)
 {
     const char *rest = text;
-    char suffix[16];
+    char unit[WORD_SIZE];
     double number;
 
-    if (!scan_quantity(&rest, &number, suffix) || *rest || size_suffix_scale(suffix) == 0)
+    if (check_not_grouped_by_points(text) != 0)
+        return -1;
+    if (!scan_quantity(&rest, &number, unit) || *rest || size_word_scale(unit) == 0)
         return error_set("'%s' is not a size; write it like 4096, 64MiB or 1.5G", text);
-    number *= size_suffix_scale(suffix);
+    number *= size_word_scale(unit);
     if (number > LARGEST)
         return error_set("'%s' is too large", text);
     *bytes = llround(number);
@@ -161,9 +238,11 @@ int parse_size(const char *text, int64_t *bytes)
 int parse_count(const char *text, int64_t *count)
 {
     const char *rest = text;
-    char word[16];
+    char word[WORD_SIZE];
     double number;
 
+    if (check_not_grouped_by_points(text) != 0)
+        return -1;
     if (!scan_quantity(&rest, &number, word) || *rest || *word || number != floor(number))
         return error_set("'%s' is not a count; write it like 16384 or 1e6", text);
     if (number > LARGEST)
@@ -175,35 +254,37 @@ int parse_count(const char *text, int64_t *count)
 static double duration_unit_scale(const char *word)
 {
     static const struct {
-        const char *names[5];
+        const char *symbol, *words[2];
         double seconds;
     } units[] = {
-        {{"us", "usec"}, 1e-6},
-        {{"ms", "msec"}, 1e-3},
-        {{"s", "sec", "secs", "second", "seconds"}, 1},
-        {{"m", "min", "mins", "minute", "minutes"}, 60},
-        {{"h", "hr", "hrs", "hour", "hours"}, 3600},
-        {{"d", "day", "days"}, 86400},
+        {"us", {"usec", "microsecond"}, 1e-6}, {"ms", {"msec", "millisecond"}, 1e-3},
+        {"s", {"sec", "second"}, 1},           {"m", {"min", "minute"}, 60},
+        {"h", {"hr", "hour"}, 3600},           {"d", {"day", "day"}, DAY},
     };
 
     for (size_t i = 0; i < COUNT_OF(units); i++)
-        for (size_t j = 0; j < COUNT_OF(units[i].names) && units[i].names[j]; j++)
-            if (strcasecmp(word, units[i].names[j]) == 0)
-                return units[i].seconds;
+        if (strcasecmp(word, units[i].symbol) == 0 || is_unit_word(word, units[i].words[0]) ||
+            is_unit_word(word, units[i].words[1]))
+            return units[i].seconds;
     return 0;
 }
 
-/* Plain seconds, M:SS or H:MM:SS, as batch systems write them. */
+/* As batch systems write them: plain seconds, M:SS, H:MM:SS, or D-H[:MM[:SS]]. */
 static bool scan_clock(const char *text, double *seconds)
 {
-    char word[16];
-    double part;
+    const size_t digits = strspn(text, DIGITS);
+    const bool has_days = digits > 0 && text[digits] == '-';
+    const double days = has_days ? strtod(text, NULL) : 0;
+    char word[WORD_SIZE];
+    double part, clock = 0;
 
-    *seconds = 0;
-    for (int parts = 0; parts < 3 && scan_quantity(&text, &part, word) && !*word; parts++) {
-        *seconds = *seconds * 60 + part;
-        if (*text != ':')
+    text += has_days ? digits + 1 : 0;
+    for (int parts = 1; parts <= 3 && scan_quantity(&text, &part, word) && !*word; parts++) {
+        clock = clock * 60 + part;
+        if (*text != ':') {
+            *seconds = has_days ? days * DAY + clock * pow(60, 3 - parts) : clock;
             return !*text;
+        }
         text++;
     }
     return false;
@@ -211,7 +292,7 @@ static bool scan_clock(const char *text, double *seconds)
 
 static bool scan_unit_terms(const char *text, double *seconds)
 {
-    char word[16];
+    char word[WORD_SIZE];
     double part;
 
     *seconds = 0;

@@ -12,6 +12,7 @@ struct formatted {
 struct formatted format_bytes(double bytes);      /* "0.64 B", "8.1 kB", "17.7 MB" */
 struct formatted format_number(double number);    /* "0.0012", "2", "8.5", "16,384" */
 struct formatted format_duration(double seconds); /* "85 us", "1.5 s", "12 min" */
+struct formatted format_limit(uint64_t bytes);    /* "16 MiB" where that is exact, else "256 MB" */
 
 /* Bytes in a size suffix, in any case: K, KiB and Ki are 1,024, kB is 1,000. 0 if it is none. */
 double size_suffix_scale(const char *suffix);

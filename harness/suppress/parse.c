@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_FILE_SIZE = 64 << 20, MAX_LINE_LENGTH = 65536, MAX_ENTRIES = 250000 };
+
 struct parser {
     struct suppressions *set;
     const char *path;
@@ -201,12 +203,18 @@ static int parse_kind(struct parser *parser, enum entry_kind *kind)
                     parser->line);
 
     char *name = parser->line, *tools = strsep(&name, ":");
-    bool memcheck = false;
-    for (char *tool; (tool = strsep(&tools, ","));)
+    bool memcheck = false, addrcheck = false;
+    for (char *tool; (tool = strsep(&tools, ","));) {
         memcheck |= strcasecmp(trim(tool), "Memcheck") == 0;
+        addrcheck |= strcasecmp(trim(tool), "Addrcheck") == 0;
+    }
 
     name = trim(name);
     name[strcspn(name, "0123456789")] = '\0'; /* Addr4, Value8 */
+    /* No other tool has ever looked for leaks, so another name is a misspelling. */
+    if (!memcheck && !addrcheck && strcasecmp(name, "Leak") == 0)
+        return fail(parser, "'%.60s' is not a tool that finds leaks; write 'Memcheck:Leak'",
+                    parser->line);
     if (!memcheck)
         *kind = ENTRY_OTHER_TOOL;
     else if (strcasecmp(name, "Leak") == 0)
@@ -282,16 +290,53 @@ static int parse_valgrind_entry(struct parser *parser)
     return 0;
 }
 
+static int check_line_lengths(struct parser parser)
+{
+    for (const char *line = parser.rest; *line; line += *line == '\n') {
+        const size_t length = strcspn(line, "\n");
+
+        parser.number++;
+        if (length > MAX_LINE_LENGTH)
+            return fail(&parser, "it is over the limit of %d bytes", MAX_LINE_LENGTH);
+        line += length;
+    }
+    return 0;
+}
+
+/* What comes of pasting from a web page, and of joining files that began or ended with a mark. */
+static char *without_stray_characters(const char *text)
+{
+    char *plain = xmalloc(strlen(text) + 1), *end = plain;
+
+    while (*text) {
+        if (text_starts_with(text, TEXT_NO_BREAK_SPACE)) {
+            *end++ = ' ';
+            text += strlen(TEXT_NO_BREAK_SPACE);
+        } else if (text_starts_with(text, TEXT_BYTE_ORDER_MARK)) {
+            text += strlen(TEXT_BYTE_ORDER_MARK);
+        } else if (*text == TEXT_DOS_END) {
+            text++;
+        } else {
+            *end++ = *text++;
+        }
+    }
+    *end = '\0';
+    return plain;
+}
+
 int suppressions_parse(struct suppressions *set, const char *path, const char *text)
 {
     const size_t before = set->count;
-    char *copy = xstrdup(text);
+    char *copy = without_stray_characters(text);
     struct parser parser = {.set = set, .path = path, .rest = copy};
-    int status = 0;
+    int status = check_line_lengths(parser);
 
-    while (status == 0 && advance(&parser))
+    while (status == 0 && advance(&parser)) {
         status = strcmp(parser.line, "{") == 0 ? parse_valgrind_entry(&parser)
                                                : parse_sanitizer_line(&parser);
+        if (status == 0 && set->count > MAX_ENTRIES)
+            status = fail(&parser, "this is over the limit of %d entries", MAX_ENTRIES);
+    }
     if (status < 0)
         drop_entries(set, before);
     free(copy);
@@ -300,7 +345,7 @@ int suppressions_parse(struct suppressions *set, const char *path, const char *t
 
 int suppressions_load(struct suppressions *set, const char *path)
 {
-    char *text = text_file_read(path);
+    char *text = text_file_read(path, MAX_FILE_SIZE);
     int status = text ? suppressions_parse(set, path, text) : -1;
 
     free(text);

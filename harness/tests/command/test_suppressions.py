@@ -7,8 +7,9 @@ import subprocess
 from pathlib import Path
 
 from planted import PlantedTest, marked
-from support import main, program
+from support import SOURCE, main, program
 
+FIXTURE = SOURCE / "harness/tests/fixtures/suppressions-1.supp"
 SHIPPED = [
     "/usr/share/openmpi/openmpi-valgrind.supp",
     "/usr/libexec/valgrind/default.supp",
@@ -65,6 +66,19 @@ class Suppressions(PlantedTest):
         ):
             with self.subTest(text):
                 self.plant("inlined", *self.suppress(text), status=status)
+
+    def test_the_fixture_however_it_was_saved(self):
+        text = FIXTURE.read_text()
+        windows = "\ufeff" + text.replace("\n", "\r\n")
+        shouting = re.sub(r"(?m)^ *[\w,-]+:(Leak)?", lambda keyword: keyword[0].upper(), text)
+        path = self.folder / "My Suppressions, known.supp"
+        for saved in (text.encode(), windows.encode("utf-16-le"), shouting.encode()):
+            path.write_bytes(saved)
+            run = self.plant("lot library inlined strdup little", "--suppress", path)
+            self.assertEqual([site["slope"] for site in run.result["sites"]], [16])
+            self.assertCountEqual(
+                [site["suppression"]["line"] for site in run.result["suppressed"]], [3, 10, 16, 44]
+            )
 
     def test_what_valgrind_generates(self):
         if not shutil.which("valgrind"):

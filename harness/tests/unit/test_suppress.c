@@ -116,6 +116,7 @@ START_TEST(a_malformed_file_names_its_line)
         {"{\nn\nMemcheck:Cond\nfun:a\n" LEAK("fun:b\n"), "f: line 1: this '{' has no closing"},
         {"{\nMemcheck:Leak\nfun:a\n}\n", "f: line 3: expected 'Memcheck:Leak'"},
         {"{\nn\nMemcheck:Leek\nfun:a\n}\n", "f: line 3: 'Leek' is not a kind"},
+        {"{\nn\nMemchek:Leak\nfun:a\n}\n", "f: line 3: 'Memchek' is not a tool"},
         {"{\n}\n", "f: line 2: an entry needs"},
         {LEAK("fun:a\nfnu:b\n"), "f: line 5: expected 'fun:NAME'"},
         {LEAK("match-leak-kinds: lost\nfun:a\n"), "f: line 4: 'lost' is not a leak kind"},
@@ -130,6 +131,45 @@ START_TEST(a_malformed_file_names_its_line)
         ck_assert_uint_eq(set.count, 0);
         suppressions_free(&set);
     }
+}
+END_TEST
+
+START_TEST(an_entry_that_is_cut_off_anywhere_is_refused)
+{
+    static const char whole[] = LEAK("match-leak-kinds: all\nfun:malloc\n...\nsrc:a.c:12\n");
+
+    for (size_t length = 1; !memchr(whole, '}', length); length++) {
+        struct suppressions set = {0};
+        char *cut = xstrndup(whole, length);
+
+        ck_assert_int_eq(suppressions_parse(&set, "f", cut), -1);
+        ck_assert_msg(text_starts_with(error_message(), "f: line "), "%s", error_message());
+        suppressions_free(&set);
+        free(cut);
+    }
+}
+END_TEST
+
+static const char *error_for_repeated(const char *start, const char *piece, size_t count)
+{
+    struct suppressions set = {0};
+    char *text = xmalloc(strlen(start) + count * strlen(piece) + 1), *end = stpcpy(text, start);
+
+    while (count-- > 0)
+        end = stpcpy(end, piece);
+    const int status = suppressions_parse(&set, "f", text);
+    suppressions_free(&set);
+    free(text);
+    return status == 0 ? "" : error_message();
+}
+
+START_TEST(lines_and_entries_have_limits)
+{
+    ck_assert_str_eq(error_for_repeated("\nleak:", "x", 65536 - strlen("leak:")), "");
+    ck_assert_str_eq(error_for_repeated("\nleak:", "x", 65536),
+                     "f: line 2: it is over the limit of 65536 bytes");
+    ck_assert_str_eq(error_for_repeated("", "leak:x\n", 300000),
+                     "f: line 250001: this is over the limit of 250000 entries");
 }
 END_TEST
 
@@ -164,6 +204,8 @@ START_TEST(files_are_read_however_they_were_saved)
 
     ck_assert_int_eq(LOAD(&set, "leak:x\0\1"), -1);
     ck_assert_ptr_nonnull(strstr(error_message(), "is not a text file"));
+    ck_assert_int_eq(LOAD(&set, "\xff\xfel\0e\0a\0k\0:\0x\0y"), -1);
+    ck_assert_ptr_nonnull(strstr(error_message(), "is cut off"));
     ck_assert_int_eq(suppressions_load(&set, "/"), -1);
     ck_assert_str_eq(error_message(), "cannot read /: Is a directory");
     suppressions_free(&set);
@@ -180,5 +222,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, only_entries_about_leaks_apply);
     tcase_add_test(tests, sanitizer_patterns_match_anywhere);
     tcase_add_test(tests, a_malformed_file_names_its_line);
+    tcase_add_test(tests, an_entry_that_is_cut_off_anywhere_is_refused);
+    tcase_add_test(tests, lines_and_entries_have_limits);
     tcase_add_test(tests, files_are_read_however_they_were_saved);
 }

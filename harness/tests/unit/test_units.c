@@ -12,6 +12,8 @@ START_TEST(formats_for_people)
     ck_assert_str_eq(format_bytes(0).text, "0 B");
     ck_assert_str_eq(format_bytes(999.7).text, "1 kB");
     ck_assert_str_eq(format_bytes(-16777216).text, "-16.8 MB");
+    ck_assert_str_eq(format_limit(16 << 20).text, "16 MiB");
+    ck_assert_str_eq(format_limit(256000000).text, "256 MB");
     ck_assert_str_eq(format_number(16384).text, "16,384");
     ck_assert_str_eq(format_number(10).text, "10");
     ck_assert_str_eq(format_number(0.000123).text, "0.00012");
@@ -36,7 +38,13 @@ START_TEST(sizes_take_the_usual_spellings)
     ck_assert_int_eq(size_of("1,024 K"), 1 << 20);
     ck_assert_int_eq(size_of("1e3"), 1000);
 
-    const char *bad[] = {"", "-1", "1,5G", "0,500G", "G", "1.2.3", "12 parsecs", "0x10", "1e30"};
+    ck_assert_int_eq(size_of("+2 Gigabytes"), 2000000000);
+    ck_assert_int_eq(size_of("1 mebibyte"), 1 << 20);
+    ck_assert_int_eq(size_of("64\xc2\xa0MiB"), 64 << 20);
+    ck_assert_int_eq(size_of("1.250k"), 1280);
+
+    const char *bad[] = {"",     "-1",   "1,5G",     "0,500G",   "G",     "1.2.3", "12 parsecs",
+                         "0x10", "1e30", "1234,567", "1.5,000G", "4.096", "inf",   "1 2"};
     for (size_t i = 0; i < sizeof bad / sizeof *bad; i++) {
         ck_assert_msg(size_of(bad[i]) == -1, "'%s' was accepted", bad[i]);
         ck_assert_ptr_nonnull(strstr(error_message(), bad[i]));
@@ -53,6 +61,8 @@ START_TEST(counts_are_whole)
     ck_assert_int_eq(count, 1000000);
     ck_assert_int_eq(parse_count("1.5", &count), -1);
     ck_assert_int_eq(parse_count("12x", &count), -1);
+    ck_assert_int_eq(parse_count("10.000", &count), -1);
+    ck_assert_str_eq(error_message(), "'10.000' is ambiguous; write it without the point");
 }
 END_TEST
 
@@ -70,6 +80,12 @@ START_TEST(durations_take_the_usual_spellings)
     ck_assert_double_eq(seconds_of("1m30s"), 90);
     ck_assert_double_eq(seconds_of("2 Hours"), 7200);
     ck_assert_double_eq(seconds_of("1:30:00"), 5400);
+    ck_assert_double_eq(seconds_of("2-03:00:10"), 2 * 86400 + 3 * 3600 + 10);
+    ck_assert_double_eq(seconds_of("1-12"), 1.5 * 86400);
+    ck_assert_double_eq(seconds_of("0-1:30"), 5400);
+    ck_assert_double_eq(seconds_of("500 milliseconds"), 0.5);
+    ck_assert_double_eq_tol(seconds_of("250\xc2\xb5s"), 250e-6, 1e-12);
+    ck_assert_double_eq(seconds_of("1,5s"), -1);
     ck_assert_double_eq(seconds_of("1m30"), -1);
     ck_assert_double_eq(seconds_of("soon"), -1);
 }
