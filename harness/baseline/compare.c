@@ -212,6 +212,23 @@ static json_t *names_only_in(const json_t *first, const json_t *second)
     return names;
 }
 
+/* Phases too, where they are gated: one that was renamed or misspelt is no longer compared. */
+static json_t *names_not_measured(const struct pair *pair)
+{
+    json_t *names = names_only_in(pair->recorded, pair->measured), *changes;
+    const char *phase;
+
+    json_object_foreach (json_object_get(pair->recorded, "phases"), phase, changes) {
+        if (pair->gate_retained &&
+            !json_object_get(json_object_get(pair->measured, "phases"), phase)) {
+            char *name = xasprintf("phase '%s'", phase);
+            json_array_append_new(names, json_text(name));
+            free(name);
+        }
+    }
+    return names;
+}
+
 static json_t *entry_summary(const json_t *entry)
 {
     static const char *const texts[] = {"reason", "link"};
@@ -257,7 +274,7 @@ struct comparison baseline_compare(const json_t *entry, const struct measurement
         "{s:s, s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "outcome", outcome_name(comparison.outcome),
         "match", describe_match(&pair), "entry", entry_summary(entry), "tolerances",
         pair.tolerances, "differences", pair.differences, "metrics", metrics, "not_recorded",
-        names_only_in(measured, entry), "not_measured", names_only_in(entry, measured));
+        names_only_in(measured, entry), "not_measured", names_not_measured(&pair));
     json_decref(measured);
     return comparison;
 }

@@ -14,44 +14,6 @@ json_t *entry_default_tolerances(void)
                      0.05, "retained_bytes", "2MiB");
 }
 
-static int match_metric_name(json_t *recorded, const char *name, bool builtin,
-                             const struct string_list *measured)
-{
-    const char *written;
-    json_t *metric;
-
-    json_object_foreach (recorded, written, metric) {
-        if (string_list_contains(measured, written))
-            continue;
-        if (strcasecmp(written, name) == 0) {
-            json_object_set(recorded, name, metric);
-            return json_object_del(recorded, written);
-        }
-        if (builtin && text_nearest(written, &name, 1))
-            return error_set("unknown metric \"%s\"; did you mean \"%s\"?", written, name);
-    }
-    return 0;
-}
-
-int entry_match_metric_names(const json_t *entry, const struct measurement *measurement)
-{
-    json_t *recorded = json_object_get(entry, "metrics");
-    struct string_list measured = measurement_metric_names(measurement);
-    int result = 0;
-
-    for (size_t i = 0; i < measured.count && result == 0; i++) {
-        if (json_object_get(recorded, measured.items[i]))
-            continue;
-        const struct metric *metric =
-            measurement_tally(measurement, measured.items[i]).worst->metric;
-        if (metric->gated)
-            result = match_metric_name(recorded, metric->name, metric->series < BUILTIN_METRICS,
-                                       &measured);
-    }
-    string_list_free(&measured);
-    return result;
-}
-
 static json_t *metric_entry(const struct metric_tally *tally, size_t launches)
 {
     const struct judgement *worst = &tally->worst->metric->judgement;
@@ -139,4 +101,93 @@ json_t *entry_from_measurement(const struct measurement *measurement,
     json_decref(phases);
     ticks_to_seconds(json_object_get(entry, "metrics"), options);
     return entry;
+}
+
+/* `names` are what the run has, so a key that is one of them is spelt as it was meant. */
+static void adopt_letter_case(json_t *recorded, const char *name, const struct string_list *names)
+{
+    const char *written;
+    json_t *value;
+
+    if (json_object_get(recorded, name))
+        return;
+    json_object_foreach (recorded, written, value) {
+        if (strcasecmp(written, name) == 0 && !string_list_contains(names, written)) {
+            json_object_set(recorded, name, value);
+            json_object_del(recorded, written);
+            return;
+        }
+    }
+}
+
+static bool is_from_probe(const char *name)
+{
+    return strcmp(name, "device") == 0 || text_starts_with(name, "mpi.") ||
+           text_starts_with(name, "hdf5.") || text_starts_with(name, "cuda.");
+}
+
+/* A program may rename its gauges, but memslope's own metrics keep their names. */
+static bool is_misspelt(const char *written, const struct metric *metric)
+{
+    if (metric->series < BUILTIN_METRICS)
+        return text_nearest(written, (const char *[]){metric->name}, 1) != NULL;
+    return is_from_probe(metric->name) && text_is_typo_of(written, metric->name);
+}
+
+static int match_metric(json_t *recorded, const struct metric *metric,
+                        const struct string_list *names)
+{
+    const char *written;
+    json_t *value;
+
+    adopt_letter_case(recorded, metric->name, names);
+    if (json_object_get(recorded, metric->name))
+        return 0;
+    json_object_foreach (recorded, written, value)
+        if (is_misspelt(written, metric) && !string_list_contains(names, written))
+            return error_set("unknown metric \"%s\"; did you mean \"%s\"?", written, metric->name);
+    return 0;
+}
+
+static int match_metric_everywhere(const json_t *entry, const struct metric *metric,
+                                   const struct string_list *names)
+{
+    const char *phase;
+    json_t *changes;
+
+    if (match_metric(json_object_get(entry, "metrics"), metric, names) != 0)
+        return -1;
+    json_object_foreach (json_object_get(entry, "phases"), phase, changes)
+        if (metric->unit == UNIT_BYTES && match_metric(changes, metric, names) != 0)
+            return error_prefix("phases.%s", phase);
+    return 0;
+}
+
+static void match_phase_names(const json_t *entry, const struct measurement *measurement)
+{
+    json_t *measured = phases_entry(measurement), *changes;
+    struct string_list names = {0};
+    const char *name;
+
+    json_object_foreach (measured, name, changes)
+        string_list_add(&names, name);
+    for (size_t i = 0; i < names.count; i++)
+        adopt_letter_case(json_object_get(entry, "phases"), names.items[i], &names);
+    string_list_free(&names);
+    json_decref(measured);
+}
+
+int entry_match_metric_names(const json_t *entry, const struct measurement *measurement)
+{
+    struct string_list names = measurement_metric_names(measurement);
+    int result = 0;
+
+    match_phase_names(entry, measurement);
+    for (size_t i = 0; i < names.count && result == 0; i++) {
+        const struct metric *metric = measurement_tally(measurement, names.items[i]).worst->metric;
+        if (metric->gated)
+            result = match_metric_everywhere(entry, metric, &names);
+    }
+    string_list_free(&names);
+    return result;
 }

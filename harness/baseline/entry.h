@@ -13,8 +13,8 @@ json_t *entry_from_measurement(const struct measurement *measurement,
 json_t *entry_default_tolerances(void);
 
 /*
- * Gives a hand-edited entry's metrics the letter case of the run's. A misspelt built-in name is an
- * error, since the metric would count as one that the entry lacks, and never be compared.
+ * Gives a hand-edited entry's metrics and phases the letter case of the run's. A misspelt metric is
+ * an error, since it would count as one that the entry lacks, and never be compared.
  */
 int entry_match_metric_names(const json_t *entry, const struct measurement *measurement);
 

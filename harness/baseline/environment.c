@@ -58,6 +58,16 @@ bool environment_same_versions(const json_t *a, const json_t *b)
     return compare_parallelism(a, b) == 0 && json_equal(libraries_of(a), libraries_of(b));
 }
 
+char *environment_key(const json_t *environment)
+{
+    char *versions = memory_or_exit(json_dumps(libraries_of(environment), JSON_SORT_KEYS));
+    char *key = xasprintf("%.0f %s %s", json_number_at(environment, "ranks"), mpi_of(environment),
+                          versions);
+
+    free(versions);
+    return key;
+}
+
 bool environment_matches_exactly(const json_t *entry, const json_t *environment)
 {
     const char *name;

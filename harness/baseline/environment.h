@@ -13,6 +13,9 @@ json_t *environment_of(const struct launch *launch);
 
 bool environment_same_versions(const json_t *a, const json_t *b);
 
+/* Text that is equal for those with the same versions. The caller frees it. */
+char *environment_key(const json_t *environment);
+
 /* The same versions, and the same builds where the entry names them. */
 bool environment_matches_exactly(const json_t *entry, const json_t *environment);
 

@@ -1,34 +1,35 @@
 #include "baseline/file.h"
 
+#include "baseline/consistency.h"
 #include "baseline/environment.h"
 #include "baseline/schema.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/memory.h"
+#include "support/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-static int check_distinct(const json_t *entries)
+json_t *baseline_read(const char *path, bool for_update)
 {
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        for (size_t j = 0; j < i; j++)
-            if (environment_same_versions(json_array_get(entries, i), json_array_get(entries, j)))
-                return error_set("entries[%zu] and entries[%zu] are for the same libraries and "
-                                 "rank count; remove one",
-                                 j, i);
-    return 0;
-}
+    struct stat status;
 
-json_t *baseline_read(const char *path, bool may_be_new)
-{
-    if (access(path, F_OK) != 0 && errno == ENOENT) {
-        if (may_be_new)
+    if (stat(path, &status) != 0) {
+        if (errno == ENOENT && for_update)
             return json_pack("{s:i, s:[]}", "format", BASELINE_FORMAT, "entries");
-        error_set("the baseline %s does not exist; record it with --update-baseline", path);
+        if (errno == ENOENT)
+            error_set("the baseline %s does not exist; record it with --update-baseline", path);
+        else
+            error_set_errno("cannot read %s", path);
+        return NULL;
+    }
+    if (for_update && !S_ISREG(status.st_mode)) {
+        error_set("cannot update %s: it is not a regular file", path);
         return NULL;
     }
 
@@ -38,7 +39,7 @@ json_t *baseline_read(const char *path, bool may_be_new)
 
     json_t *document = schema_check_baseline(written);
     json_decref(written);
-    if (document && check_distinct(json_object_get(document, "entries")) == 0)
+    if (document && consistency_check(json_object_get(document, "entries")) == 0)
         return document;
     json_decref(document);
     error_prefix("%s", path);
@@ -89,17 +90,41 @@ static void put_entry(json_t *entries, json_t *entry)
     json_array_insert(entries, place, entry);
 }
 
-/* On the folder, since the file itself is replaced. Where locks do not work, the update goes on. */
+/* On the folder, since the file itself is replaced. -1 where locks do not work. */
 static int lock_folder_of(const char *path)
 {
-    char *real = realpath(path, NULL), *folder = path_parent(real ? real : path);
+    char *real = path_follow_links(path), *folder = path_parent(real);
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
-    if (fd >= 0)
-        TEMP_FAILURE_RETRY(flock(fd, LOCK_EX));
+    if (fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) != 0) {
+        close(fd);
+        fd = -1;
+    }
     free(folder);
     free(real);
     return fd;
+}
+
+/* Never one that could not be read back, which would lose every entry in it. */
+static int write_document(const json_t *document, const char *path)
+{
+    char *text = memory_or_exit(json_dumps(document, JSON_LAYOUT));
+    json_t *reread = NULL, *checked = NULL;
+    json_error_t fault;
+
+    if (strlen(text) >= BASELINE_MAX_BYTES)
+        error_set("it would be over the limit of %s", format_limit(BASELINE_MAX_BYTES).text);
+    else if ((reread = json_loads(text, 0, &fault)))
+        checked = schema_check_baseline(reread);
+    else
+        error_set("%s", fault.text);
+
+    const int result = checked ? json_write(document, strcmp(path, "-") == 0 ? "./-" : path)
+                               : error_prefix("cannot update %s", path);
+    json_decref(checked);
+    json_decref(reread);
+    free(text);
+    return result;
 }
 
 int baseline_store(const char *path, json_t *entry)
@@ -107,9 +132,11 @@ int baseline_store(const char *path, json_t *entry)
     int lock = lock_folder_of(path), result = -1;
     json_t *document = baseline_read(path, true);
 
+    if (lock >= 0)
+        file_remove_drafts(path);
     if (document) {
         put_entry(json_object_get(document, "entries"), entry);
-        result = json_write(document, path);
+        result = write_document(document, path);
         json_decref(document);
     }
     if (lock >= 0)

@@ -5,10 +5,10 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-enum { BASELINE_FORMAT = 1, BASELINE_MAX_BYTES = 16 << 20 };
+enum { BASELINE_MAX_BYTES = 16 << 20 };
 
-/* The checked document, or NULL. A file that does not exist yet reads as empty if `may_be_new`. */
-json_t *baseline_read(const char *path, bool may_be_new);
+/* The checked document, or NULL. For an update, a file that does not exist reads as empty. */
+json_t *baseline_read(const char *path, bool for_update);
 
 /*
  * Puts the entry in place of the one for the same versions and rank count, whose reason, link and

@@ -1,5 +1,6 @@
 #include "baseline/options.h"
 
+#include "record/record.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "support/units.h"
@@ -47,6 +48,16 @@ int64_t baseline_size(const json_t *value)
     return bytes;
 }
 
+static double stored_period(const json_t *entry)
+{
+    const json_t *value = stored(entry, "tick-every");
+    double seconds = json_number_value(value);
+
+    if (json_is_string(value))
+        parse_duration(json_string_value(value), &seconds);
+    return seconds;
+}
+
 static json_t *size_json(int64_t bytes)
 {
     return bytes % (1 << 20) ? json_integer(bytes)
@@ -63,33 +74,66 @@ static void add_ticks(json_t *json, const struct measure_options *options)
         json_object_set_new(json, "skip-ticks", json_integer(options->skip_ticks));
 }
 
-/* A slope per call of one function says nothing of a slope per call of another. */
-static int check_ticks(const struct measure_options *given, const json_t *entry)
-{
-    json_t *typed = json_object(), *value;
-    const char *key;
-    int result = 0;
-
-    add_ticks(typed, given);
-    json_object_foreach (typed, key, value) {
-        const json_t *recorded = stored(entry, key);
-        if (json_is_number(value) ? json_number_value(value) != json_number_value(recorded)
-                                  : !json_equal(value, recorded))
-            result = error_set("--%s contradicts the baseline, which was recorded %s", key,
-                               recorded ? "with another value" : "without it");
-    }
-    json_decref(typed);
-    return result;
-}
-
 static void merge_ticks(struct measure_options *merged, const json_t *entry)
 {
     if (!options_lack_marks(merged)) {
         merged->tick_on = json_string_value(stored(entry, "tick-on"));
-        merged->tick_every = json_number_value(stored(entry, "tick-every"));
+        merged->tick_every = stored_period(entry);
     }
     if (!merged->skip_ticks)
         merged->skip_ticks = (int64_t)json_number_value(stored(entry, "skip-ticks"));
+}
+
+/* A slope per call of one function says nothing of a slope per call of another. */
+static int check_ticks(const struct measure_options *given, const json_t *entry)
+{
+    struct measure_options own = {0};
+    json_t *typed = json_object(), *recorded = json_object(), *value;
+    const char *key;
+    int result = 0;
+
+    merge_ticks(&own, entry);
+    add_ticks(recorded, &own);
+    add_ticks(typed, given);
+    json_object_foreach (typed, key, value)
+        if (!json_equal(value, json_object_get(recorded, key)))
+            result =
+                error_set("--%s contradicts the baseline, which was recorded %s", key,
+                          json_object_get(recorded, key) ? "with another value" : "without it");
+    json_decref(recorded);
+    json_decref(typed);
+    return result;
+}
+
+/*
+ * An item of the entry's list, for the caller to free. A built-in metric may be in any letter case,
+ * unless the entry shows that it was a gauge of such a name that was ignored.
+ */
+static char *stored_item(const json_t *entry, const struct list_option *option, const json_t *item)
+{
+    char *lower = text_lower_case(json_string_value(item));
+    const bool gates = option->field == FIELD(gate), ignores = option->field == FIELD(ignore);
+    bool is_builtin = gates && strcmp(lower, GATE_RETAINED) == 0;
+
+    for (enum builtin_metric metric = 0; metric < BUILTIN_METRICS; metric++)
+        if (strcmp(lower, builtin_metric_name(metric)) == 0)
+            is_builtin = gates || (ignores && metric != METRIC_RSS &&
+                                   !json_object_get(json_object_get(entry, "metrics"), lower));
+    if (is_builtin)
+        return lower;
+    free(lower);
+    return xstrdup(json_string_value(item));
+}
+
+static struct string_list stored_list(const json_t *entry, const struct list_option *option)
+{
+    struct string_list list = {0};
+    size_t index;
+    json_t *item;
+
+    json_array_foreach (stored(entry, option->key), index, item)
+        string_list_take(&list, stored_item(entry, option, item));
+    return list;
 }
 
 json_t *baseline_options_json(const struct measure_options *options)
@@ -121,17 +165,16 @@ json_t *baseline_options_json(const struct measure_options *options)
 static int check_list(const struct list_option *option, const struct measure_options *given,
                       const json_t *entry)
 {
-    size_t index;
-    json_t *item;
+    struct string_list recorded = stored_list(entry, option);
+    int result = 0;
 
-    if (!option->opposite_key)
-        return 0;
-    json_array_foreach (stored(entry, option->opposite_key), index, item)
-        if (string_list_contains(field_at(given, option->field), json_string_value(item)))
-            return error_set("--%s %s contradicts the baseline, which was recorded with --%s %s",
-                             option->key, json_string_value(item), option->opposite_key,
-                             json_string_value(item));
-    return 0;
+    for (size_t i = 0; option->opposite_key && i < recorded.count; i++)
+        if (string_list_contains(field_at(given, option->opposite_field), recorded.items[i]))
+            result =
+                error_set("--%s %s contradicts the baseline, which was recorded with --%s %s",
+                          option->opposite_key, recorded.items[i], option->key, recorded.items[i]);
+    string_list_free(&recorded);
+    return result;
 }
 
 int baseline_options_check(const struct measure_options *given, const json_t *entry)
@@ -159,14 +202,13 @@ static struct string_list merge_list(const struct list_option *option,
                                      const struct measure_options *given, const json_t *entry)
 {
     const struct string_list *typed = field_at(given, option->field);
-    struct string_list merged = {0};
-    size_t index;
-    json_t *item;
+    struct string_list recorded = stored_list(entry, option), merged = {0};
 
-    json_array_foreach (stored(entry, option->key), index, item)
+    for (size_t i = 0; i < recorded.count; i++)
         if (!option->opposite_key ||
-            !string_list_contains(field_at(given, option->opposite_field), json_string_value(item)))
-            string_list_add(&merged, json_string_value(item));
+            !string_list_contains(field_at(given, option->opposite_field), recorded.items[i]))
+            string_list_add(&merged, recorded.items[i]);
+    string_list_free(&recorded);
     for (size_t i = 0; i < typed->count; i++)
         if (!string_list_contains(&merged, typed->items[i]))
             string_list_add(&merged, typed->items[i]);

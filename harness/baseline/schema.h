@@ -5,6 +5,8 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+enum { BASELINE_FORMAT = 1 };
+
 /* A copy with its keys and words in lower case; or NULL, with an error that names the key. */
 json_t *schema_check_baseline(json_t *document);
 

@@ -2,6 +2,7 @@
 
 #include "support/files.h"
 #include "support/json.h"
+#include "support/map.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -13,32 +14,39 @@ static json_t *stored_paths(const json_t *entry)
     return json_object_get(json_object_get(entry, "options"), "suppress");
 }
 
-static bool lists_file(const struct string_list *paths, const char *path)
+/* Whether the file was not in `seen` yet. One that is missing is for its reader to report. */
+static bool note_file(struct map *seen, const char *path)
 {
-    struct stat wanted, listed;
+    struct stat status;
 
-    for (size_t i = 0; i < paths->count; i++)
-        if (stat(path, &wanted) == 0 && stat(paths->items[i], &listed) == 0 &&
-            wanted.st_dev == listed.st_dev && wanted.st_ino == listed.st_ino)
-            return true;
-    return false;
+    if (stat(path, &status) != 0)
+        return true;
+
+    const uint64_t key = map_mix(map_mix(0, status.st_dev), status.st_ino);
+    const bool is_new = !map_get(seen, key);
+    map_put(seen, key, seen);
+    return is_new;
 }
 
 void suppress_paths_take(struct string_list *paths, const json_t *entry, const char *baseline)
 {
+    struct map seen = {0};
     size_t index;
     json_t *item;
 
+    for (size_t i = 0; i < paths->count; i++)
+        note_file(&seen, paths->items[i]);
     json_array_foreach (stored_paths(entry), index, item) {
         const char *stored = json_string_value(item);
         char *folder = path_parent(baseline);
         char *path = *stored == '/' ? xstrdup(stored) : xasprintf("%s/%s", folder, stored);
 
-        if (!lists_file(paths, path))
+        if (note_file(&seen, path))
             string_list_add(paths, path);
         free(path);
         free(folder);
     }
+    map_free(&seen, NULL);
 }
 
 /* Both are absolute and without links. NULL if they have no folder in common. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELP_COLUMN = 26 };
+enum { HELP_COLUMN = 26, SHORTEST_LIKENESS = 4 };
 
 static void print_option(const struct option_spec *spec)
 {
@@ -42,10 +42,12 @@ static int add_names(struct string_list *names, const char *value)
     for (const char *at = value;; at++) {
         at += strspn(at, " ");
         size_t length = strcspn(at, ",");
+        while (length > 0 && at[length - 1] == ' ')
+            length--;
         if (length == 0)
             return error_set("'%s' has an empty name", value);
         string_list_take(names, xstrndup(at, length));
-        at += length;
+        at += strcspn(at, ",");
         if (!*at)
             return 0;
     }
@@ -97,8 +99,8 @@ static int set_value(const struct option_spec *spec, void *field, const char *va
 /* If the word names this option, sets `value` to what is attached to it, or NULL. */
 static bool names_option(const struct option_spec *spec, const char *word, const char **value)
 {
-    if (spec->letter && word[1] == spec->letter && strchr("0123456789", word[2])) {
-        *value = word[2] ? word + 2 : NULL;
+    if (spec->letter && word[1] == spec->letter && strchr("=0123456789", word[2])) {
+        *value = word[2] ? word + 2 + (word[2] == '=') : NULL;
         return true;
     }
     if (word[1] != '-' || !text_starts_with(word + 2, spec->name))
@@ -109,18 +111,46 @@ static bool names_option(const struct option_spec *spec, const char *word, const
     return !*rest || *value;
 }
 
+/* The length of the dashes that a word starts with. Word processors turn two into a long one. */
+static size_t dashes_of(const char *word)
+{
+    static const char en_dash[] = "\xe2\x80\x93", em_dash[] = "\xe2\x80\x94";
+
+    if (text_starts_with(word, en_dash) || text_starts_with(word, em_dash))
+        return strlen(en_dash) + strspn(word + strlen(en_dash), "-");
+    return strspn(word, "-");
+}
+
+/* A misspelling, else one that starts alike (--iters), else one that has the word (--growth). */
+static const char *nearest_name(const char *name, const struct string_list *known)
+{
+    const char *nearest = text_nearest(name, (const char *const *)known->items, known->count);
+
+    for (size_t i = 0; !nearest && i < known->count; i++)
+        if (strncasecmp(known->items[i], name, SHORTEST_LIKENESS) == 0)
+            nearest = known->items[i];
+    for (size_t i = 0; !nearest && strlen(name) >= SHORTEST_LIKENESS && i < known->count; i++)
+        if (strcasestr(known->items[i], name))
+            nearest = known->items[i];
+    return nearest;
+}
+
 static int refuse_unknown(const struct command_syntax *syntax, const char *word)
 {
     struct string_list known = {0};
-    const char *start = word + strspn(word, "-");
+    const char *start = word + dashes_of(word), *by_letter = NULL;
     char *name = xstrndup(start, strcspn(start, "="));
 
     string_list_add(&known, "help");
-    for (const struct option_group *group = syntax->groups; group->title; group++)
-        for (const struct option_spec *spec = group->specs; spec->name; spec++)
+    for (const struct option_group *group = syntax->groups; group->title; group++) {
+        for (const struct option_spec *spec = group->specs; spec->name; spec++) {
             string_list_add(&known, spec->name);
+            if (spec->letter && *name == spec->letter && strlen(name) <= 2) /* mpirun's -np */
+                by_letter = spec->name;
+        }
+    }
 
-    const char *nearest = text_nearest(name, (const char *const *)known.items, known.count);
+    const char *nearest = by_letter ? by_letter : nearest_name(name, &known);
     if (nearest)
         error_set("unknown option %s; did you mean --%s?", word, nearest);
     else
@@ -128,6 +158,17 @@ static int refuse_unknown(const struct command_syntax *syntax, const char *word)
     string_list_free(&known);
     free(name);
     return -1;
+}
+
+static bool takes_as_value(const struct option_spec *spec, const char *next)
+{
+    int64_t bytes;
+
+    if (!next || spec->type == OPTION_FLAG)
+        return false;
+    if (spec->type == OPTION_OPTIONAL_SIZE) /* no program is called 64MiB */
+        return parse_size(next, &bytes) == 0;
+    return !text_starts_with(next, "--");
 }
 
 /* Moves `words` past the option's value, if that is the next word. */
@@ -139,9 +180,7 @@ static int parse_option(const struct command_syntax *syntax, char ***words)
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
             if (!names_option(spec, word, &value))
                 continue;
-            const char *next = (*words)[1];
-            bool wants_value = spec->type != OPTION_FLAG && spec->type != OPTION_OPTIONAL_SIZE;
-            if (!value && wants_value && next && !text_starts_with(next, "--"))
+            if (!value && takes_as_value(spec, (*words)[1]))
                 value = *++*words;
             if (set_value(spec, (char *)group->target + spec->field, value) != 0)
                 return error_prefix("%.*s", (int)strcspn(word, "="), word);
@@ -168,7 +207,7 @@ int arguments_parse(const struct command_syntax *syntax, int argc, char **argv,
             arguments->helped = true;
             return 0;
         }
-        if (word[0] == '-' && word[1]) {
+        if (dashes_of(word) > 0 && strcmp(word, "-") != 0) {
             if (parse_option(syntax, &words) != 0)
                 return -1;
         } else if (syntax->starts_program && syntax->starts_program(word)) {

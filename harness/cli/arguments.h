@@ -15,7 +15,7 @@ enum option_type {
     OPTION_COUNT,         /* int64_t, up to `bound` if that is set */
     OPTION_COUNT_OR_ZERO, /* likewise, where 0 is the same as not given */
     OPTION_SIZE,          /* int64_t */
-    OPTION_OPTIONAL_SIZE, /* int64_t: --name gives `bound`, and --name=SIZE another */
+    OPTION_OPTIONAL_SIZE, /* int64_t: --name gives `bound`, and --name SIZE another */
     OPTION_DURATION,      /* double, in seconds */
 };
 

@@ -6,13 +6,22 @@
 
 #define DIGITS "0123456789"
 
+/* Not strcasecmp(): the measured program may have set a locale, and in Turkish I is not i. */
+static bool is_word(const char *text, const char *lower)
+{
+    for (; *lower; text++, lower++)
+        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower)
+            return false;
+    return !*text;
+}
+
 static size_t width_of(const char *type)
 {
-    if (strcasecmp(type, "i32") == 0)
+    if (is_word(type, "i32"))
         return sizeof(int32_t);
-    if (strcasecmp(type, "i64") == 0)
+    if (is_word(type, "i64"))
         return sizeof(int64_t);
-    return strcasecmp(type, "size") == 0 ? sizeof(size_t) : 0;
+    return is_word(type, "size") ? sizeof(size_t) : 0;
 }
 
 /* Cuts the offset off the text. A plus that no digit follows is part of a name, as in libstdc++. */

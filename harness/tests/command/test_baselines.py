@@ -1,44 +1,8 @@
 """Recording a baseline, and what a run makes of one."""
 
-import json
-import os
-import shutil
+from support import main, program
 
-from support import SOURCE, CommandTest, main, program
-
-FIXTURE = SOURCE / "harness/tests/fixtures/baseline-format-1.json"
-
-
-class BaselineTest(CommandTest):
-    def setUp(self):
-        super().setUp()
-        self.file = self.folder / "my baseline.json"
-
-    def against(self, *words, status, **options):
-        return self.measure("--baseline", self.file, *words, status=status, **options)
-
-    def record(self, *words, iterations=500, status=0, **options):
-        update = ("--update-baseline", "--iterations", iterations)
-        return self.against(*update, *words, status=status, **options)
-
-    def outcome(self, *words, status, **options):
-        return self.against(*words, status=status, **options).result["baseline"]["outcome"]
-
-    def entries(self):
-        return json.loads(self.file.read_text())["entries"]
-
-    def edit(self, change):
-        document = json.loads(self.file.read_text())
-        change(document["entries"][0])
-        self.file.write_text(json.dumps(document))
-
-
-def leak(amount, scenario="heap"):
-    return ("--", program("leak"), scenario, amount)
-
-
-def steady(*scenario):
-    return ("--", program("steady"), *(scenario or ["idle"]))
+from baselines import BaselineTest, leak, steady, with_hdf5
 
 
 class Outcomes(BaselineTest):
@@ -152,14 +116,9 @@ class Options(BaselineTest):
 
 
 class Versions(BaselineTest):
-    """The program loads a stand-in that says it is the version of HDF5 that the test asks for."""
-
-    def with_hdf5(self, version):
-        return {"env": {"LD_PRELOAD": str(program("libhdf5_stand_in.so")), "HDF5_VERSION": version}}
-
     def test_the_nearest_older_entry_else_the_nearest_newer(self):
         for version, amount in (("1.12.2", 200), ("1.8.16", 100), ("1.10.8", 150)):
-            self.record(*leak(amount), iterations=amount, **self.with_hdf5(version))
+            self.record(*leak(amount), iterations=amount, **with_hdf5(version))
         versions = [entry["libraries"]["hdf5"] for entry in self.entries()]
         self.assertEqual(versions, ["1.8.16", "1.10.8", "1.12.2"])
 
@@ -168,19 +127,19 @@ class Versions(BaselineTest):
             ("2.0.0", "1.12.2", 200),
             ("1.6.0", "1.8.16", 100),
         ):
-            run = self.against(*leak(amount), status=0, **self.with_hdf5(version))
+            run = self.against(*leak(amount), status=0, **with_hdf5(version))
             self.assertIn(f"against hdf5 {taken}", run.stdout)
             self.assertEqual(run.result["iterations"], amount)
 
     def test_another_version_has_the_wider_tolerance_and_no_strictness(self):
-        self.record(*leak(1000), **self.with_hdf5("1.10.8"))
-        newer = self.with_hdf5("1.14.3")
+        self.record(*leak(1000), **with_hdf5("1.10.8"))
+        newer = with_hdf5("1.14.3")
         self.assertEqual(self.outcome(*leak(1200), status=0, **newer), "same")
         self.assertEqual(self.outcome(*leak(1300), status=1, **newer), "worse")
         self.assertEqual(self.outcome("--strict", *steady(), status=0, **newer), "better")
 
     def test_so_has_another_build(self):
-        same = self.with_hdf5("1.10.8")
+        same = with_hdf5("1.10.8")
         self.record(*leak(1000), **same)
         self.against(*leak(1200), status=1, **same)
         self.edit(lambda entry: entry["builds"].update(hdf5="0123456789ab"))
@@ -192,96 +151,6 @@ class Versions(BaselineTest):
         run = self.against("--iterations", 100, *leak(1000), status=1)
         self.assertEqual(run.result["baseline"]["outcome"], "none")
         self.assertIn("as if there were no baseline", run.stdout)
-
-    def test_concurrent_updates_lose_no_entry(self):
-        update = ("run", "--baseline", self.file, "--update-baseline", "--iterations", 16)
-        running = [self.start(*update, *steady(), **self.with_hdf5(f"1.{i}")) for i in range(12)]
-        for process in running:
-            self.finish(process, status=0)
-        self.assertEqual(len(self.entries()), 12)
-
-
-class Files(BaselineTest):
-    def test_an_update_keeps_hand_edits(self):
-        shutil.copy(FIXTURE, self.file)
-        self.file.chmod(0o640)
-        before = self.entries()
-        self.against("--update-baseline", *leak(300), status=0)
-        after = self.entries()
-        self.assertEqual(after[1:], before[1:])
-        for kept in ("reason", "link", "tolerances", "iterations", "options"):
-            self.assertEqual(after[0][kept], before[0][kept])
-        self.assertEqual(after[0]["metrics"]["heap"]["slope"], 300)
-        self.assertEqual(self.file.stat().st_mode & 0o777, 0o640)
-
-    def test_comments_are_accepted_and_kept(self):
-        def annotate(entry):
-            entry["Note"] = "seen since March"
-            entry["metrics"]["heap"]["_why"] = ["one", "two"]
-
-        self.record(*leak(100))
-        self.edit(annotate)
-        self.assertEqual(self.outcome(*leak(100), status=0), "same")
-        self.record(*leak(200))
-        [entry] = self.entries()
-        self.assertEqual(entry["Note"], "seen since March")
-        self.assertEqual(entry["metrics"]["heap"]["_why"], ["one", "two"])
-
-    def test_an_unchanged_run_rewrites_the_same_bytes(self):
-        self.record(*leak(100))
-        first = self.file.read_bytes()
-        self.record(*leak(100))
-        self.assertEqual(self.file.read_bytes(), first)
-
-    def test_an_update_refuses_a_bad_run(self):
-        self.record("--", program("misbehave"), "exit_3", 400, status=4)
-        self.record("--", program("misbehave"), "skip", status=77)
-        self.record(*steady(), iterations=4, status=3)
-        self.assertEqual(sorted(os.listdir(self.folder)), ["result.json", "tmp"])
-
-    def test_an_update_that_cannot_be_stored_does_not_blame_the_run(self):
-        spoil = self.script("spoil", f"echo '[' > '{self.file}'; exec {program('steady')} idle")
-        run = self.record("--", spoil, status=2)
-        self.assertIn("is unchanged", run.stdout)
-        self.assertNotIn("never recorded", run.stdout)
-
-    def test_format_1_however_it_was_saved(self):
-        text = FIXTURE.read_text()
-        shouting = text.replace('"slope"', '"SLOPE"').replace('"growing"', '"Growing"')
-        for saved in (text, "\ufeff" + text.replace("\n", "\r\n"), shouting):
-            self.file.write_bytes(saved.encode())
-            self.assertEqual(self.outcome(*leak(119), status=0), "same")
-            self.assertEqual(self.outcome(*leak(121), status=1), "worse")
-
-    def test_a_metric_name_is_never_silently_unknown(self):
-        self.record("--gate", "retained", *leak(100))
-        text = self.file.read_text()
-        self.file.write_text(text.replace('"heap"', '"HEAP"'))
-        self.assertEqual(self.outcome(*leak(200), status=1), "worse")
-        for right, wrong in (('"heap"', '"heep"'), ('"retained"\n', '"retaind"\n')):
-            self.assertIn(right, text)
-            self.file.write_text(text.replace(right, wrong))
-            run = self.against(*leak(200), status=2)
-            self.assertRegex(run.stderr, f"baseline.json: .*did you mean .?{right[1:5]}")
-
-    def test_mistakes_are_named(self):
-        text = FIXTURE.read_text()
-        for broken, cause in (
-            (text.replace('"tolerances"', '"tolerences"'), 'tolerences; did you mean "tolerances"'),
-            (text.replace(": 400,", ': "400",'), "entries[0].iterations must be a whole number"),
-            (text.replace('"growing"', '"leaky"'), "entries[0].metrics.heap.verdict must be"),
-            (text.replace('"ranks": 1,', ""), 'entries[0] lacks "ranks"'),
-            (text.replace('"format": 1', '"format": 2, "x": 0'), "baseline format 2"),
-            (text[:300], "cut off"),
-            (text.replace('"format": 1,', '"format": 1'), "baseline.json:3:"),
-            ("", "is empty"),
-        ):
-            self.file.write_text(broken)
-            for update in ([], ["--update-baseline"]):
-                run = self.against(*update, *steady(), status=2)
-                self.assertIn(cause, run.stderr)
-                self.assertIn(self.file.name, run.stderr)
-            self.assertEqual(self.file.read_text(), broken)
 
 
 if __name__ == "__main__":
