@@ -5,7 +5,6 @@
 #include "report/page/pages.h"
 #include "report/reader.h"
 #include "report/text_report.h"
-#include "report/text_sites.h"
 #include "support/buffer.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -45,23 +44,6 @@ static int finish_stdout(void)
                                             : 0;
 }
 
-static int print_text(const json_t *results)
-{
-    const struct terminal terminal = terminal_open(stdout);
-    const char *name, *gap = "";
-    json_t *result;
-
-    json_object_foreach ((json_t *)results, name, result) {
-        if (json_object_size(results) > 1)
-            terminal_print(&terminal, TONE_FAINT, "%s--- %s\n", gap, name);
-        text_allocations(&terminal, result);
-        text_report_headline(&terminal, result);
-        text_report_body(&terminal, result);
-        gap = "\n";
-    }
-    return finish_stdout();
-}
-
 static int write_format(enum format format, const char *path, const json_t *results)
 {
     struct buffer report;
@@ -76,7 +58,8 @@ static int write_format(enum format format, const char *path, const json_t *resu
         written = file_replace(path, report.text, report.size);
     }
     if (report.size == 0)
-        fprintf(stderr, "memslope: no stack grows, so --%s is empty\n", format_flags[format].name);
+        fprintf(stderr, "memslope: no growing stack is recorded, so --%s is empty\n",
+                format_flags[format].name);
     free(report.text);
     return written;
 }
@@ -108,8 +91,10 @@ static int report(const void *target, const struct string_list *inputs)
             outcome = write_format(format, request->paths[format], results);
         }
     }
-    if (outcome == 0 && !any_format)
-        outcome = print_text(results);
+    if (outcome == 0 && !any_format) {
+        text_report_write(stdout, results);
+        outcome = finish_stdout();
+    }
     json_decref(results);
     return outcome;
 }

@@ -1,6 +1,7 @@
 target_sources(memslope_core PRIVATE
   blame_sentence.c
   plot.c
+  query.c
   sentence.c
   site_sentence.c
   terminal.c
@@ -29,9 +30,9 @@ target_sources(memslope_core PRIVATE
   page/sections.c
   page/summary.c
   page/transcript.c
-  query.c
   reader.c
   result_shape.c
+  shape.c
   stacks.c)
 
 include(MemslopeEmbed)

@@ -1,5 +1,6 @@
 #include "report/blame_sentence.h"
 
+#include "report/query.h"
 #include "report/sentence.h"
 #include "report/site_sentence.h"
 #include "support/json.h"
@@ -46,7 +47,7 @@ static const char *phrase_for(const struct phrase *phrases, const char *key)
 
 static const json_t *metric_of(const json_t *result, const json_t *finding)
 {
-    return json_object_get(json_object_get(result, "metrics"), json_text_at(finding, "metric"));
+    return query_metric(result, json_text_at(finding, "metric"));
 }
 
 const json_t *blame_for_handles(const json_t *result, const char *metric)
@@ -98,7 +99,7 @@ char *blame_handles_sentence(const json_t *result, const json_t *finding)
         append(&text, ", under ", name_brief(json_text_at(finding, "entry")));
         append_place(&text, " at ", " in ", json_object_get(finding, "caller"));
     }
-    if (json_number_at(json_object_get(result, "environment"), "ranks") > 1)
+    if (query_rank_count(result) > 1)
         append(&text, ", on rank ", xasprintf("%.0f", json_number_at(finding, "rank")));
     return text;
 }

@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LONGEST_LIST_NUMBER = 9 }; /* digits, in CommonMark */
+
 static void put_xml_character(FILE *stream, char character)
 {
     static const char special[] = "&<>\"'";
@@ -39,7 +41,8 @@ static bool is_markup(const char *start, const char *at)
     if (*at == '-' || *at == '+' || *at == '=')
         return at == start && (at[1] == ' ' || at[1] == *at || !at[1]);
     if (*at == '.' || *at == ')')
-        return at > start && at == start + strspn(start, "0123456789") && at[1] == ' ';
+        return at > start && at - start <= LONGEST_LIST_NUMBER &&
+               at == start + strspn(start, "0123456789") && at[1] == ' ';
     return strchr("\\`*[]|#~$", *at);
 }
 

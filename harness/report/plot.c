@@ -73,7 +73,7 @@ void plot_series(const struct terminal *terminal, const char *title, const json_
     /* A series that never moves needs one row. Every column shows at least a sliver. */
     int rows = high > low ? ROWS : 1;
     for (size_t i = 0; i < count; i++) {
-        double share = high > low ? (columns[i] - low) / (high - low) : 0;
+        const double share = high > low ? fmin(fmax((columns[i] - low) / (high - low), 0), 1) : 0;
         heights[i] = 1 + (int)lround(share * (rows * STEPS_PER_ROW - 1));
     }
 

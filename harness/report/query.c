@@ -19,9 +19,27 @@ bool query_metric_grows(const json_t *metric)
            !json_is_false(json_object_get(metric, "gated"));
 }
 
+bool query_shows_growth(const json_t *run)
+{
+    const char *name;
+    json_t *metric;
+
+    if (json_text_is(run, "verdict", "failed"))
+        json_object_foreach (json_object_get(run, "metrics"), name, metric)
+            if (query_metric_grows(metric))
+                return true;
+    return json_text_is(run, "verdict", "growing");
+}
+
+bool query_is_decided(const json_t *judged)
+{
+    return json_text_is(judged, "verdict", "growing") || json_text_is(judged, "verdict", "flat") ||
+           json_text_is(judged, "verdict", "bounded");
+}
+
 bool query_is_scan(const json_t *result)
 {
-    return json_object_get(result, "versions");
+    return json_is_array(json_object_get(result, "versions"));
 }
 
 const json_t *query_run(const json_t *result)
@@ -33,11 +51,12 @@ bool query_needs_attention(const json_t *result)
 {
     const double status = json_number_at(result, "status");
 
+    if (json_text_is(result, "verdict", "failed"))
+        return true;
     if (json_object_get(result, "status"))
         return status != STATUS_PASS && status != STATUS_SKIPPED;
     return json_text_is(result, "verdict", "growing") ||
-           json_text_is(result, "verdict", "inconclusive") ||
-           json_text_is(result, "verdict", "failed");
+           json_text_is(result, "verdict", "inconclusive");
 }
 
 double query_rank_count(const json_t *result)
@@ -55,6 +74,23 @@ const json_t *query_mpi(const json_t *result)
         if (library_name_is_mpi(json_text_at(library, "name")))
             return library;
     return NULL;
+}
+
+void query_add_to_group(json_t *groups, const char *name, json_t *item)
+{
+    if (!json_object_get(groups, name))
+        json_object_set_new(groups, name, json_array());
+    json_array_append(json_object_get(groups, name), item);
+}
+
+json_t *query_group_by(const json_t *items, const char *key)
+{
+    json_t *groups = json_object(), *item;
+    size_t index;
+
+    json_array_foreach (items, index, item)
+        query_add_to_group(groups, json_text_at(item, key), item);
+    return groups;
 }
 
 struct string_list query_texts(const json_t *array, size_t first)

@@ -30,7 +30,8 @@ static json_t *printable_copy(json_t *value, bool in_source)
         copy = json_object();
         json_object_foreach (value, key, member) {
             char *name = text_printable(key);
-            const bool verbatim = in_source && (!strcmp(key, "text") || !strcmp(key, "headers"));
+            const bool verbatim =
+                in_source && (!strcmp(key, "text") || text_ends_with(key, "headers"));
             json_object_set_new(copy, name,
                                 verbatim ? json_incref(member)
                                          : printable_copy(member, strcmp(key, "source") == 0));
@@ -55,7 +56,8 @@ static json_t *with_units(json_t *result)
     return result;
 }
 
-static char *unused_name(const json_t *results, const char *path)
+/* `copies` counts how often each name has been wanted. */
+static char *unused_name(const json_t *results, json_t *copies, const char *path)
 {
     char *stem = text_printable(basename(path));
 
@@ -63,57 +65,71 @@ static char *unused_name(const json_t *results, const char *path)
         *strrchr(stem, '.') = '\0';
 
     char *name = xstrdup(stem);
-    for (int copy = 2; json_object_get(results, name); copy++) {
+    while (json_object_get(results, name)) {
+        const double copy = json_number_at(copies, stem) + 1;
+        json_object_set_new(copies, stem, json_real(copy));
         free(name);
-        name = xasprintf("%s (%d)", stem, copy);
+        name = xasprintf("%s (%.0f)", stem, copy + 1);
     }
     free(stem);
     return name;
 }
 
-static int add_file(json_t *results, const char *path)
+json_t *result_read(const char *path)
 {
-    json_t *result = json_read_object(path, LARGEST_RESULT);
+    json_t *stored = json_read_object(path, LARGEST_RESULT), *result = NULL;
 
+    if (stored && result_shape_check(stored) == 0)
+        result = with_units(printable_copy(stored, false));
+    else if (stored)
+        error_prefix("%s", path);
+    json_decref(stored);
+    return result;
+}
+
+static int add_file(json_t *results, json_t *copies, const char *path)
+{
+    if (text_ends_with(path, ".gz") || text_ends_with(path, ".tgz"))
+        return error_set("%s is not a result; if it is a bundle, unpack it and give its folder",
+                         path);
+
+    json_t *result = result_read(path);
     if (!result)
         return -1;
 
-    const int checked = result_shape_check(result) == 0 ? 0 : error_prefix("%s", path);
-    if (checked == 0) {
-        char *name = unused_name(results, path);
-        json_object_set_new(results, name, with_units(printable_copy(result, false)));
-        free(name);
-    }
-    json_decref(result);
-    return checked;
+    char *name = unused_name(results, copies, path);
+    json_object_set_new(results, name, result);
+    free(name);
+    return 0;
 }
 
-static int add_path(json_t *results, const char *path)
+static int add_path(json_t *results, json_t *copies, const char *path)
 {
     struct string_list files = {0};
     struct stat status;
 
     if (strcmp(path, "-") == 0)
-        return add_file(results, "/dev/stdin");
+        return add_file(results, copies, "/dev/stdin");
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return add_file(results, path);
+        return add_file(results, copies, path);
 
     int outcome = folder_list(path, ".json", &files);
     if (outcome == 0 && files.count == 0)
         outcome = error_set("the folder %s holds no .json file", path);
     for (size_t i = 0; outcome == 0 && i < files.count; i++)
-        outcome = add_file(results, files.items[i]);
+        outcome = add_file(results, copies, files.items[i]);
     string_list_free(&files);
     return outcome;
 }
 
 json_t *results_read(const struct string_list *paths)
 {
-    json_t *results = json_object();
+    json_t *results = json_object(), *copies = json_object();
     int outcome = paths->count ? 0 : error_set("no result was given; `run --json FILE` writes one");
 
     for (size_t i = 0; outcome == 0 && i < paths->count; i++)
-        outcome = add_path(results, paths->items[i]);
+        outcome = add_path(results, copies, paths->items[i]);
+    json_decref(copies);
     if (outcome == 0)
         return results;
     json_decref(results);

@@ -1,6 +1,7 @@
 #include "report/sentence.h"
 
 #include "report/blame_sentence.h"
+#include "report/query.h"
 #include "support/json.h"
 #include "support/memory.h"
 
@@ -42,11 +43,6 @@ static struct formatted amount_at(const json_t *metric, const char *key)
     return sentence_amount(metric, json_number_at(metric, key));
 }
 
-static const json_t *find_metric(const json_t *result, const char *name)
-{
-    return json_object_get(json_object_get(result, "metrics"), name);
-}
-
 static int severity(const json_t *metric)
 {
     static const char *const verdicts[] = {"flat", "bounded", "inconclusive", "growing"};
@@ -79,11 +75,11 @@ const char *sentence_deciding_metric(const json_t *result)
     if (left_handles)
         return json_text_at(left_handles, "metric");
     /* The heap wins a tie, in whatever order a file has its keys. */
-    if (json_true_at(find_metric(result, "heap"), "gated"))
+    if (json_true_at(query_metric(result, "heap"), "gated"))
         deciding = "heap";
     json_object_foreach (json_object_get(result, "metrics"), name, metric)
         if (!json_is_false(json_object_get(metric, "gated")) &&
-            (!deciding || is_more_telling(metric, find_metric(result, deciding))))
+            (!deciding || is_more_telling(metric, query_metric(result, deciding))))
             deciding = name;
     return deciding;
 }
@@ -93,7 +89,7 @@ static struct formatted place(const json_t *result, const json_t *metric)
 {
     struct formatted where = {""};
 
-    if (json_number_at(json_object_get(result, "environment"), "ranks") > 1)
+    if (query_rank_count(result) > 1)
         snprintf(where.text, sizeof where.text, " on rank %.0f", json_number_at(metric, "rank"));
     return where;
 }
@@ -110,7 +106,7 @@ static struct formatted length_of(const json_t *result)
 
 char *sentence_verdict(const json_t *result, const char *name)
 {
-    const json_t *metric = find_metric(result, name);
+    const json_t *metric = query_metric(result, name);
     const char *step = sentence_step(result);
     struct formatted where = place(result, metric);
 
@@ -140,12 +136,25 @@ char *sentence_verdict(const json_t *result, const char *name)
                          : "");
 }
 
+char *sentence_until_then(const json_t *result)
+{
+    const char *deciding = sentence_deciding_metric(result);
+
+    if (!deciding)
+        return xstrdup("");
+
+    char *verdict = sentence_verdict(result, deciding);
+    char *sentence = xasprintf("Measured until then: %s.", verdict);
+    free(verdict);
+    return sentence;
+}
+
 static char *growth_detail(const json_t *result, const char *name)
 {
-    const json_t *metric = find_metric(result, name), *creator = blame_for_handles(result, name);
+    const json_t *metric = query_metric(result, name), *creator = blame_for_handles(result, name);
     const json_t *interval = json_object_get(metric, "interval");
     double launches = json_number_at(json_object_get(result, "launches"), "total");
-    double ranks = json_number_at(json_object_get(result, "environment"), "ranks");
+    double ranks = query_rank_count(result);
     struct formatted low = sentence_amount(metric, json_number_value(json_array_get(interval, 0)));
     struct formatted high = sentence_amount(metric, json_number_value(json_array_get(interval, 1)));
     const char *shape = json_text_at(metric, "shape");
@@ -175,7 +184,7 @@ static char *growth_detail(const json_t *result, const char *name)
 
 char *sentence_detail(const json_t *result, const char *name)
 {
-    const json_t *metric = find_metric(result, name);
+    const json_t *metric = query_metric(result, name);
 
     if (json_text_is(metric, "verdict", "growing"))
         return growth_detail(result, name);

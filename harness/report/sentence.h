@@ -22,4 +22,7 @@ char *sentence_verdict(const json_t *result, const char *metric);
 /* What qualifies it: the interval and shape, the detection floor, or the option that would help. */
 char *sentence_detail(const json_t *result, const char *metric);
 
+/* Of a run that ended early: "Measured until then: heap grows ...", or "". The caller frees it. */
+char *sentence_until_then(const json_t *result);
+
 #endif

@@ -1,5 +1,6 @@
 #include "report/site_sentence.h"
 
+#include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -102,8 +103,7 @@ char *site_frames_text(const json_t *frames, size_t first)
 
 static struct formatted amount_at(const json_t *result, const json_t *item, const char *key)
 {
-    const json_t *metrics = json_object_get(result, "metrics");
-    return sentence_amount(json_object_get(metrics, json_text_at(item, "metric")),
+    return sentence_amount(query_metric(result, json_text_at(item, "metric")),
                            json_number_at(item, key));
 }
 

@@ -54,15 +54,14 @@ static void add_site(struct growing_stacks *stacks, const json_t *site)
                   unlisted, index > 0);
 }
 
-struct growing_stacks growing_stacks_of(const json_t *result, const char *metric)
+struct growing_stacks growing_stacks_of(const json_t *sites)
 {
     struct growing_stacks stacks = {0};
     const json_t *site;
     size_t index;
 
-    json_array_foreach (json_object_get(result, "sites"), index, site)
-        if (json_text_is(site, "metric", metric))
-            add_site(&stacks, site);
+    json_array_foreach (sites, index, site)
+        add_site(&stacks, site);
     return stacks;
 }
 

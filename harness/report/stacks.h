@@ -17,8 +17,8 @@ struct growing_stacks {
     size_t count;
 };
 
-/* Those of the metric's worst rank. A site's unlisted stacks are one more, so the slopes add up. */
-struct growing_stacks growing_stacks_of(const json_t *result, const char *metric);
+/* A site's unlisted stacks are one more, so that the slopes add up. */
+struct growing_stacks growing_stacks_of(const json_t *sites);
 void growing_stacks_free(struct growing_stacks *stacks);
 
 #endif

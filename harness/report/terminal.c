@@ -63,7 +63,7 @@ void terminal_paragraph(const struct terminal *terminal, const char *text)
     size_t room = terminal->width - INDENT;
 
     while (*text) {
-        size_t length = strlen(text);
+        size_t length = strnlen(text, room + 1);
         const char *space = length > room ? memrchr(text, ' ', room + 1) : NULL;
 
         if (length > room)

@@ -74,7 +74,7 @@ void text_baseline(const struct terminal *terminal, const json_t *result)
     const json_t *entry = json_object_get(baseline, "entry");
     FILE *stream = terminal->stream;
 
-    if (!baseline)
+    if (!json_is_object(baseline))
         return;
     fputc('\n', stream);
     terminal_print(terminal, tone_of(outcome), "baseline: %s", outcome);

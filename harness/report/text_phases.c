@@ -1,5 +1,6 @@
 #include "report/text_phases.h"
 
+#include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
 
@@ -81,7 +82,7 @@ struct table text_phase_table(const json_t *result, const char *deciding)
 {
     json_t *metrics = json_object_get(result, "metrics"), *by_rank;
     json_t *rows = json_object(), *columns = json_object();
-    double ranks = json_number_at(json_object_get(result, "environment"), "ranks");
+    double ranks = query_rank_count(result);
     double worst_rank = json_number_at(json_object_get(metrics, deciding), "rank");
     struct table table = {0};
     const char *name;

@@ -1,5 +1,6 @@
 #include "report/text_ranks.h"
 
+#include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -7,11 +8,6 @@
 #include <string.h>
 
 enum { MOST_GROUPS = 8, MOST_NODES = 4, LONGEST_LIST = 32 };
-
-static const json_t *metric_named(const json_t *parent, const char *name)
-{
-    return json_object_get(json_object_get(parent, "metrics"), name);
-}
 
 /* "rank 0", "ranks 1-511", or for a long list "256 ranks (0,2,4,...)". */
 static void add_members(struct table *table, const json_t *set)
@@ -32,7 +28,7 @@ static void add_members(struct table *table, const json_t *set)
 
 static char *describe_metric(const json_t *result, const char *name, const json_t *in_group)
 {
-    const json_t *metric = metric_named(result, name), *ends = json_object_get(in_group, "slopes");
+    const json_t *metric = query_metric(result, name), *ends = json_object_get(in_group, "slopes");
     const struct formatted low =
         sentence_amount(metric, json_number_value(json_array_get(ends, 0)));
     const struct formatted high =
@@ -103,7 +99,7 @@ static double node_growth(const json_t *result, const json_t *node)
 
     json_object_foreach (json_object_get(result, "metrics"), name, metric)
         if (is_totalled(metric))
-            growth += json_number_at(metric_named(node, name), "slope");
+            growth += json_number_at(query_metric(node, name), "slope");
     return growth;
 }
 
@@ -121,7 +117,7 @@ static void add_node(struct table *table, const json_t *result, const json_t *no
     json_object_foreach (json_object_get(result, "metrics"), name, metric) {
         if (is_totalled(metric) && node)
             table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s",
-                      format_bytes(json_number_at(metric_named(node, name), "slope")).text);
+                      format_bytes(json_number_at(query_metric(node, name), "slope")).text);
         else if (is_totalled(metric))
             table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s per %s", name, sentence_step(result));
     }
@@ -164,8 +160,7 @@ void text_ranks(const struct terminal *terminal, const json_t *result)
 {
     const json_t *worst = json_array_get(json_object_get(result, "rank_groups"), 0);
 
-    if (json_number_at(json_object_get(result, "environment"), "ranks") <= 1 ||
-        json_object_size(json_object_get(worst, "metrics")) == 0)
+    if (query_rank_count(result) <= 1 || json_object_size(json_object_get(worst, "metrics")) == 0)
         return;
     print_groups(terminal, result);
     print_nodes(terminal, result);

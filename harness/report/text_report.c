@@ -25,7 +25,8 @@ static bool needs_mention(const json_t *metric)
 void text_report_headline(const struct terminal *terminal, const json_t *result)
 {
     const char *verdict = json_text_at(result, "verdict"), *name;
-    const char *deciding = sentence_deciding_metric(result);
+    const char *deciding = sentence_deciding_metric(result),
+               *reason = json_text_at(result, "reason");
     bool known = json_text_is(json_object_get(result, "baseline"), "outcome", "same");
     enum tone tone = known && tone_of(verdict) == TONE_BAD ? TONE_UNSURE : tone_of(verdict);
     json_t *metric;
@@ -36,7 +37,8 @@ void text_report_headline(const struct terminal *terminal, const json_t *result)
     }
     terminal_print(terminal, tone, "%s:", verdict);
     if (json_object_get(result, "reason") || !deciding) {
-        terminal_print(terminal, TONE_STRONG, " %s", json_text_at(result, "reason"));
+        terminal_print(terminal, TONE_STRONG, " %s",
+                       *reason ? reason : "the result holds no gated metric");
         fputc('\n', terminal->stream);
         return;
     }
@@ -61,17 +63,12 @@ void text_report_headline(const struct terminal *terminal, const json_t *result)
     string_list_free(&remarks);
 }
 
-static double rank_count(const json_t *result)
-{
-    return json_number_at(json_object_get(result, "environment"), "ranks");
-}
-
 static void print_plot(const struct terminal *terminal, const json_t *result, const char *name)
 {
-    const json_t *metric = json_object_get(json_object_get(result, "metrics"), name);
-    char *title = rank_count(result) > 1 ? xasprintf("%s on rank %.0f, since the loop began", name,
-                                                     json_number_at(metric, "rank"))
-                                         : xasprintf("%s, since the loop began", name);
+    const json_t *metric = query_metric(result, name);
+    char *title = query_rank_count(result) > 1 ? xasprintf("%s on rank %.0f, since the loop began",
+                                                           name, json_number_at(metric, "rank"))
+                                               : xasprintf("%s, since the loop began", name);
     char *steps = xasprintf("%ss", sentence_step(result));
 
     plot_series(terminal, title, metric, steps);
@@ -95,7 +92,7 @@ static void add_metric_row(struct table *table, const json_t *result, const char
               sentence_amount(metric, json_number_at(metric, "retained")).text);
     table_add(table, ALIGN_RIGHT, tone, "%s",
               sentence_amount(metric, json_number_at(metric, "peak")).text);
-    if (rank_count(result) > 1)
+    if (query_rank_count(result) > 1)
         table_add(table, ALIGN_RIGHT, tone, "%.0f", json_number_at(metric, "rank"));
     text_baseline_cell(table, result, name);
     table_end_row(table);
@@ -131,7 +128,7 @@ struct table text_metric_table(const json_t *result)
     table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "per %s", sentence_step(result));
     table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "retained");
     table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "peak");
-    if (rank_count(result) > 1)
+    if (query_rank_count(result) > 1)
         table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "rank");
     text_baseline_cell(&table, result, NULL);
     table_end_row(&table);
@@ -175,8 +172,8 @@ static void print_footer(const struct terminal *terminal, const json_t *result)
     json_array_foreach (json_object_get(result, "libraries"), index, item)
         string_list_take(
             &parts, xasprintf("%s %s", json_text_at(item, "name"), json_text_at(item, "version")));
-    if (rank_count(result) > 1)
-        string_list_take(&parts, xasprintf("%.0f ranks", rank_count(result)));
+    if (query_rank_count(result) > 1)
+        string_list_take(&parts, xasprintf("%.0f ranks", query_rank_count(result)));
     json_array_foreach (launches, index, item)
         seconds += json_number_at(item, "seconds");
     string_list_take(&parts, xasprintf("%zu launch%s in %s", index, index == 1 ? "" : "es",
@@ -198,11 +195,8 @@ void text_report_body(const struct terminal *terminal, const json_t *result)
         text_versions_body(terminal, result);
         return;
     }
-    if (deciding && json_object_get(result, "reason")) {
-        char *sentence = sentence_verdict(result, deciding);
-        terminal_paragraph_take(terminal, xasprintf("Measured until then: %s.", sentence));
-        free(sentence);
-    }
+    if (json_object_get(result, "reason"))
+        terminal_paragraph_take(terminal, sentence_until_then(result));
     if (deciding) {
         text_sites(terminal, result);
         text_breakdown(terminal, result);
@@ -215,4 +209,20 @@ void text_report_body(const struct terminal *terminal, const json_t *result)
         print_footer(terminal, result);
     }
     text_baseline(terminal, result);
+}
+
+void text_report_write(FILE *stream, const json_t *results)
+{
+    const struct terminal terminal = terminal_open(stream);
+    const char *name, *gap = "";
+    json_t *result;
+
+    json_object_foreach ((json_t *)results, name, result) {
+        if (json_object_size(results) > 1)
+            terminal_print(&terminal, TONE_FAINT, "%s--- %s\n", gap, name);
+        text_allocations(&terminal, result);
+        text_report_headline(&terminal, result);
+        text_report_body(&terminal, result);
+        gap = "\n";
+    }
 }

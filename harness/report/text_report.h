@@ -15,4 +15,7 @@ void text_report_body(const struct terminal *terminal, const json_t *result);
 /* A row for each metric. Every kind of report shows this table. */
 struct table text_metric_table(const json_t *result);
 
+/* The whole report of each of these named results, from results_read(). */
+void text_report_write(FILE *stream, const json_t *results);
+
 #endif

@@ -1,8 +1,10 @@
 #include "report/text_sites.h"
 
+#include "report/query.h"
 #include "report/sentence.h"
 #include "report/site_sentence.h"
 #include "support/json.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,7 +31,7 @@ static void print_site(const struct terminal *terminal, const json_t *result, co
 
 static const json_t *metric_of(const json_t *result, const json_t *item)
 {
-    return json_object_get(json_object_get(result, "metrics"), json_text_at(item, "metric"));
+    return query_metric(result, json_text_at(item, "metric"));
 }
 
 static bool same_origin(const json_t *a, const json_t *b)
@@ -38,16 +40,19 @@ static bool same_origin(const json_t *a, const json_t *b)
            json_number_at(a, "rank") == json_number_at(b, "rank");
 }
 
-/* The first item of an array with this one's metric and rank, or NULL. */
-static const json_t *find_origin(const json_t *array, const json_t *wanted)
+/* The items, as an array for each metric and rank, in the order in which those first appear. */
+static json_t *group_by_origin(const json_t *items)
 {
-    const json_t *item;
+    json_t *groups = json_object(), *item;
     size_t index;
 
-    json_array_foreach (array, index, item)
-        if (same_origin(item, wanted))
-            return item;
-    return NULL;
+    json_array_foreach (items, index, item) {
+        char *origin =
+            xasprintf("%.0f %s", json_number_at(item, "rank"), json_text_at(item, "metric"));
+        query_add_to_group(groups, origin, item);
+        free(origin);
+    }
+    return groups;
 }
 
 static void print_rank(const struct terminal *terminal, const json_t *result, const json_t *item)
@@ -67,19 +72,17 @@ static void print_heading(const struct terminal *terminal, const json_t *result,
     fputs(suppressed ? ", left out of the verdict:\n" : ":\n", terminal->stream);
 }
 
-/* The sites that have the metric and rank of `origin`, and what they leave unexplained. */
+/* The sites of one metric and rank, and what they leave unexplained. */
 static void print_group(const struct terminal *terminal, const json_t *result, const json_t *sites,
-                        const json_t *origin)
+                        double remainder)
 {
-    const json_t *metric = metric_of(result, origin);
+    const json_t *origin = json_array_get(sites, 0), *metric = metric_of(result, origin);
     double all = 0, hidden = 0;
     size_t index, count = 0;
     const json_t *site;
 
     print_heading(terminal, result, origin);
     json_array_foreach (sites, index, site) {
-        if (!same_origin(site, origin))
-            continue;
         all += json_number_at(site, "slope");
         if (++count <= MOST_SITES_SHOWN)
             print_site(terminal, result, site,
@@ -93,9 +96,6 @@ static void print_group(const struct terminal *terminal, const json_t *result, c
                 count - MOST_SITES_SHOWN, count == MOST_SITES_SHOWN + 1 ? "" : "s");
     if (json_object_get(origin, "suppression"))
         return;
-
-    const double remainder =
-        json_number_at(find_origin(json_object_get(result, "site_remainders"), origin), "slope");
     if (fabs(remainder) > LEAST_REMAINDER_SHOWN * all)
         fprintf(terminal->stream, "    %s per %s %s\n",
                 sentence_amount(metric, fabs(remainder)).text, sentence_step(result),
@@ -107,14 +107,17 @@ static void print_group(const struct terminal *terminal, const json_t *result, c
             terminal->stream);
 }
 
-static void print_groups(const struct terminal *terminal, const json_t *result, const json_t *sites)
+static void print_groups(const struct terminal *terminal, const json_t *result, const json_t *sites,
+                         const json_t *remainders)
 {
-    const json_t *site;
-    size_t index;
+    json_t *groups = group_by_origin(sites), *group;
+    const char *origin;
 
-    json_array_foreach (sites, index, site)
-        if (find_origin(sites, site) == site)
-            print_group(terminal, result, sites, site);
+    json_object_foreach (groups, origin, group)
+        print_group(
+            terminal, result, group,
+            json_number_at(json_array_get(json_object_get(remainders, origin), 0), "slope"));
+    json_decref(groups);
 }
 
 static bool is_library_pool(const json_t *result, const json_t *site)
@@ -126,15 +129,17 @@ static bool is_library_pool(const json_t *result, const json_t *site)
 void text_sites(const struct terminal *terminal, const json_t *result)
 {
     const json_t *sites = json_object_get(result, "sites"), *rank;
+    json_t *remainders = group_by_origin(json_object_get(result, "site_remainders"));
     size_t index;
 
-    print_groups(terminal, result, sites);
+    print_groups(terminal, result, sites, remainders);
     json_array_foreach (json_object_get(result, "ranks"), index, rank)
-        print_groups(terminal, result, json_object_get(rank, "sites"));
+        print_groups(terminal, result, json_object_get(rank, "sites"), remainders);
     if (is_library_pool(result, json_array_get(sites, 0)))
         terminal_paragraph(terminal, "Steps suggest a pool. A stack shows the call that found it "
                                      "empty, which may not be the one that drains it.");
-    print_groups(terminal, result, json_object_get(result, "suppressed"));
+    print_groups(terminal, result, json_object_get(result, "suppressed"), NULL);
+    json_decref(remainders);
 }
 
 /* Unless the metric is still rising, when some of it may yet turn out to be growth. */

@@ -22,15 +22,15 @@ static void paragraphs(const struct terminal *terminal, const json_t *sentences)
             terminal_paragraph(terminal, json_string_value(sentence));
 }
 
-static const json_t *find_version(const json_t *scan, const char *name)
+/* For find_version(). */
+static json_t *index_versions(const json_t *scan)
 {
-    const json_t *version;
-    size_t i;
+    return query_group_by(json_object_get(scan, "versions"), "version");
+}
 
-    json_array_foreach (json_object_get(scan, "versions"), i, version)
-        if (name && json_text_is(version, "version", name))
-            return version;
-    return NULL;
+static const json_t *find_version(const json_t *index, const char *name)
+{
+    return json_array_get(json_object_get(index, name), 0);
 }
 
 static const char *label_of(const json_t *version)
@@ -38,9 +38,9 @@ static const char *label_of(const json_t *version)
     return json_text_at(version, json_object_get(version, "label") ? "label" : "version");
 }
 
-static bool is_decided(const json_t *version)
+static const char *label_named(const json_t *index, const char *name)
 {
-    return json_is_number(json_object_get(version, "slope"));
+    return find_version(index, name) ? label_of(find_version(index, name)) : name;
 }
 
 static struct formatted slope_of(const json_t *version)
@@ -60,11 +60,13 @@ static char *change_across(const json_t *before, const json_t *after, const char
                      slope_of(growing).text, step);
 }
 
-static void print_boundary(const struct terminal *terminal, const json_t *scan,
+static void print_boundary(const struct terminal *terminal, const json_t *scan, const json_t *index,
                            const json_t *boundary)
 {
-    const json_t *before = find_version(scan, json_text_at(boundary, "before"));
-    const json_t *after = find_version(scan, json_text_at(boundary, "after"));
+    const json_t *before = find_version(index, json_text_at(boundary, "before"));
+    const json_t *after = find_version(index, json_text_at(boundary, "after"));
+    const char *older = label_named(index, json_text_at(boundary, "before"));
+    const char *newer = label_named(index, json_text_at(boundary, "after"));
     const json_t *between = json_object_get(boundary, "between"), *name;
     bool fixed = json_text_is(boundary, "kind", "fixed");
     bool by_slope = json_number_at(before, "slope") > 0 && json_number_at(after, "slope") > 0;
@@ -75,14 +77,12 @@ static void print_boundary(const struct terminal *terminal, const json_t *scan,
     terminal_print(terminal, fixed ? TONE_GOOD : TONE_BAD, "%s",
                    by_slope ? fixed ? "better" : "worse" : json_text_at(boundary, "kind"));
     if (json_array_size(between) == 0)
-        terminal_print(terminal, TONE_STRONG, " in %s, after %s", label_of(after),
-                       label_of(before));
+        terminal_print(terminal, TONE_STRONG, " in %s, after %s", newer, older);
     else
-        terminal_print(terminal, TONE_STRONG, " after %s, by %s at the latest", label_of(before),
-                       label_of(after));
+        terminal_print(terminal, TONE_STRONG, " after %s, by %s at the latest", older, newer);
     fprintf(terminal->stream, ": %s\n", change);
     json_array_foreach (between, i, name)
-        string_list_add(&suspects, label_of(find_version(scan, json_string_value(name))));
+        string_list_add(&suspects, label_named(index, json_string_value(name)));
     if (suspects.count > 0) {
         char *list = string_list_join(&suspects, "; ");
         terminal_paragraph_take(
@@ -98,21 +98,35 @@ static void print_boundary(const struct terminal *terminal, const json_t *scan,
 
 static void print_no_boundary(const struct terminal *terminal, const json_t *scan)
 {
+    const json_t *versions = json_object_get(scan, "versions"), *version;
+    const double least = json_number_at(scan, "slope_above");
     size_t decided = 0, growing = 0, i;
-    const json_t *version;
 
-    json_array_foreach (json_object_get(scan, "versions"), i, version) {
-        decided += is_decided(version);
-        growing += json_text_is(version, "verdict", "growing");
+    json_array_foreach (versions, i, version) {
+        decided += query_is_decided(version);
+        growing += json_text_is(version, "verdict", "growing") &&
+                   (least == 0 || json_number_at(version, "slope") > least);
     }
-    if (json_text_is(scan, "kind", "bisect") || decided == 0) {
+    if (json_text_is(scan, "kind", "bisect") || decided == 0 || query_needs_attention(scan)) {
         terminal_print(terminal, TONE_UNSURE, "no answer");
         fputs(decided ? "\n" : ": no version could be decided\n", terminal->stream);
-    } else {
-        terminal_print(terminal, growing ? TONE_BAD : TONE_GOOD, "no boundary");
-        fprintf(terminal->stream, ": %zu of the %zu version%s decided grow%s\n", growing, decided,
-                decided == 1 ? "" : "s", growing == 1 ? "s" : "");
+        return;
     }
+
+    const size_t undecided = json_array_size(versions) - decided;
+    terminal_print(terminal,
+                   growing     ? TONE_BAD
+                   : undecided ? TONE_UNSURE
+                               : TONE_GOOD,
+                   "no boundary");
+    fprintf(terminal->stream, ": %zu of the %zu version%s decided grow%s", growing, decided,
+            decided == 1 ? "" : "s", growing == 1 ? "s" : "");
+    if (least > 0)
+        fprintf(terminal->stream, " by more than %s per %s", sentence_amount(scan, least).text,
+                sentence_step(query_run(scan)));
+    if (undecided > 0)
+        fprintf(terminal->stream, "; %zu more could not be decided", undecided);
+    fputc('\n', terminal->stream);
 }
 
 /* "from A to B, and in C", over the versions that were decided. */
@@ -126,7 +140,7 @@ static void print_ranges(const struct terminal *terminal, const json_t *scan)
         if (json_text_is(version, "verdict", "growing")) {
             first = first ? first : version;
             last = version;
-        } else if (first && (!version || is_decided(version))) {
+        } else if (first && (!version || query_is_decided(version))) {
             string_list_take(&ranges, first == last ? xasprintf("in %s", label_of(first))
                                                     : xasprintf("from %s to %s", label_of(first),
                                                                 label_of(last)));
@@ -141,18 +155,26 @@ static void print_ranges(const struct terminal *terminal, const json_t *scan)
     string_list_free(&ranges);
 }
 
-/* To the scale of the steepest version of the same metric. Any growth gets a mark. */
-static char *bar_of(const struct terminal *terminal, const json_t *versions, const json_t *version)
+static json_t *steepest_by_metric(const json_t *versions)
 {
-    double slope = json_number_at(version, "slope"), steepest = slope;
-    struct string_list marks = {0};
-    const json_t *other;
+    json_t *steepest = json_object();
+    const json_t *version;
     size_t i;
 
-    json_array_foreach (versions, i, other)
-        if (json_text_is(other, "metric", json_text_at(version, "metric")))
-            steepest = fmax(steepest, json_number_at(other, "slope"));
-    while (slope > 0 && (double)marks.count < fmax(1, round(BAR_WIDTH * slope / steepest)))
+    json_array_foreach (versions, i, version) {
+        const char *metric = json_text_at(version, "metric");
+        if (json_number_at(version, "slope") > json_number_at(steepest, metric))
+            json_object_set(steepest, metric, json_object_get(version, "slope"));
+    }
+    return steepest;
+}
+
+/* Any growth gets a mark. */
+static char *bar_of(const struct terminal *terminal, double slope, double steepest)
+{
+    struct string_list marks = {0};
+
+    while (slope > 0 && (double)marks.count < fmax(1, round(BAR_WIDTH * (slope / steepest))))
         string_list_add(&marks, terminal->unicode ? "█" : "#");
 
     char *bar = string_list_join(&marks, "");
@@ -178,12 +200,13 @@ static char *loaded_by(const json_t *version)
 }
 
 static void add_row(struct table *table, const struct terminal *terminal, const json_t *scan,
-                    const json_t *version)
+                    const json_t *steepest, const json_t *version)
 {
     const char *verdict = json_text_at(version, "verdict"),
                *metric = json_text_at(version, "metric");
     bool other_metric = !json_text_is(scan, "metric", metric);
-    char *bar = bar_of(terminal, json_object_get(scan, "versions"), version);
+    char *bar =
+        bar_of(terminal, json_number_at(version, "slope"), json_number_at(steepest, metric));
     char *loaded = loaded_by(version);
 
     table_add(table, ALIGN_LEFT, TONE_PLAIN, "%s", label_of(version));
@@ -205,6 +228,7 @@ void text_versions_table(const struct terminal *terminal, const json_t *scan)
 {
     const json_t *versions = json_object_get(scan, "versions"), *version;
     const char *package = json_text_at(scan, "package");
+    json_t *steepest = steepest_by_metric(versions);
     struct table table = {0};
     size_t i;
 
@@ -217,7 +241,8 @@ void text_versions_table(const struct terminal *terminal, const json_t *scan)
               json_object_get(query_run(scan), "x") ? "ticks" : "iterations");
     table_end_row(&table);
     json_array_foreach (versions, i, version)
-        add_row(&table, terminal, scan, version);
+        add_row(&table, terminal, scan, steepest, version);
+    json_decref(steepest);
     fputc('\n', terminal->stream);
     table_flush(&table, terminal);
 
@@ -237,10 +262,12 @@ void text_versions_table(const struct terminal *terminal, const json_t *scan)
 void text_versions_headline(const struct terminal *terminal, const json_t *scan)
 {
     const json_t *boundaries = json_object_get(scan, "boundaries"), *boundary;
+    json_t *index = index_versions(scan);
     size_t i;
 
     json_array_foreach (boundaries, i, boundary)
-        print_boundary(terminal, scan, boundary);
+        print_boundary(terminal, scan, index, boundary);
+    json_decref(index);
     if (json_array_size(boundaries) == 0)
         print_no_boundary(terminal, scan);
     if (!json_text_is(scan, "kind", "bisect"))
@@ -254,11 +281,12 @@ void text_versions_body(const struct terminal *terminal, const json_t *scan)
 
     if (json_array_size(json_object_get(scan, "versions")) > 0)
         text_versions_table(terminal, scan);
-    if (json_text_is(result, "verdict", "growing") &&
-        json_array_size(json_object_get(result, "sites"))) {
+    if (query_shows_growth(result) && json_array_size(json_object_get(result, "sites")) > 0) {
+        json_t *index = index_versions(scan);
         fputc('\n', terminal->stream);
-        terminal_print(terminal, TONE_FAINT, "  In %s:",
-                       label_of(find_version(scan, json_text_at(scan, "result_version"))));
+        terminal_print(terminal, TONE_FAINT,
+                       "  In %s:", label_named(index, json_text_at(scan, "result_version")));
         text_sites(terminal, result);
+        json_decref(index);
     }
 }

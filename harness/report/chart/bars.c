@@ -94,26 +94,20 @@ static void draw_version(const struct canvas *canvas, const json_t *version, int
     fputs("</text>\n", canvas->stream);
 }
 
-static void draw_boundaries(FILE *stream, const json_t *scan, const json_t *version, int top)
+static void draw_boundary(FILE *stream, const json_t *boundary, const json_t *version, int top)
 {
-    const json_t *boundary;
-    size_t index;
-
-    json_array_foreach (json_object_get(scan, "boundaries"), index, boundary) {
-        if (!json_text_is(boundary, "after", json_text_at(version, "version")))
-            continue;
-        fprintf(stream,
-                "<line class=\"fit\" x2=\"100%%\" y1=\"%d\" y2=\"%d\"/>"
-                "<text class=\"end name\" x=\"100%%\" y=\"%d\">",
-                top, top, json_text_is(version, "verdict", "growing") ? top - 6 : top + 15);
-        escape_xml(stream, json_text_at(boundary, "kind"));
-        fputs("</text>\n", stream);
-    }
+    fprintf(stream,
+            "<line class=\"fit\" x2=\"100%%\" y1=\"%d\" y2=\"%d\"/>"
+            "<text class=\"end name\" x=\"100%%\" y=\"%d\">",
+            top, top, json_text_is(version, "verdict", "growing") ? top - 6 : top + 15);
+    escape_xml(stream, json_text_at(boundary, "kind"));
+    fputs("</text>\n", stream);
 }
 
 void chart_versions(FILE *stream, const json_t *scan)
 {
     const json_t *versions = json_object_get(scan, "versions"), *version, *steepest = NULL;
+    json_t *boundaries = query_group_by(json_object_get(scan, "boundaries"), "after");
     size_t index;
 
     json_array_foreach (versions, index, version)
@@ -132,8 +126,11 @@ void chart_versions(FILE *stream, const json_t *scan)
         canvas_draw_x_axis(&canvas, axis);
     free(axis);
     json_array_foreach (versions, index, version) {
+        const json_t *above = json_object_get(boundaries, json_text_at(version, "version"));
         draw_version(&canvas, version, VERSION_ROW * (int)index);
-        draw_boundaries(stream, scan, version, VERSION_ROW * (int)index);
+        if (above)
+            draw_boundary(stream, json_array_get(above, 0), version, VERSION_ROW * (int)index);
     }
     canvas_close(&canvas);
+    json_decref(boundaries);
 }

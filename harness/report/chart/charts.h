@@ -23,7 +23,7 @@ void chart_ranks(FILE *stream, const json_t *result, const char *metric, const c
 /* A bar for each version of a scan, and its boundaries. */
 void chart_versions(FILE *stream, const json_t *scan);
 
-/* The metric's growing stacks, outermost call on top, each as wide as its slope. */
-void chart_flame(FILE *stream, const json_t *result, const char *metric);
+/* The stacks of these sites of the metric, outermost call on top, each as wide as its slope. */
+void chart_flame(FILE *stream, const json_t *result, const char *metric, const json_t *sites);
 
 #endif

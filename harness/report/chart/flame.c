@@ -4,6 +4,7 @@
 #include "report/query.h"
 #include "report/sentence.h"
 #include "report/stacks.h"
+#include "support/map.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ struct call {
     const char *name;
     double slope;
     bool in_library, unnamed;
-    struct call *callees;
+    struct call **callees;
     size_t callee_count;
 };
 
@@ -28,19 +29,23 @@ struct flame {
     const char *step;
 };
 
-static struct call *callee_named(struct call *caller, const char *name)
+/* `calls` has every call, by its caller and its name. */
+static struct call *callee_named(struct map *calls, struct call *caller, const char *name)
 {
-    for (size_t i = 0; i < caller->callee_count; i++)
-        if (strcmp(caller->callees[i].name, name) == 0)
-            return &caller->callees[i];
+    const uint64_t key = map_mix_text((uintptr_t)caller, name);
+    struct call *callee = map_get(calls, key);
 
-    struct call *callee = ARRAY_PUSH(caller->callees, caller->callee_count);
-    callee->name = name;
+    if (!callee) {
+        callee = xcalloc(1, sizeof *callee);
+        callee->name = name;
+        *ARRAY_PUSH(caller->callees, caller->callee_count) = callee;
+        map_put(calls, key, callee);
+    }
     return callee;
 }
 
 /* Frames without a name are cut to their module and merged: their offsets would only shred it. */
-static void add_stack(struct call *call, struct growing_stack *stack)
+static void add_stack(struct map *calls, struct call *call, struct growing_stack *stack)
 {
     call->slope += stack->slope;
     for (size_t i = 0, rows = 0; i < stack->frames.count && rows < MOST_ROWS; i++) {
@@ -49,7 +54,7 @@ static void add_stack(struct call *call, struct growing_stack *stack)
             *offset = '\0';
         if (offset && call->unnamed && strcmp(call->name, name) == 0)
             continue;
-        call = callee_named(call, name);
+        call = callee_named(calls, call, name);
         call->slope += stack->slope;
         call->in_library = i >= stack->entry;
         call->unnamed = offset || *name == '[';
@@ -57,16 +62,15 @@ static void add_stack(struct call *call, struct growing_stack *stack)
     }
 }
 
-static void free_callees(struct call *call)
+static void free_call(void *call)
 {
-    for (size_t i = 0; i < call->callee_count; i++)
-        free_callees(&call->callees[i]);
-    free(call->callees);
+    free(((struct call *)call)->callees);
+    free(call);
 }
 
 static int steepest_first(const void *first, const void *second)
 {
-    const struct call *a = first, *b = second;
+    const struct call *a = *(struct call *const *)first, *b = *(struct call *const *)second;
     return a->slope == b->slope ? strcmp(a->name, b->name) : (a->slope < b->slope ? 1 : -1);
 }
 
@@ -81,12 +85,12 @@ static int arrange(const struct flame *flame, struct call *call)
     int rows = 0;
 
     if (call->callee_count > 1)
-        qsort(call->callees, call->callee_count, sizeof *call->callees, steepest_first);
+        qsort(call->callees, call->callee_count, sizeof(struct call *), steepest_first);
     while (call->callee_count > 0 &&
-           width_of(flame, &call->callees[call->callee_count - 1]) < NARROWEST)
-        free_callees(&call->callees[--call->callee_count]);
+           width_of(flame, call->callees[call->callee_count - 1]) < NARROWEST)
+        call->callee_count--;
     for (size_t i = 0; i < call->callee_count; i++) {
-        const int needed = 1 + arrange(flame, &call->callees[i]);
+        const int needed = 1 + arrange(flame, call->callees[i]);
         rows = needed > rows ? needed : rows;
     }
     return rows;
@@ -119,19 +123,20 @@ static void draw_box(const struct flame *flame, const struct call *call, double 
 static void draw_callees(const struct flame *flame, const struct call *call, double left, int row)
 {
     for (size_t i = 0; i < call->callee_count; i++) {
-        draw_box(flame, &call->callees[i], left, row);
-        draw_callees(flame, &call->callees[i], left, row + 1);
-        left += width_of(flame, &call->callees[i]);
+        draw_box(flame, call->callees[i], left, row);
+        draw_callees(flame, call->callees[i], left, row + 1);
+        left += width_of(flame, call->callees[i]);
     }
 }
 
-void chart_flame(FILE *stream, const json_t *result, const char *metric)
+void chart_flame(FILE *stream, const json_t *result, const char *metric, const json_t *sites)
 {
-    struct growing_stacks stacks = growing_stacks_of(result, metric);
+    struct growing_stacks stacks = growing_stacks_of(sites);
     struct call root = {0};
+    struct map calls = {0};
 
     for (size_t i = 0; i < stacks.count; i++)
-        add_stack(&root, &stacks.items[i]);
+        add_stack(&calls, &root, &stacks.items[i]);
 
     const struct flame flame = {stream, query_metric(result, metric), root.slope,
                                 sentence_step(result)};
@@ -139,6 +144,7 @@ void chart_flame(FILE *stream, const json_t *result, const char *metric)
     canvas_open(&canvas, "A flame graph of growth by call");
     draw_callees(&flame, &root, 0, 0);
     canvas_close(&canvas);
-    free_callees(&root);
+    map_free(&calls, free_call);
+    free(root.callees);
     growing_stacks_free(&stacks);
 }

@@ -4,6 +4,7 @@
 #include "support/json.h"
 
 #include <math.h>
+#include <string.h>
 
 /* The format has no escape, and ';' ends a frame. */
 static void put_frame(FILE *stream, const char *name, char end)
@@ -14,9 +15,9 @@ static void put_frame(FILE *stream, const char *name, char end)
 }
 
 /* The root is the result's name, if it has one, and then the metric, unless that is the heap. */
-static void put_metric(FILE *stream, const char *name, const json_t *result, const char *metric)
+static void put_metric(FILE *stream, const char *name, const char *metric, const json_t *sites)
 {
-    struct growing_stacks stacks = growing_stacks_of(result, metric);
+    struct growing_stacks stacks = growing_stacks_of(sites);
 
     for (size_t i = 0; i < stacks.count; i++) {
         const struct string_list *frames = &stacks.items[i].frames;
@@ -25,7 +26,7 @@ static void put_metric(FILE *stream, const char *name, const json_t *result, con
 
         if (name)
             put_frame(stream, name, ';');
-        if (query_metric(result, metric) != query_metric(result, "heap"))
+        if (strcmp(metric, "heap") != 0)
             put_frame(stream, metric, ';');
         for (size_t j = 0; j < frames->count; j++)
             put_frame(stream, frames->items[j], j + 1 < frames->count ? ';' : ' ');
@@ -34,14 +35,22 @@ static void put_metric(FILE *stream, const char *name, const json_t *result, con
     growing_stacks_free(&stacks);
 }
 
+static void put_run(FILE *stream, const char *name, const json_t *run)
+{
+    json_t *sites = query_group_by(json_object_get(run, "sites"), "metric"), *metric;
+    const char *metric_name;
+
+    json_object_foreach (json_object_get(run, "metrics"), metric_name, metric)
+        if (!json_text_is(metric, "unit", "count"))
+            put_metric(stream, name, metric_name, json_object_get(sites, metric_name));
+    json_decref(sites);
+}
+
 void folded_write(FILE *stream, const json_t *results)
 {
-    const char *name, *metric_name;
-    json_t *result, *metric;
+    const char *name;
+    json_t *result;
 
     json_object_foreach ((json_t *)results, name, result)
-        json_object_foreach (json_object_get(query_run(result), "metrics"), metric_name, metric)
-            if (!json_text_is(metric, "unit", "count"))
-                put_metric(stream, json_object_size(results) > 1 ? name : NULL, query_run(result),
-                           metric_name);
+        put_run(stream, json_object_size(results) > 1 ? name : NULL, query_run(result));
 }

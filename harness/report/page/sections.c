@@ -209,32 +209,33 @@ void section_site_list(const struct document *document, const json_t *result, si
     write_sites(document, result, json_object_get(result, "sites"), most);
 }
 
-static bool has_site(const json_t *result, const char *metric)
+static bool any_grows(const json_t *sites)
 {
     const json_t *site;
     size_t index;
 
-    json_array_foreach (json_object_get(result, "sites"), index, site)
-        if (json_text_is(site, "metric", metric) && json_number_at(site, "slope") > 0)
+    json_array_foreach (sites, index, site)
+        if (json_number_at(site, "slope") > 0)
             return true;
     return false;
 }
 
 static void draw_flames(FILE *stream, const json_t *result)
 {
+    json_t *sites = query_group_by(json_object_get(result, "sites"), "metric"), *metric;
     const char *name;
-    json_t *metric;
 
     json_object_foreach (json_object_get(result, "metrics"), name, metric) {
-        if (!has_site(result, name))
+        if (!any_grows(json_object_get(sites, name)))
             continue;
         open_figure(stream, "flame",
                     xasprintf("%s per %s, by call. Each call lies under its caller; "
                               "those inside a library are orange.",
                               name, sentence_step(result)));
-        chart_flame(stream, result, name);
+        chart_flame(stream, result, name, json_object_get(sites, name));
         close_figure(stream);
     }
+    json_decref(sites);
 }
 
 static void write_growth_sites(const struct document *document, const json_t *result)
@@ -310,8 +311,8 @@ void sections_write(const struct document *document, const json_t *result)
         write_scan(document, result);
         return;
     }
-    if (deciding && json_object_get(result, "reason"))
-        document_paragraph(document, TONE_FAINT, "What follows was measured until then.");
+    if (json_object_get(result, "reason"))
+        document_take_paragraph(document, TONE_STRONG, sentence_until_then(result));
     if (deciding && has_charts(document))
         draw_series(document->stream, result, deciding, LEAD_HEIGHT);
     write_growth_sites(document, result);
