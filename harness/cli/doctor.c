@@ -21,8 +21,10 @@ static enum status examine(void)
 
     process_catch_interrupts();
     doctor_check_core(&doctor);
-    if (!doctor.broken)
+    if (!doctor.broken && !process_interrupt())
         doctor_check_libraries(&doctor);
+    if (process_interrupt())
+        fputs("memslope: interrupted, so the rest was not tried\n", stderr);
     return doctor.broken || process_interrupt() ? STATUS_FAILED : STATUS_PASS;
 }
 

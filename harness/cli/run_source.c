@@ -105,8 +105,7 @@ enum status run_with_source(const struct source_request *request,
     if (request->kept && *result) {
         const struct string_list arguments = {options->command.items + 1,
                                               options->command.count - 1};
-        json_object_set_new(*result, "source",
-                            compile_json(&test.source, &test.compile, &arguments, NULL));
+        json_object_set_new(*result, "source", case_json(&test, &arguments, NULL));
     }
     case_file_free(&test.source);
     return status;

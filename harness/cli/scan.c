@@ -9,6 +9,7 @@
 #include "support/memory.h"
 #include "versions/hunt.h"
 #include "versions/key.h"
+#include "versions/progress.h"
 
 #include <stddef.h>
 #include <string.h>
@@ -49,7 +50,9 @@ static const struct option_spec origin_flags[] = {
 
 static const struct option_spec answer_flags[] = {
     {"slope-above", "SIZE", OPTION_SIZE, FIELD(slope_above),
-     .help = "count only growth of more than SIZE per iteration"},
+     .help = "count a version as good unless a metric grows by more\n"
+             "than SIZE per iteration (per second with --tick-every),\n"
+             "in its own unit: 1kB is also 1,000 descriptors"},
     {"fresh", NULL, OPTION_FLAG, FIELD(fresh), .help = "measure again what the cache could answer"},
     {"json", "FILE", OPTION_TEXT, FIELD(json_path),
      .help = "write the result there; - is standard output"},
@@ -164,6 +167,16 @@ static int check_operands(const struct hunt_command *command, const struct argum
     return 0;
 }
 
+/* Or every version would be installed, and then skipped for the same reason. */
+static int check_scratch(const struct measure_options *options)
+{
+    struct case_build build;
+    const int result = case_build_begin(&build, options);
+
+    case_build_free(&build);
+    return result;
+}
+
 static enum status run_hunt(const struct hunt_command *command, int argc, char **argv)
 {
     struct measure_options options = {0};
@@ -185,6 +198,7 @@ static enum status run_hunt(const struct hunt_command *command, int argc, char *
     struct test_case test = {0};
     struct origin origin = {0};
     enum status status = STATUS_USAGE;
+    bool is_ready = false;
 
     if (arguments_parse(&syntax, argc, argv, &arguments) == 0) {
         test = (struct test_case){.compile = request.compile, .arguments = arguments.program};
@@ -196,10 +210,16 @@ static enum status run_hunt(const struct hunt_command *command, int argc, char *
         else if (check_operands(command, &arguments) == 0 && measure_flags_finish(&options) == 0 &&
                  output_check(request.json_path) == 0 &&
                  case_open(&test, arguments.operands.items[0], &options) == 0 &&
-                 origin_open(&origin, &request.origin, &test) == 0)
-            status = hunt_and_report(command, &request,
-                                     &(struct bench){&origin, &test, &options,
-                                                     options_key(groups, &options), request.fresh});
+                 check_scratch(&options) == 0 && origin_open(&origin, &request.origin, &test) == 0)
+            is_ready = true;
+    }
+    if (is_ready) {
+        status = hunt_and_report(command, &request,
+                                 &(struct bench){&origin, &test, &options,
+                                                 options_key(groups, &options), request.fresh});
+    } else if (status == STATUS_USAGE && process_interrupt()) {
+        progress_say("interrupted before any version was tried");
+        status = STATUS_INCONCLUSIVE;
     }
     origin_close(&origin);
     case_file_free(&test.source);

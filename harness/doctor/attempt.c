@@ -2,6 +2,7 @@
 
 #include "doctor/sample.h"
 #include "launch/process.h"
+#include "launch/scratch.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -49,11 +50,16 @@ static json_t *run_in(const char *folder, const struct string_list *arguments)
     return result;
 }
 
+char *doctor_make_scratch(void)
+{
+    const char *chosen = getenv("MEMSLOPE_SCRATCH");
+    return scratch_make(chosen && *chosen ? chosen : NULL);
+}
+
 /* Frees the arguments. With a source, its file is the last of them. */
 static json_t *run(struct string_list *arguments, const char *source)
 {
-    const char *scratch = getenv("MEMSLOPE_SCRATCH");
-    char *folder = folder_make_scratch(scratch && *scratch ? scratch : NULL);
+    char *folder = doctor_make_scratch();
     json_t *result = NULL;
 
     if (folder) {

@@ -4,6 +4,9 @@
 
 #include <jansson.h>
 
+/* Where `run` would make its own. The caller removes it, and frees the path. */
+char *doctor_make_scratch(void);
+
 /*
  * Each returns the result of a run that was measured, for the caller to release; else NULL and an
  * error of one line. Options end with NULL.

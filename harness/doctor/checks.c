@@ -32,8 +32,7 @@ void doctor_say(struct doctor *doctor, const char *subject, enum health health, 
 
 static void check_scratch(struct doctor *doctor)
 {
-    const char *chosen = getenv("MEMSLOPE_SCRATCH");
-    char *folder = folder_make_scratch(chosen && *chosen ? chosen : NULL);
+    char *folder = doctor_make_scratch();
     struct statvfs space = {0};
 
     if (!folder) {

@@ -156,7 +156,7 @@ void doctor_check_libraries(struct doctor *doctor)
 {
     const bool compiles = check_compiler(doctor);
 
-    for (size_t i = 0; i < COUNT_OF(library_checks); i++) {
+    for (size_t i = 0; i < COUNT_OF(library_checks) && !process_interrupt(); i++) {
         if (compiles)
             check_library(doctor, &library_checks[i]);
         else

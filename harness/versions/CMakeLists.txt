@@ -2,6 +2,7 @@ target_sources(memslope_core PRIVATE
   bisect.c
   cache.c
   case.c
+  case_headers.c
   conda.c
   git.c
   git_build.c

@@ -43,16 +43,21 @@ static void confirm(struct hunt *hunt, struct step *step)
     struct step again = {.version = step->version};
     enum side side = SIDE_UNDECIDED;
 
-    for (int repeat = 1; repeat <= CONFIRMING_TRIES && side == SIDE_UNDECIDED; repeat++) {
+    for (int repeat = 1; repeat <= CONFIRMING_TRIES && !side_is_decided(side); repeat++) {
         hunt_try(hunt, &again, (struct attempt){.repeat = repeat}, "[confirming]");
+        if (process_interrupt())
+            break;
         side = hunt_side(hunt, &again);
     }
     step->confirmed = side == hunt_side(hunt, step);
-    if (!step->confirmed && side != SIDE_UNTRIED)
+    if (!step->confirmed && !process_interrupt())
         step->reason =
-            xasprintf("one run was %s and the next %s; if the growth depends on the launch, "
-                      "--launches 16 settles it",
-                      step_verdict(step), step_verdict(&again));
+            again.reason
+                ? xasprintf("one run was %s, and the next had no verdict: %s", step_verdict(step),
+                            again.reason)
+                : xasprintf("one run was %s and the next %s; if the growth depends on the launch, "
+                            "--launches 16 settles it",
+                            step_verdict(step), step_verdict(&again));
     step_reset(&again);
 }
 
@@ -64,6 +69,17 @@ static void try_next(struct hunt *hunt, const struct chain *chain, struct halvin
 
     hunt_try(hunt, chain->steps[halving.next], (struct attempt){0}, lead);
     free(lead);
+}
+
+static void note_range_left(struct hunt *hunt, const struct chain *chain)
+{
+    const struct halving halving = next_move(hunt, chain);
+
+    if (halving.move == HALVING_TRY_MIDDLE || halving.move == HALVING_FOUND)
+        string_list_take(&hunt->notes,
+                         xasprintf("So far, the change is after %s, and by %s at the latest.",
+                                   chain->steps[halving.before]->label,
+                                   chain->steps[halving.after]->label));
 }
 
 static struct halving search(struct hunt *hunt, const struct chain *chain)
@@ -79,6 +95,7 @@ static struct halving search(struct hunt *hunt, const struct chain *chain)
         else if (halving.move != HALVING_ENDS_AGREE || !turn_to_slope(hunt, before, after))
             return halving;
     }
+    note_range_left(hunt, chain);
     return (struct halving){.move = HALVING_NO_ENDS};
 }
 
@@ -123,11 +140,11 @@ static void search_merged(struct hunt *hunt, const struct step *before, const ch
         found = base && search_branch(hunt, base, parents.items[i], merge, hunt_side(hunt, merge));
         free(base);
     }
-    if (parents.count > 1)
+    if (parents.count > 1 && !process_interrupt())
         string_list_take(&hunt->notes,
                          xasprintf(found ? "The change was merged by %s."
-                                         : "%s is a merge, and the branch that it brought in did "
-                                           "not show the change by itself.",
+                                         : "%s is a merge, and the change was not found on the "
+                                           "branch that it brought in.",
                                    merge->label));
     string_list_free(&parents);
 }

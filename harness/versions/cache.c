@@ -14,10 +14,14 @@
 #include <unistd.h>
 
 #define COMPLETE_MARK ".memslope-complete"
+#define ELSEWHERE     " (XDG_CACHE_HOME moves it)"
+
+/* Of the layout and all that is in it. A cache with no file named "format" has the first. */
+enum { CACHE_FORMAT = 1, LONGEST_FORMAT_FILE = 64 };
 
 enum { POLL_MICROSECONDS = 100000 };
 
-char *cache_root(void)
+static char *root_path(void)
 {
     const char *base = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
 
@@ -29,25 +33,65 @@ char *cache_root(void)
     return NULL;
 }
 
-static int make_folders(char *path)
+static int check_format(const char *root)
+{
+    char *path = xasprintf("%s/format", root), *end;
+    const bool exists = access(path, F_OK) == 0;
+    char *text = exists ? file_read(path, LONGEST_FORMAT_FILE, NULL) : xstrdup("1");
+    const long format = text ? strtol(text, &end, 10) : 0;
+    int result = text ? 0 : -1;
+
+    if (text && (format < 1 || end[strspn(end, " \r\n")]))
+        result = error_set("%s should hold a whole number from 1", path);
+    else if (format > CACHE_FORMAT)
+        result = error_set("%s: format %ld is newer than format %d, which memslope %s reads; use a "
+                           "newer memslope, or another cache" ELSEWHERE,
+                           path, format, CACHE_FORMAT, MEMSLOPE_VERSION);
+    free(text);
+    free(path);
+    return result;
+}
+
+/* A cache that cannot be written to can still be read. */
+static void state_format(const char *root)
+{
+    char *path = xasprintf("%s/format", root), *text = xasprintf("%d\n", CACHE_FORMAT);
+
+    if (access(path, F_OK) != 0)
+        file_replace(path, text, strlen(text));
+    free(text);
+    free(path);
+}
+
+char *cache_root(void)
+{
+    char *root = root_path();
+
+    if (!root || check_format(root) == 0)
+        return root;
+    free(root);
+    return NULL;
+}
+
+static int make_folders(char *path, mode_t mode)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(path, 0777);
+        mkdir(path, mode);
         *slash = '/';
     }
-    if (mkdir(path, 0777) != 0 && errno != EEXIST)
-        return error_set_errno("cannot make the cache (XDG_CACHE_HOME moves it): %s", path);
+    if (mkdir(path, mode) != 0 && errno != EEXIST)
+        return error_set_errno("cannot make the cache" ELSEWHERE ": %s", path);
     return 0;
 }
 
-static int open_lock(const char *locked)
+static int open_lock(const char *locked, int mode)
 {
     char *path = xasprintf("%s.lock", locked);
-    int fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    int fd = open(path, (mode == LOCK_SH ? O_RDONLY : O_RDWR) | O_CREAT | O_CLOEXEC, 0666);
 
     if (fd < 0)
-        error_set_errno("cannot write to the cache (XDG_CACHE_HOME moves it): %s", path);
+        error_set_errno("cannot write to the cache" ELSEWHERE ": %s", path);
     free(path);
     return fd;
 }
@@ -61,7 +105,7 @@ static bool is_taken(int fd, int mode)
 /* By polling, so that an interrupt is noticed. */
 static int lock(const char *locked, int mode)
 {
-    int fd = open_lock(locked);
+    int fd = open_lock(locked, mode);
 
     if (fd >= 0 && is_taken(fd, mode))
         progress_say("waiting for another memslope, which is busy with %s", locked);
@@ -75,6 +119,18 @@ static int lock(const char *locked, int mode)
     return fd;
 }
 
+/* Private when it is new: it holds sources, results and libraries that will be run. */
+static int enter(char *root)
+{
+    char *whole = xasprintf("%s/cache", root);
+    const int fd = make_folders(root, 0700) == 0 ? lock(whole, LOCK_SH) : -1;
+
+    if (fd >= 0)
+        state_format(root);
+    free(whole);
+    return fd;
+}
+
 char *cache_path(const char *part, const char *name)
 {
     static int in_use = -1;
@@ -83,13 +139,12 @@ char *cache_path(const char *part, const char *name)
     if (!root)
         return NULL;
 
-    char *whole = xasprintf("%s/cache", root), *folder = xasprintf("%s/%s", root, part);
-    if (in_use < 0 && make_folders(root) == 0)
-        in_use = lock(whole, LOCK_SH);
-    if (in_use >= 0 && make_folders(folder) == 0)
+    char *folder = xasprintf("%s/%s", root, part);
+    if (in_use < 0)
+        in_use = enter(root);
+    if (in_use >= 0 && make_folders(folder, 0777) == 0)
         path = xasprintf("%s/%s", folder, name);
     free(folder);
-    free(whole);
     free(root);
     return path;
 }
@@ -171,7 +226,7 @@ int cache_clear(const char *part)
     char *whole = xasprintf("%s/cache", root), *folder = xasprintf("%s/%s", root, part);
     int result = 0;
     if (access(folder, F_OK) == 0) {
-        int fd = open_lock(whole);
+        int fd = open_lock(whole, LOCK_EX);
         if (fd < 0)
             result = -1;
         else if (is_taken(fd, LOCK_EX))

@@ -9,7 +9,7 @@
 #define CACHE_GIT   "git"   /* built commits */
 #define CACHE_STEPS "steps" /* measurements */
 
-/* The caller frees the paths. This one makes nothing. */
+/* The caller frees the paths. This one makes nothing. Each fails if the format is a newer one. */
 char *cache_root(void);
 
 /* Makes the part if need be. From then on, the cache cannot be cleared under this command. */

@@ -3,6 +3,7 @@
 #include "measure/launch.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "versions/case_headers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,11 +14,25 @@ int case_open(struct test_case *test, const char *path, const struct measure_opt
     return compile_check_options(&test->compile) == 0 ? case_file_read(&test->source, path) : -1;
 }
 
+json_t *case_json(const struct test_case *test, const struct string_list *arguments,
+                  const struct executable *executable)
+{
+    json_t *json = compile_json(&test->source, &test->compile, arguments, executable);
+
+    case_headers_add(json, &test->source, test->compile.cflags);
+    return json;
+}
+
+int case_build_begin(struct case_build *build, const struct measure_options *options)
+{
+    *build = (struct case_build){.folder = launch_make_folder(options)};
+    return build->folder ? 0 : -1;
+}
+
 int case_build(const struct test_case *test, const struct measure_options *options,
                const char *prefix, struct case_build *build)
 {
-    *build = (struct case_build){.folder = launch_make_folder(options)};
-    if (!build->folder)
+    if (case_build_begin(build, options) != 0)
         return -1;
     return compile_case(&test->source, &test->compile, prefix, build->folder, &build->executable);
 }
@@ -46,9 +61,8 @@ enum status case_measure(const struct test_case *test, const struct case_build *
         /* Its scratch folder will be gone. */
         json_array_set_new(json_object_get(*result, "command"), 0,
                            json_text(basename(build->executable.path)));
-        json_object_set_new(
-            *result, "source",
-            compile_json(&test->source, &test->compile, &test->arguments, &build->executable));
+        json_object_set_new(*result, "source",
+                            case_json(test, &test->arguments, &build->executable));
     }
     string_list_free(&own.command);
     return status;

@@ -19,6 +19,13 @@ struct case_build {
 /* Call case_file_free() on the case's source whether or not this succeeds. */
 int case_open(struct test_case *test, const char *path, const struct measure_options *options);
 
+/* A result's "source". `executable` is NULL if the user compiled it. */
+json_t *case_json(const struct test_case *test, const struct string_list *arguments,
+                  const struct executable *executable);
+
+/* Only makes the folder to build in. Call case_build_free() whatever this returns. */
+int case_build_begin(struct case_build *build, const struct measure_options *options);
+
 /* `prefix` is NULL for the system's libraries. Call case_build_free() whatever this returns. */
 int case_build(const struct test_case *test, const struct measure_options *options,
                const char *prefix, struct case_build *build);

@@ -53,7 +53,9 @@ static int run_client(const char *action, const struct string_list *arguments, c
 
     const struct process_spec spec = {.argv = words.items, .output = output};
     int result = process_run(&spec, &outcome);
-    if (result == 0 && (outcome.status != 0 || process_interrupt())) {
+    if (process_interrupt()) {
+        result = error_set("interrupted");
+    } else if (result == 0 && outcome.status != 0) {
         char *line = log_telling_line(*output);
         result = error_set("%s %s failed: %s", basename(client), action, line);
         free(line);
@@ -131,6 +133,21 @@ static json_t *search_channel(const char *package)
     return index;
 }
 
+/* NULL if it is damaged, and so must be asked for again. */
+static json_t *read_index(const char *path)
+{
+    json_t *index = json_read_object(path, MAX_INDEX), *builds;
+    bool whole = json_object_size(index) > 0;
+    const char *version;
+
+    json_object_foreach (index, version, builds)
+        whole = whole && check_name("version", version) == 0 && json_is_array(builds);
+    if (whole)
+        return index;
+    json_decref(index);
+    return NULL;
+}
+
 /* An old list will do where the channel cannot be reached, as on a compute node. */
 static int load_index(struct conda *conda)
 {
@@ -142,14 +159,14 @@ static int load_index(struct conda *conda)
     bool kept = path && stat(path, &status) == 0;
 
     if (kept)
-        conda->index = json_read_object(path, MAX_INDEX);
+        conda->index = read_index(path);
     if (path && (!conda->index || time(NULL) - status.st_mtime > INDEX_LIFETIME_SECONDS)) {
         json_t *fresh = search_channel(conda->package);
         if (fresh) {
             json_decref(conda->index);
             conda->index = fresh;
             json_write(fresh, path);
-        } else if (conda->index) {
+        } else if (conda->index && !process_interrupt()) {
             progress_say("using an older list of versions: %s", error_message());
         }
     }
@@ -278,7 +295,7 @@ static char *resolve_version(struct conda *conda, const char *wanted)
     for (size_t i = versions.count; i-- > 0 && !version;)
         if (!wanted || conda_version_matches(versions.items[i], wanted))
             version = xstrdup(versions.items[i]);
-    if (!version && versions.count > 0)
+    if (!version)
         error_set("conda-forge has no %s %s; its versions run from %s to %s", conda->package,
                   wanted, versions.items[0], versions.items[versions.count - 1]);
     string_list_free(&versions);

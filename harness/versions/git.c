@@ -77,7 +77,7 @@ static char *mirror(const char *url)
     char *name = xasprintf("mirror-%016" PRIx64, map_mix_text(0, url));
     char *folder = cache_prefix(CACHE_GIT, name, clone_mirror, (void *)url);
 
-    if (folder && succeeded(run_git(folder, "fetch", "-q", NULL)) != 0)
+    if (folder && succeeded(run_git(folder, "fetch", "-q", NULL)) != 0 && !process_interrupt())
         progress_say("using the commits fetched before: %s", error_message());
     free(name);
     return folder;
@@ -236,7 +236,8 @@ static void fetch_submodules(const struct git *git, const char *folder)
 
     if (origin)
         free(run_git(folder, "config", "remote.origin.url", origin, NULL));
-    if (succeeded(run_git(folder, "submodule", "update", "--init", "--recursive", NULL)) != 0)
+    if (succeeded(run_git(folder, "submodule", "update", "--init", "--recursive", NULL)) != 0 &&
+        !process_interrupt())
         progress_say("building without submodules: %s", error_message());
     free(origin);
 }

@@ -1,6 +1,7 @@
 #include "versions/hunt.h"
 
 #include "launch/process.h"
+#include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -68,7 +69,9 @@ void hunt_try(struct hunt *hunt, struct step *step, struct attempt attempt, cons
 {
     step_measure(step, &hunt->bench, attempt);
     if (process_interrupt()) {
-        step_reset(step);
+        /* A verdict may be that of a search cut short. Growth seen on the way is worth showing. */
+        if (step_is_decided(step) || !query_shows_growth(step->result))
+            step_reset(step);
         return;
     }
 
@@ -79,9 +82,23 @@ void hunt_try(struct hunt *hunt, struct step *step, struct attempt attempt, cons
     free(finding);
 }
 
-enum side hunt_side(const struct hunt *hunt, const struct step *step)
+static bool counts(const struct criterion *criterion, const char *name, const json_t *metric)
+{
+    return !json_is_false(json_object_get(metric, "gated")) &&
+           (!criterion->metric || strcmp(name, criterion->metric) == 0);
+}
+
+bool hunt_is_bad_in(const struct hunt *hunt, const struct step *step, const char *name)
 {
     const struct criterion *criterion = &hunt->criterion;
+    const json_t *metric = query_metric(step->result, name);
+
+    return counts(criterion, name, metric) && query_metric_grows(metric) &&
+           (criterion->slope == 0 || json_number_at(metric, "slope") > criterion->slope);
+}
+
+enum side hunt_side(const struct hunt *hunt, const struct step *step)
+{
     enum side side = SIDE_GOOD;
     const char *name;
     json_t *metric;
@@ -91,13 +108,10 @@ enum side hunt_side(const struct hunt *hunt, const struct step *step)
     if (!step_is_decided(step))
         return SIDE_UNDECIDED;
     json_object_foreach (json_object_get(step->result, "metrics"), name, metric) {
-        if (!json_true_at(metric, "gated") ||
-            (criterion->metric && strcmp(name, criterion->metric) != 0))
-            continue;
-        if (json_text_is(metric, "verdict", "growing") &&
-            (criterion->slope == 0 || json_number_at(metric, "slope") > criterion->slope))
+        if (hunt_is_bad_in(hunt, step, name))
             return SIDE_BAD;
-        if (json_text_is(metric, "verdict", "inconclusive") && criterion->metric)
+        /* Growth too slight to count can decide a run in which another metric is in doubt. */
+        if (counts(&hunt->criterion, name, metric) && !query_is_decided(metric))
             side = SIDE_UNDECIDED;
     }
     return side;
@@ -105,7 +119,7 @@ enum side hunt_side(const struct hunt *hunt, const struct step *step)
 
 static bool passes(const struct step *step, const char *name)
 {
-    const json_t *metric = json_object_get(json_object_get(step->result, "metrics"), name);
+    const json_t *metric = query_metric(step->result, name);
     return json_text_is(metric, "verdict", "flat") || json_text_is(metric, "verdict", "bounded");
 }
 
@@ -127,7 +141,7 @@ const char *hunt_changed_metric(const struct step *a, const struct step *b)
     json_t *metric;
 
     json_object_foreach (json_object_get(a->result, "metrics"), name, metric) {
-        const json_t *other = json_object_get(json_object_get(b->result, "metrics"), name);
+        const json_t *other = query_metric(b->result, name);
         double first = step_growth(a, name), second = step_growth(b, name), ratio = 1;
 
         if (first > 0 && second > 0 && !intervals_overlap(metric, other))

@@ -40,6 +40,9 @@ struct chain hunt_chain(struct hunt *hunt, const struct string_list *versions,
 /* step_measure(), and a line of progress that starts with `lead`. */
 void hunt_try(struct hunt *hunt, struct step *step, struct attempt attempt, const char *lead);
 
+/* Whether this metric alone puts the version on the bad side. */
+bool hunt_is_bad_in(const struct hunt *hunt, const struct step *step, const char *metric);
+
 enum side hunt_side(const struct hunt *hunt, const struct step *step);
 
 /* The metric whose growth differs most between two growing versions, or NULL if none does much. */

@@ -1,16 +1,20 @@
 #include "measure/metric_json.h"
+#include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
+#include "support/memory.h"
 #include "versions/hunt.h"
 #include "versions/makeup.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+/* A version that was growing when it failed says more than one that passed. */
 static int interest(const struct hunt *hunt, const struct step *step)
 {
-    if (!step_is_decided(step))
-        return step->result != NULL;
-    return 2 + (strcmp(step_verdict(step), "growing") == 0) + (hunt_side(hunt, step) == SIDE_BAD);
+    const bool decided = step_is_decided(step);
+
+    return 2 * query_shows_growth(step->result) + decided + (hunt_side(hunt, step) == SIDE_BAD);
 }
 
 /* The newest of those that grow, as upstream would want; for a bisection, its answer. */
@@ -32,35 +36,60 @@ static const struct step *representative(const struct hunt *hunt, bool bisected)
 
 static json_t *unit_of(const struct step *step, const char *metric)
 {
-    return json_text(
-        json_text_at(json_object_get(json_object_get(step->result, "metrics"), metric), "unit"));
+    return json_text(json_text_at(query_metric(step->result, metric), "unit"));
 }
 
 /* One metric down the table where that tells the truth, so that the slopes compare. */
 static const char *metric_to_show(const struct hunt *hunt, const struct step *step,
                                   const char *common)
 {
-    bool grows = strcmp(step_verdict(step), "growing") == 0;
+    const char *deciding = sentence_deciding_metric(step->result), *name;
+    json_t *metric;
 
-    if (json_object_get(json_object_get(step->result, "metrics"), common) &&
-        (!grows || step_growth(step, common) > 0 || hunt->criterion.metric))
+    if (hunt_is_bad_in(hunt, step, common))
         return common;
-    return sentence_deciding_metric(step->result);
+    if (hunt_is_bad_in(hunt, step, deciding))
+        return deciding;
+    json_object_foreach (json_object_get(step->result, "metrics"), name, metric)
+        if (hunt_is_bad_in(hunt, step, name))
+            return name;
+    if (query_metric(step->result, common) &&
+        (!query_shows_growth(step->result) || step_growth(step, common) > 0 ||
+         hunt->criterion.metric))
+        return common;
+    return deciding;
+}
+
+/* With --slope-above, a run that grows only slightly leaves open what it could not judge. */
+static char *doubt_of(const struct hunt *hunt, const struct step *step)
+{
+    const char *name;
+    json_t *metric;
+
+    if (step->reason || hunt_side(hunt, step) != SIDE_UNDECIDED)
+        return step->reason ? xstrdup(step->reason) : NULL;
+    json_object_foreach (json_object_get(step->result, "metrics"), name, metric)
+        if (json_true_at(metric, "gated") && !query_is_decided(metric))
+            return sentence_verdict(step->result, name);
+    return NULL;
 }
 
 static json_t *step_json(const struct hunt *hunt, const struct step *step, const char *common)
 {
-    const char *metric = step_is_decided(step) ? metric_to_show(hunt, step, common) : NULL;
+    char *doubt = doubt_of(hunt, step);
+    const char *metric = doubt ? NULL : metric_to_show(hunt, step, common);
+    const char *verdict = doubt && step_is_decided(step) ? "inconclusive" : step_verdict(step);
     json_t *json = json_pack("{s:o, s:o, s:s, s:o}", "version", json_text(step->version), "label",
-                             json_text(step->label), "verdict", step_verdict(step), "slope",
+                             json_text(step->label), "verdict", verdict, "slope",
                              metric ? json_measured(step_growth(step, metric)) : json_null());
 
     if (metric) {
         json_object_set_new(json, "metric", json_text(metric));
         json_object_set_new(json, "unit", unit_of(step, metric));
     }
-    if (step->reason)
-        json_object_set_new(json, "reason", json_text(step->reason));
+    if (doubt)
+        json_object_set_new(json, "reason", json_text(doubt));
+    free(doubt);
     if (step->result) {
         json_object_set(json, "iterations", json_object_get(step->result, "iterations"));
         json_object_set(json, "libraries", json_object_get(step->result, "libraries"));

@@ -3,6 +3,7 @@
 #include "support/files.h"
 #include "support/memory.h"
 #include "support/version.h"
+#include "versions/cache.h"
 #include "versions/git_build.h"
 
 #include <stdlib.h>
@@ -156,6 +157,16 @@ static int list_commits(struct origin *origin)
     return result;
 }
 
+/* Or every commit would be skipped for the same reason. */
+static int check_cache(void)
+{
+    char *path = cache_path(CACHE_GIT, "");
+    const int result = path ? 0 : -1;
+
+    free(path);
+    return result;
+}
+
 int origin_open(struct origin *origin, const struct origin_request *request,
                 const struct test_case *test)
 {
@@ -166,7 +177,7 @@ int origin_open(struct origin *origin, const struct origin_request *request,
         return conda_open(&origin->conda, request->conda, test) == 0 ? list_releases(origin) : -1;
     if (!request->git)
         return list_given(origin, &request->prefixes);
-    if (git_open(&origin->git, request->git) != 0)
+    if ((test && check_cache() != 0) || git_open(&origin->git, request->git) != 0)
         return -1;
     return request->versions.count ? list_given(origin, &request->versions) : list_commits(origin);
 }

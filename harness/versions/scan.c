@@ -4,6 +4,7 @@
  * two that grew at the same rate for the whole budget.
  */
 #include "launch/process.h"
+#include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -16,7 +17,7 @@ static const double BRIEF_BUDGET_SECONDS = 3;
 
 static bool grows(const struct step *step)
 {
-    return step && step_is_decided(step) && json_text_is(step->result, "verdict", "growing");
+    return step && step_is_decided(step) && query_shows_growth(step->result);
 }
 
 static bool grow_alike(const struct hunt *hunt, const struct step *a, const struct step *b)
@@ -78,7 +79,7 @@ static void note_slope_change(struct hunt *hunt, const struct step *older, const
     if (!name)
         return;
 
-    const json_t *metric = json_object_get(json_object_get(newer->result, "metrics"), name);
+    const json_t *metric = query_metric(newer->result, name);
     string_list_take(&hunt->notes,
                      xasprintf("The slope of %s changes between %s and %s, from %s to %s.", name,
                                older->label, newer->label,

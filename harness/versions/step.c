@@ -2,6 +2,8 @@
 
 #include "launch/compile_prefix.h"
 #include "launch/process.h"
+#include "report/query.h"
+#include "report/reader.h"
 #include "report/sentence.h"
 #include "support/json.h"
 #include "support/map.h"
@@ -14,8 +16,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { MAX_RESULT = 1 << 30 };
+#include <unistd.h>
 
 /*
  * The case is compiled every time, so the program itself stands for all the headers, the compiler,
@@ -44,7 +45,7 @@ static char *saved_path(const struct bench *bench, struct attempt attempt, const
                         const struct executable *executable)
 {
     const struct test_case *test = bench->test;
-    json_t *source = compile_json(&test->source, &test->compile, &test->arguments, NULL);
+    json_t *source = case_json(test, &test->arguments, NULL);
     char *text = json_dumps(source, JSON_COMPACT);
     uint64_t key = map_mix_text(key_mix_environment(key_mix_self(bench->options_key)), text);
 
@@ -60,21 +61,21 @@ static char *saved_path(const struct bench *bench, struct attempt attempt, const
     return path;
 }
 
-static bool is_decided(const json_t *result)
-{
-    return json_text_is(result, "verdict", "growing") || json_text_is(result, "verdict", "flat") ||
-           json_text_is(result, "verdict", "bounded");
-}
-
+/* Growth often ends in a failure, as when memory runs out, so what was seen of it is said too. */
 static char *reason_of(const json_t *result)
 {
-    const char *metric = sentence_deciding_metric(result);
+    const char *metric = sentence_deciding_metric(result), *reason = json_text_at(result, "reason");
 
-    if (is_decided(result))
+    if (query_is_decided(result))
         return NULL;
     if (json_text_is(result, "verdict", "inconclusive") && metric)
         return sentence_verdict(result, metric);
-    return xstrdup(json_text_at(result, "reason"));
+    if (!query_shows_growth(result))
+        return xstrdup(reason);
+
+    char *measured = sentence_until_then(result), *both = xasprintf("%s. %s", reason, measured);
+    free(measured);
+    return both;
 }
 
 static void launch(struct step *step, const struct bench *bench, struct attempt attempt,
@@ -94,21 +95,49 @@ static void launch(struct step *step, const struct bench *bench, struct attempt 
     step->reason = step->misused ? xstrdup(error_message()) : reason_of(step->result);
 }
 
+/* A verdict that its own metrics bear out, or NULL. */
+static json_t *recall(const char *path)
+{
+    if (access(path, F_OK) != 0)
+        return NULL;
+
+    json_t *saved = result_read(path);
+    const char *deciding = sentence_deciding_metric(saved);
+    if (query_is_decided(saved) && deciding && query_is_decided(query_metric(saved, deciding)) &&
+        query_shows_growth(saved) == query_metric_grows(query_metric(saved, deciding)))
+        return saved;
+    if (saved)
+        error_set("%s is damaged", path);
+    progress_say("measuring again: %s", error_message());
+    json_decref(saved);
+    return NULL;
+}
+
+static void warn_of_cache(void)
+{
+    static bool warned;
+
+    if (!warned && !process_interrupt())
+        progress_say("measurements are not kept for next time: %s", error_message());
+    warned = true;
+}
+
 /* Only a verdict is kept: a failure may be the machine's, and gone tomorrow. */
 static void recall_or_launch(struct step *step, const struct bench *bench, struct attempt attempt,
                              const char *prefix, const struct case_build *build)
 {
     char *path = saved_path(bench, attempt, prefix, &build->executable);
-    json_t *saved = path && !bench->fresh ? json_read_object(path, MAX_RESULT) : NULL;
 
-    step->cached = is_decided(saved);
-    if (step->cached)
-        step->result = json_incref(saved);
-    else
+    if (!path)
+        warn_of_cache();
+    step->result = path && !bench->fresh ? recall(path) : NULL;
+    step->cached = step->result != NULL;
+    if (!step->cached) {
         launch(step, bench, attempt, build);
-    if (path && !step->cached && step_is_decided(step) && !process_interrupt())
-        json_write(step->result, path);
-    json_decref(saved);
+        if (path && step_is_decided(step) && !process_interrupt() &&
+            json_write(step->result, path) != 0)
+            warn_of_cache();
+    }
     free(path);
 }
 
@@ -146,16 +175,14 @@ const char *step_verdict(const struct step *step)
     if (step_is_decided(step))
         return json_text_at(step->result, "verdict");
     if (!step->misused &&
-        (is_decided(step->result) || json_text_is(step->result, "verdict", "inconclusive")))
+        (query_is_decided(step->result) || json_text_is(step->result, "verdict", "inconclusive")))
         return "inconclusive";
     return "skipped";
 }
 
 double step_growth(const struct step *step, const char *name)
 {
-    const json_t *metric = json_object_get(json_object_get(step->result, "metrics"), name);
+    const json_t *metric = query_metric(step->result, name);
 
-    if (json_true_at(metric, "gated") && json_text_is(metric, "verdict", "growing"))
-        return json_number_at(metric, "slope");
-    return 0;
+    return query_metric_grows(metric) ? json_number_at(metric, "slope") : 0;
 }
