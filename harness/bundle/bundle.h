@@ -2,15 +2,14 @@
 #ifndef MEMSLOPE_BUNDLE_H
 #define MEMSLOPE_BUNDLE_H
 
-#include "bundle/tarball.h"
+#include "bundle/contents.h"
 #include "support/text.h"
 
 #include <jansson.h>
 
 struct bundle {
     char *folder;
-    struct packed_file *files;
-    size_t file_count;
+    struct contents contents;
     struct string_list warnings; /* for whoever is about to file it */
 };
 

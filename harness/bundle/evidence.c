@@ -13,11 +13,31 @@
 /* 0 if the run cannot be a finding. */
 static int worth_of(const json_t *run, bool in_scan)
 {
-    if (!sentence_deciding_metric(run) || json_text_is(run, "verdict", "failed") ||
-        json_text_is(run, "verdict", "skipped"))
+    const bool ended_early =
+        json_text_is(run, "verdict", "failed") || json_text_is(run, "verdict", "skipped");
+
+    if (!sentence_deciding_metric(run) || (ended_early && !query_shows_growth(run)))
         return 0;
-    return 1 + 4 * json_text_is(run, "verdict", "growing") +
+    return 1 + 8 * query_shows_growth(run) + 4 * !ended_early +
            2 * json_is_object(json_object_get(run, "source")) + !in_scan;
+}
+
+static bool any_header_names(json_t *headers, const char *word)
+{
+    const char *name;
+    json_t *text;
+
+    json_object_foreach (headers, name, text)
+        if (strcmp(basename(name), "memslope.h") != 0 && strstr(json_string_value(text), word))
+            return true;
+    return false;
+}
+
+bool evidence_source_names(const struct evidence *evidence, const char *word)
+{
+    return strstr(json_text_at(evidence->source, "text"), word) ||
+           any_header_names(json_object_get(evidence->source, "headers"), word) ||
+           any_header_names(json_object_get(evidence->source, "searched_headers"), word);
 }
 
 int evidence_gather(struct evidence *evidence, const json_t *results)
@@ -36,7 +56,10 @@ int evidence_gather(struct evidence *evidence, const json_t *results)
     }
     if (json_is_object(json_object_get(evidence->finding, "source")))
         evidence->source = json_object_get(evidence->finding, "source");
-    return best ? 0 : error_set("there is nothing to bundle: every run failed or was skipped");
+    evidence->has_gauges = evidence_source_names(evidence, "memslope_gauge");
+    return best ? 0
+                : error_set("there is nothing to bundle: every run failed or was skipped before "
+                            "any growth showed");
 }
 
 bool evidence_is_control(const struct evidence *evidence, const json_t *result)
@@ -129,6 +152,5 @@ bool evidence_is_metered(const struct evidence *evidence, const char *metric)
         if (strcmp(metric, built_in[i]) == 0)
             return true;
     return !text_starts_with(metric, "mpi.") && !text_starts_with(metric, "hdf5.") &&
-           strcmp(metric, "device") != 0 &&
-           strstr(json_text_at(evidence->source, "text"), "memslope_gauge");
+           strcmp(metric, "device") != 0 && evidence->has_gauges;
 }

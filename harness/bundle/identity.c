@@ -14,6 +14,20 @@
 
 enum { SHORTEST_SECRET = 6, LONGEST_SWITCH = 9, SHORTEST_NAME = 3, UNMISTAKABLE_NAME = 8 };
 
+enum private_kind {
+    PRIVATE_SECRET,
+    PRIVATE_PATH,
+    PRIVATE_NAME,
+    PRIVATE_COMMON_NAME, /* "root" or "vm": an ordinary word too, so replaced only as a name */
+};
+
+struct private_text {
+    enum private_kind kind;
+    char *text, *stand_in;
+    size_t length;
+    struct private_text *next; /* with the same letters, in another case */
+};
+
 /* Names of accounts and machines that are also words of C, of a library or of a report. */
 static const char common_names[] =
     " admin alpine app array base batch buffer build builder cache centos client cloud cluster code"
@@ -33,19 +47,34 @@ static bool is_common(const char *name)
     return common;
 }
 
-/* False if it is known already. */
+static uint64_t mix_letter(uint64_t key, char letter)
+{
+    return map_mix(key, (uint64_t)tolower((unsigned char)letter));
+}
+
+/* False if it is empty, or known already. */
 static bool add(struct identity *identity, enum private_kind kind, const char *text,
                 const char *stand_in)
 {
-    for (size_t i = 0; i < identity->count; i++)
-        if (strcmp(identity->items[i].text, text) == 0)
+    uint64_t key = 0;
+
+    if (!*text)
+        return false;
+    for (const char *at = text; *at; at++) {
+        key = mix_letter(key, *at);
+        map_put(&identity->prefixes, key, (void *)common_names); /* any pointer but NULL */
+    }
+    for (const struct private_text *item = map_get(&identity->texts, key); item; item = item->next)
+        if (strcmp(item->text, text) == 0)
             return false;
     if (kind == PRIVATE_NAME && is_common(text))
         kind = PRIVATE_COMMON_NAME;
-    if (*text)
-        *ARRAY_PUSH(identity->items, identity->count) =
-            (struct private_text){kind, xstrdup(text), xstrdup(stand_in), strlen(text)};
-    return *text;
+
+    struct private_text *item = xmalloc(sizeof *item);
+    *item = (struct private_text){kind, xstrdup(text), xstrdup(stand_in), strlen(text),
+                                  map_get(&identity->texts, key)};
+    map_put(&identity->texts, key, item);
+    return true;
 }
 
 /* Hosts stay apart from each other, so that what is said of each node still makes sense. */
@@ -209,12 +238,6 @@ static void add_secrets(struct identity *identity)
     }
 }
 
-static int longest_first(const void *first, const void *second)
-{
-    const struct private_text *a = first, *b = second;
-    return a->length == b->length ? strcmp(a->text, b->text) : (a->length < b->length ? 1 : -1);
-}
-
 struct identity identity_of(const json_t *results)
 {
     struct identity identity = {0};
@@ -225,19 +248,24 @@ struct identity identity_of(const json_t *results)
         search(&identity, result);
     add_private(&identity, own);
     add_secrets(&identity);
-    if (identity.count > 0)
-        qsort(identity.items, identity.count, sizeof *identity.items, longest_first);
     json_decref(own);
     return identity;
 }
 
+static void free_texts(void *first)
+{
+    for (struct private_text *item = first, *next; item; item = next) {
+        next = item->next;
+        free(item->text);
+        free(item->stand_in);
+        free(item);
+    }
+}
+
 void identity_free(struct identity *identity)
 {
-    for (size_t i = 0; i < identity->count; i++) {
-        free(identity->items[i].text);
-        free(identity->items[i].stand_in);
-    }
-    free(identity->items);
+    map_free(&identity->texts, free_texts);
+    map_free(&identity->prefixes, NULL);
 }
 
 enum context { IN_CODE, IN_TEXT, IN_NAMES };
@@ -260,8 +288,7 @@ static bool is_path_at(const struct private_text *path, const char *start, const
 static bool is_at(const struct private_text *item, const char *start, const char *at,
                   enum context context)
 {
-    if (tolower((unsigned char)*at) != tolower((unsigned char)*item->text) ||
-        (item->kind == PRIVATE_NAME ? strncasecmp : strncmp)(at, item->text, item->length) != 0)
+    if ((item->kind == PRIVATE_NAME ? strncasecmp : strncmp)(at, item->text, item->length) != 0)
         return false;
 
     const int before = at > start ? at[-1] : 0, after = (unsigned char)at[item->length];
@@ -279,22 +306,39 @@ static bool is_at(const struct private_text *item, const char *start, const char
     }
 }
 
+/* Its cost does not depend on how many there are: a large job has thousands of hosts. */
+static const struct private_text *longest_at(const struct identity *identity, const char *start,
+                                             const char *at, enum context context)
+{
+    const struct private_text *longest = NULL;
+    uint64_t key = 0;
+
+    for (const char *end = at; *end; end++) {
+        key = mix_letter(key, *end);
+        if (!map_get(&identity->prefixes, key))
+            break;
+
+        const struct private_text *item = map_get(&identity->texts, key);
+        while (item && !is_at(item, start, at, context))
+            item = item->next;
+        longest = item ? item : longest;
+    }
+    return longest;
+}
+
 /* In one pass, so that no stand-in is itself replaced. */
 static char *replace(const struct identity *identity, const char *text, enum context context)
 {
-    const struct private_text *end = identity->items + identity->count;
     struct buffer clean;
     FILE *stream = buffer_open(&clean);
 
     for (const char *at = text; *at;) {
-        const struct private_text *item = identity->items;
-        while (item < end && !is_at(item, text, at, context))
-            item++;
-        if (item < end)
+        const struct private_text *item = longest_at(identity, text, at, context);
+        if (item)
             fputs(item->stand_in, stream);
         else
             fputc(*at, stream);
-        at += item < end ? item->length : 1;
+        at += item ? item->length : 1;
     }
     return buffer_close(&clean);
 }

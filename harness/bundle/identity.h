@@ -2,25 +2,14 @@
 #ifndef MEMSLOPE_IDENTITY_H
 #define MEMSLOPE_IDENTITY_H
 
+#include "support/map.h"
+
 #include <jansson.h>
 #include <stdbool.h>
 
-enum private_kind {
-    PRIVATE_SECRET,
-    PRIVATE_PATH,
-    PRIVATE_NAME,
-    PRIVATE_COMMON_NAME, /* "root" or "vm": an ordinary word too, so replaced only as a name */
-};
-
-struct private_text {
-    enum private_kind kind;
-    char *text, *stand_in;
-    size_t length;
-};
-
 struct identity {
-    struct private_text *items; /* longest first */
-    size_t count;
+    struct map texts;    /* what is to be replaced, by a hash that ignores letter case */
+    struct map prefixes; /* the same hash of each of their beginnings */
     size_t hosts;
 };
 

@@ -114,6 +114,8 @@ static void write_problem(const struct draft *draft)
 
     document_heading(page, "%s", draft->project->problem);
     document_paragraph(page, TONE_STRONG, "%s.", summary.sentence);
+    if (json_object_get(result, "reason"))
+        document_take_paragraph(page, TONE_STRONG, sentence_until_then(result));
     summary_write_details(page, &summary);
     if (draft->grows && draft->holder && json_array_size(json_object_get(result, "blame")) == 0)
         document_paragraph(page, TONE_PLAIN,
@@ -249,7 +251,7 @@ char *issue_text(const struct evidence *evidence, const char *source_name)
     struct draft draft = {.evidence = evidence,
                           .source_name = source_name,
                           .page = {buffer_open(&text), MARKUP_MARKDOWN, 2},
-                          .grows = json_text_is(evidence->finding, "verdict", "growing")};
+                          .grows = query_shows_growth(evidence->finding)};
     struct table platform = platform_table(evidence->finding);
     const char *name;
     json_t *result;

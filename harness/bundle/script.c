@@ -53,7 +53,7 @@ static struct string_list needs_of(const struct evidence *evidence)
     struct string_list needs = {0};
 
     /* A parallel hdf5.h includes mpi.h itself. */
-    if (query_mpi(evidence->finding) && strstr(json_text_at(evidence->source, "text"), "MPI_"))
+    if (query_mpi(evidence->finding) && evidence_source_names(evidence, "MPI_"))
         string_list_add(&listed, "mpi");
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (string_list_contains(&listed, known[i]))
@@ -107,7 +107,7 @@ static void put_flags(FILE *stream, const struct evidence *evidence)
 /* What grew; or, of a run in which nothing did, all that counted towards its verdict. */
 static bool is_followed(const struct evidence *evidence, const json_t *metric)
 {
-    if (json_text_is(evidence->finding, "verdict", "growing"))
+    if (query_shows_growth(evidence->finding))
         return query_metric_grows(metric);
     return !json_is_false(json_object_get(metric, "gated")) &&
            !json_true_at(metric, "within_capacity");
@@ -145,6 +145,13 @@ static void put_settings(FILE *stream, const json_t *settings)
     }
 }
 
+/* A run that failed would fail again at its full length, with nothing shown. */
+static double iterations_of(const json_t *result)
+{
+    const double share = json_text_is(result, "verdict", "failed") ? 0.5 : 1;
+    return fmax(FEWEST_ITERATIONS, floor(share * json_number_at(result, "iterations")));
+}
+
 static void put_case(FILE *stream, const struct evidence *evidence, const char *source_name)
 {
     const json_t *result = evidence->finding, *launches = json_object_get(result, "launches");
@@ -160,8 +167,7 @@ static void put_case(FILE *stream, const struct evidence *evidence, const char *
     assign(stream, "needs", string_list_join(&needs, " "));
     assign(stream, "mpi", xstrdup(json_text_at(query_mpi(result), "name")));
     fprintf(stream, "ranks=%.0f\niterations=%.0f\nlaunches=%d\nquarantine=%.0f\n",
-            launched ? query_rank_count(result) : 0,
-            fmax(FEWEST_ITERATIONS, json_number_at(result, "iterations")),
+            launched ? query_rank_count(result) : 0, iterations_of(result),
             growing > 0 && growing < json_number_at(launches, "total") ? INTERMITTENT_LAUNCHES : 1,
             json_number_at(json_object_get(result, "options"), "quarantine"));
     fputs("# A line for each metric: the least growth per iteration that counts, and its name.\n",
@@ -187,18 +193,6 @@ char *script_text(const struct evidence *evidence, const char *source_name)
     return buffer_close(&script);
 }
 
-static bool has_ticks(const json_t *source)
-{
-    bool found = strstr(json_text_at(source, "text"), "memslope_tick");
-    const char *name;
-    json_t *header;
-
-    json_object_foreach (json_object_get(source, "headers"), name, header)
-        found = found || (strcmp(basename(name), "memslope.h") != 0 &&
-                          strstr(json_string_value(header), "memslope_tick"));
-    return found;
-}
-
 static void add_unpacked_sources(struct string_list *caveats, const json_t *libs)
 {
     struct string_list words = query_texts(libs, 0);
@@ -217,9 +211,12 @@ struct string_list script_caveats(const struct evidence *evidence)
     const char *name;
     json_t *metric;
 
-    if (!has_ticks(evidence->source))
+    if (!evidence_source_names(evidence, "memslope_tick"))
         string_list_add(&caveats, "The source never calls memslope_tick(), which run.sh needs at "
                                   "the end of each iteration.");
+    if (json_text_is(evidence->finding, "verdict", "failed"))
+        string_list_add(&caveats,
+                        "The measured run failed, so run.sh stops at half its iterations.");
     json_object_foreach (json_object_get(evidence->finding, "metrics"), name, metric) {
         if (query_metric_grows(metric) && !*followed)
             string_list_take(&caveats,

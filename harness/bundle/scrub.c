@@ -1,6 +1,7 @@
 #include "bundle/scrub.h"
 
 #include "measure/library_settings.h"
+#include "support/buffer.h"
 #include "support/json.h"
 #include "support/memory.h"
 
@@ -32,7 +33,7 @@ static enum role role_of(const char *key)
         {"hosts", ROLE_NAMES},     {"file", ROLE_FILE},         {"suppress", ROLE_FILE},
         {"command", ROLE_WORDS},   {"arguments", ROLE_WORDS},   {"launcher", ROLE_WORDS},
         {"cflags", ROLE_WORDS},    {"details", ROLE_BUILD},     {"compiled_with", ROLE_DROPPED},
-        {"private", ROLE_DROPPED}, {"settings", ROLE_SETTINGS},
+        {"private", ROLE_DROPPED}, {"settings", ROLE_SETTINGS}, {"searched_headers", ROLE_CODE},
     };
 
     for (size_t i = 0; i < COUNT_OF(roles); i++)
@@ -46,21 +47,25 @@ static char *without_builder(const char *line)
 {
     static const char *const labels[] = {"Configured by", "Configure host", "Uname information",
                                          "Built by", "Built host"};
-    const char *label = line + strspn(line, " "), *colon = strchr(line, ':'),
-               *at = strchr(line, '@');
+    const char *label = line + strspn(line, " "), *colon = strchr(line, ':');
+    struct buffer clean;
 
     for (size_t i = 0; colon && i < COUNT_OF(labels); i++)
         if (text_starts_with(label, labels[i]))
             return xasprintf("%.*s: REMOVED", (int)(colon - line), line);
-    if (!at)
-        return xstrdup(line);
 
     /* "Package: Open MPI someone@somewhere Distribution" */
-    const char *space = memrchr(line, ' ', (size_t)(at - line));
-    char *rest = without_builder(at + strcspn(at, " "));
-    char *clean = xasprintf("%.*sREMOVED%s", space ? (int)(space + 1 - line) : 0, line, rest);
-    free(rest);
-    return clean;
+    FILE *stream = buffer_open(&clean);
+    for (const char *word = line; *word;) {
+        const size_t length = strcspn(word, " "), spaces = strspn(word + length, " ");
+        if (memchr(word, '@', length))
+            fputs("REMOVED", stream);
+        else
+            fwrite(word, 1, length, stream);
+        fwrite(word + length, 1, spaces, stream);
+        word += length + spaces;
+    }
+    return buffer_close(&clean);
 }
 
 static bool is_variable(const char *word, size_t length)
@@ -128,7 +133,7 @@ static json_t *scrub(struct place place, const json_t *value);
 /* The keys of "metrics" are gauges' names, and those of "headers" are files'. Others are ours. */
 static json_t *scrub_object(const struct place *place, const json_t *object)
 {
-    const bool named = !strcmp(place->key, "metrics") || !strcmp(place->key, "headers");
+    const bool named = !strcmp(place->key, "metrics") || text_ends_with(place->key, "headers");
     json_t *copy = json_object(), *member;
     const char *key;
 

@@ -25,8 +25,8 @@ static void list_contents(const struct bundle *bundle, const char *path)
     terminal_print(&terminal, TONE_STRONG, "Packed %s:\n", shown);
     table_add(&table, ALIGN_LEFT, TONE_PLAIN, "%s/", bundle->folder);
     table_end_row(&table);
-    for (const struct packed_file *file = bundle->files; file < bundle->files + bundle->file_count;
-         file++) {
+    for (size_t i = 0; i < bundle->contents.count; i++) {
+        const struct packed_file *file = &bundle->contents.files[i];
         char *name = text_printable(file->name);
         table_add(&table, ALIGN_LEFT, TONE_PLAIN, "  %s", name);
         table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "%s",
@@ -60,7 +60,7 @@ static int pack(const void *target, const struct string_list *inputs)
 
     int outcome = bundle_make(&bundle, results, path);
     if (outcome == 0)
-        outcome = tarball_write(path, bundle.folder, bundle.files, bundle.file_count);
+        outcome = tarball_write(path, bundle.folder, bundle.contents.files, bundle.contents.count);
     if (outcome == 0)
         list_contents(&bundle, path);
     bundle_free(&bundle);

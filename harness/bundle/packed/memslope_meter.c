@@ -452,6 +452,8 @@ static void write_findings(void)
     FILE *file = *setting("METER_OUTPUT") ? fopen(path, "w") : NULL;
     for (int i = 0; i < metric_count; i++)
         write_metric(file ? file : stdout, &metrics[i]);
+    if (file && (fflush(file) != 0 || ferror(file)))
+        unlink(path); /* or the part that was written could pass for the whole */
     if (file)
         fclose(file);
 }

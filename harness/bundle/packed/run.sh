@@ -98,6 +98,8 @@ build() {
             set -- "$@" -Wl,--end-group
         fi
     done <"$work/prefixes"
+    # Last, so that a prefix's own version of a header comes first.
+    [ ! -d "$here/include" ] || set -- "$@" -I"$here/include"
 
     from_prefix='' libraries=''
     for library in $needs; do
@@ -164,7 +166,7 @@ launch() {
     [ "$status" -eq 0 ] || fail "the reproducer failed with status $status"
 
     set -- "$work"/findings/*
-    [ -e "$1" ] || fail "the reproducer never called memslope_tick(), or did not call exit()"
+    [ -e "$1" ] || fail "the reproducer never called memslope_tick(), did not call exit(), or found $work full"
     [ $# -ge "$ranks" ] || fail "only $# of $ranks ranks reported"
     cat "$@"
 }
@@ -190,7 +192,7 @@ for count in "$ranks" "$launches" "$iterations"; do
 done
 work=$(mktemp -d) || exit 2
 trap 'rm -rf "$work"' EXIT
-trap 'exit 2' HUP INT TERM
+trap 'exit 2' HUP INT PIPE TERM
 
 list_prefixes >"$work/given" || exit 2
 grep -vx /usr "$work/given" >"$work/prefixes"
