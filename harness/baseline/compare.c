@@ -24,7 +24,7 @@ struct subject {
     enum outcome outcome;
 };
 
-const char *outcome_name(enum outcome outcome)
+static const char *outcome_name(enum outcome outcome)
 {
     static const char *const names[] = {"same", "better", "inconclusive", "worse"};
     return names[outcome];

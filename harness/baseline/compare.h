@@ -9,8 +9,6 @@
 /* In rising precedence, so that the outcome of several comparisons is their maximum. */
 enum outcome { OUTCOME_SAME, OUTCOME_BETTER, OUTCOME_INCONCLUSIVE, OUTCOME_WORSE };
 
-const char *outcome_name(enum outcome outcome);
-
 struct comparison {
     enum outcome outcome;
     bool exact;   /* the entry is for these very versions and builds */

@@ -3,6 +3,7 @@
 #include "baseline/consistency.h"
 #include "baseline/environment.h"
 #include "baseline/schema.h"
+#include "baseline/suppress_paths.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -105,40 +106,47 @@ static int lock_folder_of(const char *path)
     return fd;
 }
 
-/* Never one that could not be read back, which would lose every entry in it. */
-static int write_document(const json_t *document, const char *path)
+/* A file that could not be read back would lose every entry in it. */
+static int check_readable(const char *text)
 {
-    char *text = memory_or_exit(json_dumps(document, JSON_LAYOUT));
-    json_t *reread = NULL, *checked = NULL;
     json_error_t fault;
 
-    if (strlen(text) >= BASELINE_MAX_BYTES)
-        error_set("it would be over the limit of %s", format_limit(BASELINE_MAX_BYTES).text);
-    else if ((reread = json_loads(text, 0, &fault)))
-        checked = schema_check_baseline(reread);
-    else
-        error_set("%s", fault.text);
+    if (strlen(text) > BASELINE_MAX_BYTES)
+        return error_set("it would be over the limit of %s", format_limit(BASELINE_MAX_BYTES).text);
 
-    const int result = checked ? json_write(document, strcmp(path, "-") == 0 ? "./-" : path)
-                               : error_prefix("cannot update %s", path);
+    json_t *document = json_loads(text, 0, &fault);
+    if (!document)
+        return error_set("%s", fault.text);
+
+    json_t *checked = schema_check_baseline(document);
+    const int result = checked ? 0 : -1;
     json_decref(checked);
-    json_decref(reread);
+    json_decref(document);
+    return result;
+}
+
+static int write_entry(json_t *document, json_t *entry, const char *path)
+{
+    put_entry(json_object_get(document, "entries"), entry);
+
+    char *text = json_file_text(document);
+    const int result = suppress_paths_check(entry, path) == 0 && check_readable(text) == 0
+                           ? file_replace(path, text, strlen(text))
+                           : error_prefix("cannot update %s", path);
     free(text);
     return result;
 }
 
 int baseline_store(const char *path, json_t *entry)
 {
-    int lock = lock_folder_of(path), result = -1;
-    json_t *document = baseline_read(path, true);
+    const int lock = lock_folder_of(path);
 
     if (lock >= 0)
         file_remove_drafts(path);
-    if (document) {
-        put_entry(json_object_get(document, "entries"), entry);
-        result = write_document(document, path);
-        json_decref(document);
-    }
+
+    json_t *document = baseline_read(path, true);
+    const int result = document ? write_entry(document, entry, path) : -1;
+    json_decref(document);
     if (lock >= 0)
         close(lock);
     return result;

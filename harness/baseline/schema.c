@@ -319,5 +319,9 @@ json_t *schema_check_baseline(json_t *document)
             return NULL;
         }
     }
+    if (json_object_get(document, "verdict") && !json_object_get(document, "entries")) {
+        error_set("it is a result, as --json writes; a baseline comes from --update-baseline");
+        return NULL;
+    }
     return check(document, &whole, "");
 }

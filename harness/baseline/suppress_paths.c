@@ -14,6 +14,15 @@ static json_t *stored_paths(const json_t *entry)
     return json_object_get(json_object_get(entry, "options"), "suppress");
 }
 
+static char *path_from_here(const char *stored, const char *baseline)
+{
+    char *folder = path_parent(baseline);
+    char *path = *stored == '/' ? xstrdup(stored) : xasprintf("%s/%s", folder, stored);
+
+    free(folder);
+    return path;
+}
+
 /* Whether the file was not in `seen` yet. One that is missing is for its reader to report. */
 static bool note_file(struct map *seen, const char *path)
 {
@@ -37,16 +46,31 @@ void suppress_paths_take(struct string_list *paths, const json_t *entry, const c
     for (size_t i = 0; i < paths->count; i++)
         note_file(&seen, paths->items[i]);
     json_array_foreach (stored_paths(entry), index, item) {
-        const char *stored = json_string_value(item);
-        char *folder = path_parent(baseline);
-        char *path = *stored == '/' ? xstrdup(stored) : xasprintf("%s/%s", folder, stored);
+        char *path = path_from_here(json_string_value(item), baseline);
 
         if (note_file(&seen, path))
             string_list_add(paths, path);
         free(path);
-        free(folder);
     }
     map_free(&seen, NULL);
+}
+
+int suppress_paths_check(const json_t *entry, const char *baseline)
+{
+    struct stat status;
+    size_t index;
+    json_t *item;
+    int result = 0;
+
+    json_array_foreach (stored_paths(entry), index, item) {
+        char *path = path_from_here(json_string_value(item), baseline);
+
+        if (stat(path, &status) == 0 && S_ISFIFO(status.st_mode))
+            result =
+                error_set("later runs could not read the pipe %s; give --suppress a file", path);
+        free(path);
+    }
+    return result;
 }
 
 /* Both are absolute and without links. NULL if they have no folder in common. */

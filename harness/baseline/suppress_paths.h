@@ -12,4 +12,7 @@ void suppress_paths_take(struct string_list *paths, const json_t *entry, const c
 /* Rewrites the paths in a new entry, which are from the current folder. */
 void suppress_paths_store(json_t *entry, const char *baseline);
 
+/* Fails if the entry names one that will not be there to read again. */
+int suppress_paths_check(const json_t *entry, const char *baseline);
+
 #endif

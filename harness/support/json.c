@@ -72,21 +72,25 @@ json_t *json_read_object(const char *path, size_t max_size)
     return object;
 }
 
+char *json_file_text(const json_t *value)
+{
+    char *text = memory_or_exit(json_dumps(value, JSON_LAYOUT));
+    const size_t length = strlen(text);
+
+    text = xreallocarray(text, length + sizeof "\n", 1);
+    memcpy(text + length, "\n", sizeof "\n");
+    return text;
+}
+
 int json_write(const json_t *value, const char *path)
 {
-    char *text = json_dumps(value, JSON_LAYOUT);
-    if (!text)
-        return error_set("cannot write %s: out of memory", path);
+    char *text = json_file_text(value);
+    int result = 0;
 
-    size_t length = strlen(text);
-    int result;
-    text[length++] = '\n'; /* in place of the NUL */
     if (strcmp(path, "-") != 0)
-        result = file_replace(path, text, length);
-    else if (fwrite(text, 1, length, stdout) != length || fflush(stdout) != 0)
+        result = file_replace(path, text, strlen(text));
+    else if (fputs(text, stdout) == EOF || fflush(stdout) != 0)
         result = error_set_errno("cannot write to standard output");
-    else
-        result = 0;
     free(text);
     return result;
 }

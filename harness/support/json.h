@@ -12,7 +12,10 @@
 /* Reads a file, however it was saved. A fault gives NULL, and an error with the line and cause. */
 json_t *json_read_object(const char *path, size_t max_size);
 
-/* Replaces the file atomically; "-" is standard output. Keys keep their order. */
+/* As json_write() writes it, with the keys in their order. The caller frees it. */
+char *json_file_text(const json_t *value);
+
+/* Replaces the file atomically; "-" is standard output. */
 int json_write(const json_t *value, const char *path);
 
 /* Text from outside, made printable; null for NULL. */

@@ -80,6 +80,15 @@ class Updates(BaselineTest):
             run = self.measure("--baseline", path, *UPDATE, *steady(), status=2)
             self.assertIn(f"cannot update {path}: it is not a regular file", run.stderr)
 
+    def test_suppressions_from_a_pipe_are_not_recorded(self):
+        reader, writer = os.pipe()
+        os.write(writer, b"leak:known")
+        os.close(writer)
+        run = self.record("--suppress", f"/dev/fd/{reader}", *steady(), status=2, pass_fds=[reader])
+        os.close(reader)
+        self.assertIn("later runs could not read the pipe", run.stderr)
+        self.assertFalse(self.file.exists())
+
     def test_no_update_writes_what_could_not_be_read_again(self):
         for note, cause in (
             ("x" * ((16 << 20) - 100), "it would be over the limit of 16 MiB"),

@@ -23,7 +23,7 @@ static void take(const json_t *entries, const json_t *entry)
 /* An update writes back the entries that it does not touch, so they must still be valid then. */
 static void rewrite(const json_t *document)
 {
-    char *text = json_dumps(document, JSON_LAYOUT);
+    char *text = json_file_text(document);
     json_t *again = baseline_read(fuzz_file(text, strlen(text)), false);
 
     FUZZ_REQUIRE(again || strstr(text, "e308")); /* rounded past the largest double, so refused */

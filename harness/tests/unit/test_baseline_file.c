@@ -74,6 +74,7 @@ START_TEST(a_mistake_of_meaning_is_named_with_its_key)
 {
     static const char *const cases[][2] = {
         {"{'novelty': 0, 'FORMAT': 2}", "it has baseline format 2, and memslope"},
+        {"{'format': 1, 'verdict': 'flat'}", "it is a result"},
         {"{'entries': []}", "the file lacks \"format\""},
         {WITH("'RANKS': 2"), "entries[0].RANKS is given twice"},
         {WITH("'reason': null"), "entries[0].reason must be text in quotes, not null"},
