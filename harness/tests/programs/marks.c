@@ -33,6 +33,12 @@ static void off_by(long count, long amount)
     ticks_only(count, memslope_begin(count) + amount);
 }
 
+static void warms_up(long count, long amount)
+{
+    ticks_only(count, amount);
+    off_by(count, 0);
+}
+
 static void loops(long count, long amount)
 {
     for (long i = 0; i < amount; i++)
@@ -107,6 +113,7 @@ int main(int argc, char **argv)
         {"ticks_only", ticks_only},
         {"ignores_count", ignores_count},
         {"off_by", off_by},
+        {"warms_up", warms_up},
         {"loops", loops},
         {"never_ticks", never_ticks},
         {"in_child", in_child},
