@@ -2,10 +2,19 @@
 
 #include <math.h>
 
-static const double LEAST_RISE = 16 << 20; /* bytes: no job dies of less */
-static const double STEEP = 2;             /* times the whole run's mean rate */
-static const double DWARFS = 4;            /* times the highest level before it */
-enum { FEWEST_STEPS = 3 };                 /* fewer may be a buffer that was about to be freed */
+/* The rise is that over the second half of the run, where start-up is over. */
+static const double LEAST_RISE = 16 << 20;  /* bytes: no job dies of less */
+static const double LEAST_SHARE = 1.0 / 64; /* of a cap that was passed; noise can tip it over */
+static const double STEEP = 2;              /* times that half's mean rate */
+static const double SLIGHT = 0.25;          /* of the rise */
+enum { FEWEST_STEPS = 3 };                  /* fewer may be a buffer that was about to be freed */
+
+/* Between two of a series' samples. */
+struct climb {
+    uint32_t start, end;
+    uint32_t steps; /* that are steep */
+    double steepest, largest_fall;
+};
 
 /* The last sample is seldom its bucket's lowest, and then follows the points. */
 static struct sample sample_at(const struct sketch *series, uint32_t index)
@@ -13,65 +22,98 @@ static struct sample sample_at(const struct sketch *series, uint32_t index)
     return index < series->count ? series->points[index] : series->last;
 }
 
-static double rate_between(struct sample from, struct sample to)
+static double rise_between(const struct sketch *series, uint32_t first, uint32_t last)
 {
-    return ((double)to.value - (double)from.value) / (double)(to.iteration - from.iteration);
+    return (double)sample_at(series, last).value - (double)sample_at(series, first).value;
 }
 
-static double rise_at(const struct sketch *series, struct sample sample)
+static double rate_between(const struct sketch *series, uint32_t first, uint32_t last)
 {
-    return (double)sample.value - (double)series->first.value;
+    return rise_between(series, first, last) /
+           (double)(sample_at(series, last).iteration - sample_at(series, first).iteration);
 }
 
-static double highest_rise_until(const struct sketch *series, uint32_t end)
+static uint32_t find_middle(const struct sketch *series)
 {
-    double highest = 0;
+    uint32_t middle = 0;
 
-    for (uint32_t i = 0; i <= end; i++)
-        highest = fmax(highest, rise_at(series, series->points[i]));
-    return highest;
+    while (sample_at(series, middle + 1).iteration <= series->last.iteration / 2)
+        middle++;
+    return middle;
 }
 
-int64_t surge_judge(const struct sketch *series, bool was_stopped, struct judgement *judgement)
+/* From where the series takes off, after the middle, to its end. */
+static struct climb find_climb(const struct sketch *series, uint32_t middle, uint32_t end)
 {
-    const struct sample last = series->last;
-    const double rise = rise_at(series, last);
+    const double slight = SLIGHT * rise_between(series, middle, end);
+    const double steep = STEEP * rate_between(series, middle, end);
+    struct climb climb = {.start = middle, .end = end};
 
-    if (series->count < 2 || rise < LEAST_RISE || judgement->within_capacity ||
-        (judgement->verdict == VERDICT_GROWING &&
-         judgement->slope * (double)last.iteration > rise / 2))
-        return 0;
-
-    const double steep = STEEP * rise / (double)last.iteration;
-    const uint32_t end =
-        series->count - (series->points[series->count - 1].iteration == last.iteration);
-    uint32_t start = end;
-    double steepest = 0;
-    for (; start > 0; start--) {
-        const double rate = rate_between(sample_at(series, start - 1), sample_at(series, start));
-        if (rate <= steep)
-            break;
-        steepest = fmax(steepest, rate);
+    while (rise_between(series, middle, climb.start + 1) <= slight)
+        climb.start++;
+    while (climb.start > middle && rate_between(series, climb.start - 1, climb.start) > steep)
+        climb.start--;
+    for (uint32_t i = climb.start; i < end; i++) {
+        climb.steps += rate_between(series, i, i + 1) > steep;
+        climb.steepest = fmax(climb.steepest, rate_between(series, i, i + 1));
     }
-    /* The tracker saw every tick, and stops no loop for a single step. */
-    if (end - start < (was_stopped ? 1 : FEWEST_STEPS) ||
-        DWARFS * highest_rise_until(series, start) > rise)
+    for (uint32_t i = 0; i < end; i++)
+        climb.largest_fall = fmax(climb.largest_fall, -rise_between(series, i, i + 1));
+    return climb;
+}
+
+static int64_t find_surge(const struct sketch *series, double least_rise, bool passed_cap,
+                          struct judgement *judgement)
+{
+    const uint32_t middle = find_middle(series);
+    const uint32_t end =
+        series->count - (series->points[series->count - 1].iteration == series->last.iteration);
+    const double rise = rise_between(series, middle, end);
+
+    if (rise <= least_rise || (judgement->verdict == VERDICT_GROWING &&
+                               judgement->slope * (double)series->last.iteration > rise))
         return 0;
 
-    /* The surge began at some point within its first step. */
-    const double overall = rate_between(sample_at(series, start), last);
-    const double slope =
-        end - start > 1 ? rate_between(sample_at(series, start + 1), last) : overall;
+    const struct climb climb = find_climb(series, middle, end);
+    const bool is_unbroken = climb.steps == end - climb.start;
+    const double overall = rate_between(series, climb.start, end);
+    /* A bucket can hold many steps, and the tracker stops no loop for a single one. */
+    if (overall <= STEEP * rate_between(series, middle, end) ||
+        (climb.steps < FEWEST_STEPS && !(passed_cap && is_unbroken)) ||
+        (!passed_cap && climb.largest_fall > SLIGHT * rise))
+        return 0;
+
+    /* It began at some point within its first step, which therefore understates an even climb. */
+    const double slope = is_unbroken && climb.steps > 1
+                             ? fmax(overall, rate_between(series, climb.start + 1, end))
+                             : overall;
     *judgement = (struct judgement){
         .verdict = VERDICT_GROWING,
         .retained = judgement->retained,
         .peak = judgement->peak,
         .slope = slope,
-        .slope_low = fmin(overall, slope),
-        .slope_high = fmax(steepest, slope),
+        .slope_low = overall,
+        .slope_high = fmax(climb.steepest, slope),
         .shape = SHAPE_ACCELERATING,
     };
-    return sample_at(series, start).iteration;
+    return sample_at(series, climb.start).iteration;
+}
+
+int64_t surge_judge(const struct sketch *series, int64_t cap, struct judgement *judgement)
+{
+    if (series->count < 2)
+        return 0;
+
+    const bool passed_cap =
+        cap > 0 && (double)series->last.value - (double)series->first.value > (double)cap;
+    const int64_t onset = find_surge(series, passed_cap ? LEAST_SHARE * (double)cap : LEAST_RISE,
+                                     passed_cap, judgement);
+    if (passed_cap && verdict_passes(judgement->verdict))
+        *judgement = (struct judgement){.verdict = VERDICT_INCONCLUSIVE,
+                                        .doubt = DOUBT_ISOLATED_STEPS,
+                                        .retained = judgement->retained,
+                                        .peak = judgement->peak};
+    return onset;
 }
 
 static void drop_checkpoints(struct stack *stack, size_t dropped)
@@ -94,13 +136,13 @@ void surge_cut_stacks(struct stack_record *stacks, int64_t onset)
 
     while (dropped + 1 < stacks->checkpoint_count && stacks->checkpoints[dropped + 1] <= onset)
         dropped++;
-    if (dropped == 0)
+    if (stacks->checkpoint_count == 0 || stacks->checkpoints[dropped] > onset)
         return;
 
-    const int64_t shift = stacks->checkpoints[dropped] - 1;
     stacks->checkpoint_count -= dropped;
-    for (size_t i = 0; i < stacks->checkpoint_count; i++)
-        stacks->checkpoints[i] = stacks->checkpoints[i + dropped] - shift;
+    stacks->checkpoints[0] = 1;
+    for (size_t i = 1; i < stacks->checkpoint_count; i++)
+        stacks->checkpoints[i] = stacks->checkpoints[i + dropped] - onset + 1;
     for (size_t i = 0; i < stacks->stack_count; i++)
         drop_checkpoints(&stacks->stacks[i], dropped);
 }

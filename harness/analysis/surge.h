@@ -11,10 +11,11 @@
 /*
  * For a series of bytes that was cut short. If it ends in a surge that `judgement` does not
  * explain, that becomes the surge's, and the iteration before the surge is returned; else 0.
+ * `cap` is the growth at which the loop was stopped, or 0. A series that went beyond it is no pass.
  */
-int64_t surge_judge(const struct sketch *series, bool was_stopped, struct judgement *judgement);
+int64_t surge_judge(const struct sketch *series, int64_t cap, struct judgement *judgement);
 
-/* Makes the last checkpoint up to that iteration the record's first. */
+/* Restarts the record at that iteration, with the levels of the last checkpoint up to it. */
 void surge_cut_stacks(struct stack_record *stacks, int64_t onset);
 
 #endif

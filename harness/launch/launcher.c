@@ -107,6 +107,22 @@ static char *find_mpi(const char *program, enum mpi_family *family)
     return found;
 }
 
+bool launcher_can_start(const struct launcher *launcher, const char *mpi, const char *library)
+{
+    struct string_list needed = {0};
+
+    if (launcher->family == MPI_FAMILY_MPICH)
+        return strcmp(mpi, mpi_family_name(MPI_FAMILY_OPEN_MPI)) != 0;
+    if (!launcher->family || strcmp(mpi, mpi_family_name(MPI_FAMILY_MPICH)) != 0)
+        return true;
+
+    /* MPICH can be built to speak the protocol of Open MPI's launcher. */
+    executable_libraries(library, &needed);
+    const bool speaks_pmix = links_to(&needed, "libpmix", NULL);
+    string_list_free(&needed);
+    return speaks_pmix;
+}
+
 enum mpi_family launcher_family_of(const char *program)
 {
     enum mpi_family family = MPI_FAMILY_UNKNOWN;
@@ -185,6 +201,9 @@ int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks, 
             return error_prefix("--launcher");
         if (launcher->words.count == 0)
             return error_set("--launcher is empty");
+        char *path = path_find_program(launcher->words.items[0]);
+        launcher->family = path ? family_of_mpiexec(path) : MPI_FAMILY_UNKNOWN;
+        free(path);
     } else if (ranks > 0) {
         if (ranks_per_processor(ranks) > MAX_RANKS_PER_PROCESSOR)
             return error_set("-n %lld is over %d ranks for each processor of this machine; if "

@@ -17,7 +17,7 @@ static inline const char *mpi_family_name(enum mpi_family family)
 struct launcher {
     struct string_list words; /* none if the program runs directly */
     struct string_list environment;
-    enum mpi_family family; /* of an mpiexec that memslope chose */
+    enum mpi_family family; /* if it is an MPI's own mpiexec */
 };
 
 /* Of the MPI that the program is linked to; unknown for a script. */
@@ -29,6 +29,9 @@ enum mpi_family launcher_family_of(const char *program);
  */
 int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks,
                     const char *program);
+
+/* False if each rank of a program with this library would start a job of its own, in silence. */
+bool launcher_can_start(const struct launcher *launcher, const char *mpi, const char *library);
 
 void launcher_free(struct launcher *launcher);
 

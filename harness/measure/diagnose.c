@@ -212,20 +212,18 @@ static void check_launcher(const struct evidence *evidence)
                  after(evidence->ticks[exits->notes[i].rank]).text, name, hint);
 }
 
-/* Under the other MPI's mpiexec each rank starts a job of its own, and nothing complains. */
 static void check_mpi_matches(const struct evidence *evidence)
 {
     const struct launch *launch = evidence->launch;
-    enum mpi_family family = evidence->launcher->family;
-    const char *other =
-        mpi_family_name(family == MPI_FAMILY_MPICH ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_MPICH);
 
-    for (size_t i = 0; family != MPI_FAMILY_UNKNOWN && i < launch->library_count; i++)
-        if (launch->world_size > 1 && strcmp(launch->libraries[i].name, other) == 0)
+    for (size_t i = 0; launch->world_size > 1 && i < launch->library_count; i++) {
+        const struct library *library = &launch->libraries[i];
+        if (!launcher_can_start(evidence->launcher, library->name, library->path))
             FAIL(evidence,
-                 "the program loaded %s, but %s belongs to another MPI; name the right "
-                 "one with --launcher",
-                 other, evidence->launcher->words.items[0]);
+                 "the program loaded %s, but %s belongs to another MPI, so each rank ran alone; "
+                 "name the right one with --launcher",
+                 library->name, evidence->launcher->words.items[0]);
+    }
 }
 
 static void explain_no_calls(const struct evidence *evidence)

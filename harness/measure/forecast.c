@@ -2,6 +2,7 @@
 
 #include "analysis/pace.h"
 #include "support/files.h"
+#include "support/memory.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -39,11 +40,37 @@ static double free_bytes(const char *folder)
     return (double)status.f_bavail * (double)status.f_frsize;
 }
 
+/* A batch system sets it on some group above the job's, and a container has its own at the top. */
+static double group_memory_limit(const char *mount, const char *line_start, const char *file)
+{
+    char *groups = file_read("/proc/self/cgroup", 1 << 16, NULL);
+    const char *line = groups ? strstr(groups, line_start) : NULL;
+    const char *own = line ? line + strlen(line_start) - 1 : "";
+    double limit = INFINITY;
+
+    for (int length = (int)strcspn(own, "\n"), end = 0; end <= length; end++) {
+        if (end < length && own[end] != '/')
+            continue;
+        char *path = xasprintf("%s%.*s/%s", mount, end, own, file);
+        limit = fmin(limit, number_in_file(path, ""));
+        free(path);
+    }
+    free(groups);
+    return limit;
+}
+
+static double memory_left(void)
+{
+    return fmin(
+        1024 * number_in_file("/proc/meminfo", "MemAvailable:"),
+        fmin(group_memory_limit("/sys/fs/cgroup", "0::/", "memory.max"),
+             group_memory_limit("/sys/fs/cgroup/memory", ":memory:/", "memory.limit_in_bytes")));
+}
+
 struct headroom forecast_headroom(void)
 {
     return (struct headroom){
-        .memory = fmin(1024 * number_in_file("/proc/meminfo", "MemAvailable:"),
-                       number_in_file("/sys/fs/cgroup/memory.max", "")),
+        .memory = memory_left(),
         .shared_memory = free_bytes("/dev/shm"),
         .disk = free_bytes("."),
         .mappings = number_in_file("/proc/sys/vm/max_map_count", ""),

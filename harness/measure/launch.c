@@ -160,6 +160,7 @@ struct launch *launch_run(const struct measure_options *options, const struct la
     launch->planned = plan->iterations;
     launch->expected_ticks = plan->expected_ticks ? plan->expected_ticks : 1;
     launch->shorter_ticks = plan->shorter_ticks;
+    launch->max_growth = plan->max_growth;
     launch->by_calls = options->tick_on != NULL;
     launch->skipped_ticks = options->skip_ticks;
     launch->folder = launch_make_folder(options);

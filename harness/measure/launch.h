@@ -34,9 +34,9 @@ struct launch {
     char *folder;
     struct attribution *attribution; /* its measurement's */
 
-    int64_t planned, expected_ticks, shorter_ticks; /* of its plan */
-    int64_t iterations;                             /* the most that a rank completed */
-    int64_t skipped_ticks;                          /* before those */
+    int64_t planned, expected_ticks, shorter_ticks, max_growth; /* of its plan */
+    int64_t iterations;                                         /* the most that a rank completed */
+    int64_t skipped_ticks;                                      /* before those */
     bool by_calls;     /* so an iteration of the program's may be any number of ticks */
     bool never_called; /* all went well, but --tick-on had nothing to count */
     bool was_told_count;

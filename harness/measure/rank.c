@@ -130,17 +130,18 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
             add_metric(rank, record, i, options);
 }
 
-void rank_judge_surges(struct rank *rank, const struct record *record)
+void rank_judge_surges(struct rank *rank, const struct record *record, int64_t max_growth,
+                       int64_t capacity)
 {
-    const bool ran_away = rank->state == RECORD_STOPPED_BY_GROWTH;
+    const int64_t cap = rank->state == RECORD_STOPPED_BY_GROWTH ? max_growth : 0;
 
-    if (!ran_away && rank->state != RECORD_RUNNING && rank->exit_status == 0)
+    if (!cap && rank->state != RECORD_RUNNING && rank->exit_status == 0)
         return;
     for (struct metric *metric = rank->metrics; metric < rank->metrics + rank->metric_count;
          metric++)
-        if (metric->unit == UNIT_BYTES && metric->gated)
+        if (metric->unit == UNIT_BYTES && metric->gated && metric->judgement.peak > capacity)
             metric->surge_onset =
-                surge_judge(&record->series[metric->series].sketch, ran_away, &metric->judgement);
+                surge_judge(&record->series[metric->series].sketch, cap, &metric->judgement);
 }
 
 void rank_free(struct rank *rank)

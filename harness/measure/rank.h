@@ -55,7 +55,8 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
                 const struct measure_options *options);
 
 /* Once the stacks have had their say: of a process that was cut short, looks for what ended it. */
-void rank_judge_surges(struct rank *rank, const struct record *record);
+void rank_judge_surges(struct rank *rank, const struct record *record, int64_t max_growth,
+                       int64_t capacity);
 
 void rank_free(struct rank *rank);
 

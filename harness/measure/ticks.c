@@ -64,6 +64,7 @@ static bool rises_late(const struct sketch *series)
 int64_t ticks_cut_teardown(struct record *record, const struct measure_options *options)
 {
     const bool by_clock = options->tick_every > 0;
+    const bool ended_well = record->state == RECORD_EXITED && record->exit_status == 0;
     int64_t stacks_end = record->iterations;
 
     for (size_t i = 0; options_lack_marks(options) && i < record->series_count; i++) {
@@ -71,7 +72,7 @@ int64_t ticks_cut_teardown(struct record *record, const struct measure_options *
         int64_t end = teardown_start(series, by_clock ? CLOCK_TEARDOWN : CALL_TEARDOWN);
         const bool falls = end < series->last.iteration;
 
-        if (by_clock && end > VERDICT_MIN_ITERATIONS)
+        if (by_clock && (ended_well || falls) && end > VERDICT_MIN_ITERATIONS)
             end -= end / CLOSING_DIVISOR;
         teardown_cut(series, end);
         if ((falls || by_clock) && end < stacks_end &&

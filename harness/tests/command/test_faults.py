@@ -83,6 +83,23 @@ class Runaways(FaultTest):
             self.assertLess(run.metric("heap")["peak"], 1.1e9)
             self.assertIn("heap took off after about 9,9", run.stdout)
 
+    def test_the_clock_does_not_take_it_for_the_tear_down(self):
+        clock = ("--tick-every", "2ms", "--max-growth", "100MB")
+        run = self.measure(*clock, "--", MISBEHAVE, "run_away_later", 1, 0, status=None)
+        # On a busy machine the clock may see it all as one step, and one more.
+        self.assertIn(run.status, (1, 3), run.text)
+        self.assertGreater(run.metric("heap")["retained"], 100e6)
+
+    def test_the_search_keeps_within_the_memory_of_its_control_group(self):
+        limit = "mount -t tmpfs none /sys/fs/cgroup && echo 20000000 > /sys/fs/cgroup/memory.max"
+        leak = f"run --budget 10min --json result.json -- {program('leak')} heap 1000"
+        done = self.on_small_disk("16k", f"{limit} || exit 77; {MEMSLOPE} {leak}")
+        if done.returncode == 77:
+            self.skipTest("no limit can be staged in /sys/fs/cgroup")
+        result = json.loads((self.folder / "result.json").read_text())
+        self.assertEqual(result["search"]["ended_by"], "memory")
+        self.assertLessEqual(result["metrics"]["heap"]["peak"], 10e6)
+
     def test_one_that_is_new_to_a_baseline_is_stopped(self):
         baseline = ("--baseline", "known.json", "--", MISBEHAVE, "run_away")
         self.measure("--update-baseline", "--iterations", 1000, *baseline, 0, 0, status=0)

@@ -4,7 +4,7 @@ import os
 import signal
 
 from faults import FaultTest
-from support import main, mpi_environment, program
+from support import MPIS, main, mpi_environment, program
 
 
 class UnderAnMpi:
@@ -39,6 +39,12 @@ class UnderAnMpi:
         self.assert_growth(run, 10e6)
         self.assertIn("The loop was stopped after 521 iterations", run.stdout)
 
+    def test_the_launcher_of_the_other_mpi(self):
+        self.environment.update(mpi_environment(self.other))
+        launcher = f"{MPIS[self.other]['mpiexec']} -n 2"
+        words = ("--iterations", 20, "--launcher", launcher, "--", self.program, "hang", 0, 0)
+        self.assertEqual(self.measure(*words, status=4).result["verdict"], "failed")
+
     def test_control_c(self):
         self.assert_reported(self.press_control_c(*self.words("hang")), "interrupted")
 
@@ -52,11 +58,11 @@ class UnderAnMpi:
 
 
 class Mpich(UnderAnMpi, FaultTest):
-    mpi = "mpich"
+    mpi, other = "mpich", "openmpi"
 
 
 class OpenMpi(UnderAnMpi, FaultTest):
-    mpi = "openmpi"
+    mpi, other = "openmpi", "mpich"
 
 
 if __name__ == "__main__":

@@ -15,6 +15,13 @@
 
 static size_t bytes_per_iteration;
 
+static __attribute__((noinline)) void lose_block(void)
+{
+    if (bytes_per_iteration > 0)
+        keep(malloc(bytes_per_iteration));
+    getppid(); /* for --tick-on */
+}
+
 static void crash(long iteration, long amount)
 {
     (void)iteration, (void)amount;
@@ -93,6 +100,14 @@ static void run_out_of_memory(long iteration, long amount)
     run_away(iteration, amount);
 }
 
+/* Does nothing for a while, and then runs away at a pace that a clock can follow. */
+static void run_away_later(long iteration, long amount)
+{
+    usleep(600000);
+    for (run_away(iteration, amount); usleep(1000) == 0;)
+        lose_block();
+}
+
 static void aborts(long iteration, long amount)
 {
     (void)iteration, (void)amount;
@@ -120,13 +135,6 @@ static void wait_for_all_ranks(void)
 #endif
 }
 
-static __attribute__((noinline)) void lose_block(void)
-{
-    if (bytes_per_iteration > 0)
-        keep(malloc(bytes_per_iteration));
-    getppid(); /* for --tick-on */
-}
-
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -140,6 +148,7 @@ int main(int argc, char **argv)
         {"skip", skip},
         {"forget_surroundings", forget_surroundings},
         {"run_away", run_away},
+        {"run_away_later", run_away_later},
         {"run_out_of_memory", run_out_of_memory},
         {"aborts", aborts},
         {0},
