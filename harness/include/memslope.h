@@ -7,8 +7,9 @@
  *         memslope_tick();
  *     }
  *
- * C99 or C++, with nothing to link. Run without memslope, the marks do nothing, except that
- * memslope_skip() exits. Names are copied, so they need not outlive the call.
+ * Any C or C++, with nothing to link. Run without memslope, the marks do nothing, except that
+ * memslope_skip() exits. Names are copied, so they need not outlive the call. A name may have 255
+ * bytes, and a process 1,024 gauges and 256 phase names.
  */
 #ifndef MEMSLOPE_H
 #define MEMSLOPE_H
@@ -17,8 +18,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* C89 and C++98 have long long only as an extension. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wlong-long"
+
 #ifdef __cplusplus
 extern "C" {
+#define MEMSLOPE_AS_HOOKS(address) static_cast<const memslope_hooks *>(address)
+#else
+#define MEMSLOPE_AS_HOOKS(address) ((const struct memslope_hooks *)(address))
+#endif
+
+#if defined __cplusplus && __cplusplus >= 201103L
+#define MEMSLOPE_NO_HOOKS nullptr
+#else
+#define MEMSLOPE_NO_HOOKS NULL
 #endif
 
 /*
@@ -39,7 +53,7 @@ struct memslope_hooks {
 };
 
 /* The tracker's table, or NULL. Threads may race here: they all store the same answer. */
-static inline const struct memslope_hooks *memslope_find_hooks(void)
+static __inline__ const struct memslope_hooks *memslope_find_hooks(void)
 {
     static const char absent[] = "";
     static const void *cached;
@@ -50,22 +64,18 @@ static inline const struct memslope_hooks *memslope_find_hooks(void)
         found = answer && strcmp(answer, MEMSLOPE_HOOKS_SIGNATURE) == 0 ? answer : absent;
         __atomic_store_n(&cached, found, __ATOMIC_RELAXED);
     }
-#ifdef __cplusplus
-    return static_cast<const memslope_hooks *>(found == absent ? NULL : found);
-#else
-    return found == absent ? NULL : found;
-#endif
+    return found == absent ? MEMSLOPE_NO_HOOKS : MEMSLOPE_AS_HOOKS(found);
 }
 
 /* The loop starts. Returns how many iterations to run: memslope's count, else the argument. */
-static inline long memslope_begin(long iterations)
+static __inline__ long memslope_begin(long iterations)
 {
     const struct memslope_hooks *hooks = memslope_find_hooks();
     return hooks ? hooks->begin(iterations) : iterations;
 }
 
 /* One iteration is complete. Any one thread may call it. */
-static inline void memslope_tick(void)
+static __inline__ void memslope_tick(void)
 {
     const struct memslope_hooks *hooks = memslope_find_hooks();
     if (hooks)
@@ -73,7 +83,7 @@ static inline void memslope_tick(void)
 }
 
 /* What follows is reported under this name. Phases of one name are summed. */
-static inline void memslope_phase(const char *name)
+static __inline__ void memslope_phase(const char *name)
 {
     const struct memslope_hooks *hooks = memslope_find_hooks();
     if (hooks)
@@ -81,7 +91,7 @@ static inline void memslope_phase(const char *name)
 }
 
 /* Sets a counter of the program's own. It is read at every tick, and judged like any metric. */
-static inline void memslope_gauge(const char *name, long long value)
+static __inline__ void memslope_gauge(const char *name, long long value)
 {
     const struct memslope_hooks *hooks = memslope_find_hooks();
     if (hooks)
@@ -89,7 +99,7 @@ static inline void memslope_gauge(const char *name, long long value)
 }
 
 /* The test cannot run here: prints the reason and exits with status 77. */
-__attribute__((noreturn)) static inline void memslope_skip(const char *reason)
+__attribute__((noreturn)) static __inline__ void memslope_skip(const char *reason)
 {
     const struct memslope_hooks *hooks = memslope_find_hooks();
     if (hooks)
@@ -101,5 +111,9 @@ __attribute__((noreturn)) static inline void memslope_skip(const char *reason)
 #ifdef __cplusplus
 }
 #endif
+
+#undef MEMSLOPE_AS_HOOKS
+#undef MEMSLOPE_NO_HOOKS
+#pragma GCC diagnostic pop
 
 #endif
