@@ -64,6 +64,8 @@ int attribution_read(struct attribution *attribution, const struct rank *rank,
 
     if (status == 0 && rank->stacks_end < rank->iterations)
         stack_record_cut(stacks, rank->stacks_end);
+    if (status == 0 && rank->gaps & GAP_STACK_RECORD)
+        stacks->cut_short = true;
     if (status == 0)
         symbols_select(attribution->symbols, stacks);
     free(path);

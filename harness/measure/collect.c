@@ -101,6 +101,8 @@ static void collect_record(struct launch *launch, const char *path,
         collection->world_size = record->world_size;
     if (record->state == RECORD_SKIPPED && !collection->skip_reason)
         collection->skip_reason = xstrdup(record->skip_reason);
+    if (*record->fault && !collection->fault)
+        collection->fault = xstrndup(record->fault, sizeof record->fault);
     note_libraries(launch, record);
     if (record->iterations > 0)
         add_rank(launch, record, path, options);
@@ -138,6 +140,7 @@ struct collection collect_records(struct launch *launch, const struct measure_op
 void collection_free(struct collection *collection)
 {
     free(collection->skip_reason);
+    free(collection->fault);
     free(collection->unreadable);
     free(collection->failed_early);
 }

@@ -10,6 +10,7 @@ struct collection {
     bool ran_own_count; /* as many ticks as it passed to memslope_begin() */
     int world_size;     /* 0 if no launcher gave one */
     char *skip_reason;
+    char *fault;        /* the first that a tracker found */
     char *unreadable;   /* what is wrong with the first record that could not be read */
     char *failed_early; /* a program that began its loop, and failed before its first tick */
 };

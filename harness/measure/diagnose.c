@@ -109,6 +109,8 @@ static void check_cut_short(const struct evidence *evidence)
              format_duration(evidence->options->timeout).text, progress);
     if (readlink(link, fault, sizeof fault - 1) > 0)
         FAIL(evidence, "%s", fault);
+    if (evidence->collection->fault)
+        FAIL(evidence, "%s", evidence->collection->fault);
     free(progress);
     free(link);
 }
@@ -293,7 +295,8 @@ static void check_measured_processes(const struct evidence *evidence)
             FAIL(evidence, "%s (process %d of %s) exited with status %d %s", rank->program,
                  rank->pid, who.text, rank->exit_status, when.text);
         else if (rank->state == RECORD_RUNNING && rank->is_descendant)
-            FAIL(evidence, "%s (process %d of %s) crashed, was killed or was left running %s",
+            FAIL(evidence,
+                 "%s (process %d of %s) crashed, was killed, called exec or was left running %s",
                  rank->program, rank->pid, who.text, when.text);
         else if (rank->left_loop && !rank->is_descendant) /* that is how forked workers end */
             FAIL(evidence, "%s called _exit(0) %s, in the middle of its loop of %s", who.text,
@@ -314,7 +317,7 @@ static void check_shortage(const struct evidence *evidence, const struct rank *r
         [SHORTAGE_DESCRIPTORS] = {"descriptors (ulimit -n)", METRIC_FDS, METRIC_FDS},
         [SHORTAGE_THREADS] = {"threads", METRIC_THREADS, METRIC_THREADS},
         [SHORTAGE_MAPPINGS] = {"mappings (vm.max_map_count)", METRIC_MAPPED, METRIC_SHARED},
-        [SHORTAGE_ADDRESS_SPACE] = {"memory (ulimit -v)", METRIC_HEAP, METRIC_THREADS},
+        [SHORTAGE_ADDRESS_SPACE] = {"memory (ulimit -v or -d)", METRIC_HEAP, METRIC_THREADS},
     };
 
     if (rank->shortage == SHORTAGE_NONE)

@@ -74,15 +74,25 @@ static double negligible_rate(const struct sketch *series)
     return 0.01 * fabs((double)series->last.value) / fmax(1, (double)series->last.iteration);
 }
 
+static char *name_series(const struct record *record, size_t index)
+{
+    const struct record_series *series = &record->series[index];
+
+    if (index < BUILTIN_METRICS)
+        return xstrdup(builtin_metric_name((enum builtin_metric)index));
+    for (size_t i = BUILTIN_METRICS; !series->probe && i < record->series_count; i++)
+        if (record->series[i].probe && strcmp(record->series[i].name, series->name) == 0)
+            return xasprintf("gauge.%s", series->name);
+    return gauge_metric_name(series->name);
+}
+
 static void add_metric(struct rank *rank, const struct record *record, size_t index,
                        const struct measure_options *options)
 {
     const struct record_series *series = &record->series[index];
     struct metric *metric = ARRAY_PUSH(rank->metrics, rank->metric_count);
 
-    metric->name = index < BUILTIN_METRICS
-                       ? xstrdup(builtin_metric_name((enum builtin_metric)index))
-                       : gauge_metric_name(series->name);
+    metric->name = name_series(record, index);
     metric->unit = series->unit == UNIT_BYTES ? UNIT_BYTES : UNIT_COUNT;
     metric->series = index;
     metric->gated = is_gated(metric, record, options);
@@ -111,6 +121,7 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
         .state = record->state,
         .exit_status = record->exit_status,
         .shortage = record->pressure.shortage % SHORTAGE_KINDS,
+        .gaps = record->gaps,
         .iterations = record->iterations,
         .probes = rank_probes_read(record),
     };

@@ -40,6 +40,7 @@ struct rank {
     int exit_status;
     bool left_loop; /* by _exit(), short of the count that it took */
     enum shortage shortage;
+    unsigned gaps; /* a set of enum gap */
     int64_t iterations;
     int64_t stacks_end; /* later checkpoints are of its tear-down */
     bool is_descendant; /* of the process that memslope started */

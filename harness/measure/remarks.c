@@ -139,6 +139,27 @@ static void note_surges(struct string_list *notes, const struct launch *launch)
     }
 }
 
+/* A stack record that ends early is noted with the sites. */
+static void note_gaps(struct string_list *notes, const struct launch *launch)
+{
+    static const struct {
+        enum gap gap;
+        const char *what;
+    } gaps[] = {
+        {GAP_FRAMES, "Some stacks are over 256 frames deep, and lack their middle"},
+        {GAP_MODULES, "The tracker's table of modules is full, so some frames have no name"},
+        {GAP_MAPPINGS, "The tracker's table of mappings is full, so some have no stack"},
+        {GAP_LIBRARIES, "The tracker's table of libraries is full, so some are not listed"},
+    };
+    unsigned found = 0;
+
+    for (size_t i = 0; i < launch->rank_count; i++)
+        found |= launch->ranks[i].gaps;
+    for (size_t i = 0; i < COUNT_OF(gaps); i++)
+        if (found & gaps[i].gap)
+            string_list_take(notes, xasprintf("%s. The totals are exact.", gaps[i].what));
+}
+
 static void note_slowdown(struct string_list *notes, const struct launch *launch)
 {
     double early, late;
@@ -188,6 +209,7 @@ struct string_list remarks_notes(const struct measurement *measurement,
         note_length(&notes, measurement, options);
     note_surges(&notes, launch);
     note_process(&notes, launch, options);
+    note_gaps(&notes, launch);
     note_slowdown(&notes, launch);
     note_resident_rise(&notes, launch);
     return notes;

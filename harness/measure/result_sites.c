@@ -34,7 +34,7 @@ static void add_note(struct writer *writer, char *sentence)
 static const char *fault_of(const struct stack_record *stacks)
 {
     if (stacks->cut_short)
-        return "their record ends early, as on a full disk";
+        return "their record ends early, for want of disk space or descriptors";
     return stacks->overflowed ? "there were too many to keep apart" : NULL;
 }
 

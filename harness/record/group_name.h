@@ -5,6 +5,7 @@
 #include "record/breakdown_format.h"
 
 #define GROUP_ANONYMOUS "anonymous"
+#define GROUP_BREAK     "sbrk"
 
 struct group_name {
     char pattern[GROUP_NAME_SIZE]; /* with '*' for numbers and random parts */

@@ -16,9 +16,9 @@ enum {
     RECORD_FORMAT = 1,
     RECORD_NAME_SIZE = 256, /* of a gauge or a phase, with its NUL */
     RECORD_TEXT_SIZE = 1024,
-    RECORD_MAX_GAUGES = 1024,
+    RECORD_MAX_GAUGES = 1024, /* with the metrics of probes and watches */
     RECORD_MAX_PHASES = 256,
-    RECORD_MAX_LIBRARIES = 8,
+    RECORD_MAX_LIBRARIES = 16,
     RECORD_MAX_PROBES = 8,
 };
 
@@ -106,6 +106,15 @@ struct record_pressure {
     uint32_t shortage; /* what the process had run out of at the last survey */
 };
 
+/* Detail that the tracker had no room for. The metrics are exact all the same. */
+enum gap {
+    GAP_STACK_RECORD = 1 << 0, /* it lacks its latest checkpoints */
+    GAP_FRAMES = 1 << 1,       /* a stack that changed in the loop was too deep */
+    GAP_MODULES = 1 << 2,
+    GAP_MAPPINGS = 1 << 3, /* some are charged to no stack */
+    GAP_LIBRARIES = 1 << 4,
+};
+
 struct record {
     char magic[16];
     uint32_t format;
@@ -117,6 +126,8 @@ struct record {
     int32_t exit_status;                /* RECORD_EXITED */
     uint32_t exited_at_once;            /* RECORD_EXITED: by _exit() */
     char skip_reason[RECORD_TEXT_SIZE]; /* RECORD_SKIPPED */
+    char fault[RECORD_TEXT_SIZE];       /* as in FILE_FAULT, which a full disk may not take */
+    uint32_t gaps;                      /* a set of enum gap */
 
     uint32_t began;           /* the loop started at memslope_begin() */
     uint32_t asked_count;     /* that was called, if only after a tick or under --tick-on */

@@ -26,6 +26,7 @@ add_library(memslope_tracker MODULE
   probe_host.c
   quarantine.c
   record_writer.c
+  refusals.c
   settings.c
   shadow.c
   survey.c

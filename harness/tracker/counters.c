@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-enum { READ_ATTEMPTS = 3, TOLERATED_DRIFT = 65536, BATCH = 256, MAX_BATCHES = 1024 };
+enum { READ_ATTEMPTS = 3, TOLERATED_DRIFT = 65536, BATCH = 256, MAX_BATCHES = CAPACITY(1024, 1) };
 
 THREAD_LOCAL struct counters *thread_counters;
 static THREAD_LOCAL bool thread_exiting;
@@ -96,8 +96,7 @@ static NO_INLINE int64_t live_bytes_of_all_threads(void)
             allocated += LOAD(each->allocated);
             freed_since += LOAD(each->freed);
         }
-        /* Much was freed meanwhile if this thread lost its processor. That would inflate the peak.
-         */
+        /* If this thread lost its processor, much was freed meanwhile, and it would read high. */
         if (freed_since - freed <= TOLERATED_DRIFT || attempt == READ_ATTEMPTS)
             return (int64_t)(allocated - freed);
         freed = freed_since;

@@ -13,6 +13,7 @@ struct heap_header {
 };
 
 struct ledger mapped_chunks;
+int64_t program_break_bytes;
 
 static bool is_heap(uintptr_t address)
 {
@@ -35,8 +36,7 @@ int64_t glibc_arena_bytes(uintptr_t start, uintptr_t end)
     for (uintptr_t heap = (start + HEAP_SPAN - 1) & ~(HEAP_SPAN - 1); heap < end;
          heap += HEAP_SPAN) {
         bool full = end - heap >= HEAP_SPAN;
-        /* A full heap has handed out blocks. Asking first spares a read in each 64 MiB of an array.
-         */
+        /* A full heap has handed out blocks. Asking first spares a read per 64 MiB of an array. */
         if ((!full || shadow_find((void *)heap, shadow.wide)) && is_heap(heap))
             bytes += (int64_t)(full ? HEAP_SPAN : end - heap);
     }

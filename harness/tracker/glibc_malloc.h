@@ -12,6 +12,9 @@
 /* The large blocks that have a mapping each. */
 extern struct ledger mapped_chunks;
 
+/* By how much others than the allocator have moved the end of its main arena, with sbrk(). */
+extern int64_t program_break_bytes;
+
 /* The size of a live block's own mapping, or 0 if it has none. */
 static ALWAYS_INLINE int64_t glibc_chunk_mapping(const void *block)
 {

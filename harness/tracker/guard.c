@@ -2,13 +2,16 @@
 
 #include "tracker/kernel.h"
 #include "tracker/meters.h"
+#include "tracker/refusals.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/stack_writer.h"
-#include "tracker/thread_stacks.h"
 
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+/* Nanoseconds for which a loop goes on after a fault, so that there is something to report. */
+enum { TIME_AFTER_FAULT = 1000000000 };
 
 /* Growth from the first tick on. The largest single step is left out: it may be a one-time cost. */
 struct climb {
@@ -70,22 +73,34 @@ static bool exceeds_limit(int64_t needed, int64_t first_limit, int resource)
     return needed > first_limit && needed > limit_of(resource);
 }
 
+/* Has the loop been refused about what it has itself kept, or less? A vector asks for double. */
+static bool growth_was_refused(void)
+{
+    int64_t retained = 0;
+
+    for (int metric = METRIC_HEAP; metric <= METRIC_SHARED; metric++)
+        retained += record->series[metric].sketch.last.value - record->series[metric].sketch.before;
+    return retained > 0 && refusals_least_memory() / 2 <= (size_t)retained;
+}
+
 /* An iteration fails some way short of a limit, since it needs more than it keeps. */
 static enum shortage find_shortage(int64_t iteration, const struct survey *survey)
 {
     enum { SPARE_DESCRIPTORS = 8, SPARE_MAPPINGS = 64, SPARE_ADDRESS_SHARE = 16 };
     const struct record_pressure *pressure = &record->pressure;
-    bool thread_refused = thread_stacks_take_refusal();
+    bool thread_refused = refusals_take_thread();
 
-    if (survey->out_of_descriptors || (climb_to(METRIC_FDS, iteration) > 0 &&
-                                       exceeds_limit(survey->levels[METRIC_FDS] + SPARE_DESCRIPTORS,
-                                                     pressure->descriptor_limit, RLIMIT_NOFILE)))
+    if (survey_lacked_descriptors(survey) ||
+        (climb_to(METRIC_FDS, iteration) > 0 &&
+         exceeds_limit(survey->levels[METRIC_FDS] + SPARE_DESCRIPTORS, pressure->descriptor_limit,
+                       RLIMIT_NOFILE)))
         return SHORTAGE_DESCRIPTORS;
     if (thread_refused)
         return SHORTAGE_THREADS;
     if (survey->mappings > mapping_limit - SPARE_MAPPINGS)
         return SHORTAGE_MAPPINGS;
-    if (exceeds_limit(survey->address_space + pressure->address_space_left / SPARE_ADDRESS_SHARE,
+    if (growth_was_refused() ||
+        exceeds_limit(survey->address_space + pressure->address_space_left / SPARE_ADDRESS_SHARE,
                       address_space_limit, RLIMIT_AS))
         return SHORTAGE_ADDRESS_SPACE;
     return SHORTAGE_NONE;
@@ -129,4 +144,6 @@ void guard_check_survey(int64_t iteration, const struct survey *survey)
     stop_if_over(resident, settings.max_growth, RECORD_STOPPED_BY_GROWTH);
     stop_if_over(record->pressure.written, settings.max_writes, RECORD_STOPPED_BY_WRITES);
     stop_if_over(record->clock.last.value, settings.max_time, RECORD_STOPPED_BY_TIME);
+    if (*record->fault && record->began && iteration < settings.iterations)
+        stop_if_over(record->clock.last.value, TIME_AFTER_FAULT, RECORD_STOPPED_BY_TIME);
 }

@@ -1,10 +1,12 @@
 #include "tracker/heap.h"
 
+#include "tracker/refusals.h"
 #include "tracker/stacks/allocation_log.h"
 #include "tracker/stacks/stack_table.h"
 #include "tracker/stacks/unseen_mappings.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 
 _Static_assert(SHADOW_WIDE_SIZE_BITS + STACK_ID_BITS == 32, "a wide cell holds any stack id");
 
@@ -32,10 +34,10 @@ bool heap_lost_count(void)
 /* An empty cell for a new block, or NULL if it is not to be counted. */
 static shadow_cell *prepare_cell(const void *block)
 {
-    if (!block || allocator_bootstrap_extent(block))
+    if (allocator_bootstrap_extent(block))
         return NULL;
 
-    /* The block that was here was freed behind our back, as a plugin with RTLD_DEEPBIND does. */
+    /* The block that was here was freed behind our back, as by __libc_free(). */
     shadow_cell *cell = heap_find(block, shadow.wide);
     if (cell)
         heap_remove(cell, shadow.wide);
@@ -70,6 +72,11 @@ void heap_put_back(shadow_cell *cell, struct shadow_entry entry)
 
 SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_address)
 {
+    if (!block) {
+        refusals_note_memory(errno, size);
+        return NULL;
+    }
+
     shadow_cell *cell = prepare_cell(block);
     if (!cell)
         return block;

@@ -20,8 +20,7 @@ static inline void heap_resume(void)
     heap_pause_depth--;
 }
 
-/* Starts counting, if the first allocation has not. False if it is too early or there is no room.
- */
+/* Starts counting, if the first allocation has not. False if it is too early, or out of room. */
 bool heap_start(void);
 
 /* Was a block left uncounted because there was no memory for its shadow? */

@@ -7,10 +7,9 @@
 #include <link.h>
 #include <stdio.h>
 
-enum { MAX_CANDIDATES = 32, MPI_BANNER_SIZE = 16384 };
+enum { MAX_CANDIDATES = 4 * RECORD_MAX_LIBRARIES, MPI_BANNER_SIZE = 16384 };
 
-/* Each way of asking leaves the library uninitialised, so that its start-up cost stays the
- * program's. */
+/* No way of asking initialises the library, so its start-up cost stays the program's. */
 static const char *banner_from_string(void *symbol)
 {
     return symbol;
@@ -100,12 +99,15 @@ static void note_library(const struct family *family, void *symbol)
 {
     Dl_info definition;
 
-    if (!symbol || !dladdr(symbol, &definition) || !record ||
-        record->library_count == RECORD_MAX_LIBRARIES)
+    if (!symbol || !dladdr(symbol, &definition) || !record)
         return;
     for (size_t i = 0; i < record->library_count; i++)
         if (strcmp(record->libraries[i].path, definition.dli_fname) == 0)
             return;
+    if (record->library_count == RECORD_MAX_LIBRARIES) {
+        record_set_gap(GAP_LIBRARIES, true);
+        return;
+    }
 
     struct record_library *library = &record->libraries[record->library_count];
     record_copy_text(library->family, sizeof library->family, family->name);
@@ -120,7 +122,8 @@ static void note_family(const struct family *family)
 {
     struct candidates candidates = {.family = family};
 
-    dl_iterate_phdr(collect_candidate, &candidates);
+    if (dl_iterate_phdr(collect_candidate, &candidates))
+        record_set_gap(GAP_LIBRARIES, true);
     for (size_t i = 0; i < candidates.count; i++) {
         void *handle = dlopen(candidates.paths[i], RTLD_LAZY | RTLD_NOLOAD);
         if (handle) {

@@ -1,6 +1,7 @@
 /* The malloc family, as the program sees it. */
 #include "tracker/heap.h"
 #include "tracker/quarantine.h"
+#include "tracker/refusals.h"
 #include "tracker/settings.h"
 
 #include <errno.h>
@@ -35,7 +36,14 @@ EXPORTED void *malloc(size_t size)
 
 EXPORTED void *calloc(size_t count, size_t size)
 {
-    return heap_add(allocator.calloc(count, size), count * size);
+    void *block = allocator.calloc(count, size);
+    size_t bytes;
+
+    if (LIKELY(block))
+        return heap_add(block, count * size);
+    if (!__builtin_mul_overflow(count, size, &bytes))
+        refusals_note_memory(errno, bytes);
+    return NULL;
 }
 
 static NO_INLINE void free_slowly(void *block)
@@ -112,6 +120,7 @@ static ALWAYS_INLINE void *resize(void *block, size_t size)
     if (resized || size == 0) {
         heap_add(resized, size);
     } else {
+        refusals_note_memory(errno, size - old.size);
         heap_put_back(cell, old);
         heap_note_mapping(block);
     }
@@ -142,6 +151,8 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
     int error = allocator.posix_memalign(block, alignment, size);
     if (!error)
         heap_add(*block, size);
+    else
+        refusals_note_memory(error, size);
     return error;
 }
 

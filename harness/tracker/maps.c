@@ -2,6 +2,7 @@
 
 #include "tracker/kernel.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,5 +67,7 @@ bool maps_visit_using(char *buffer, size_t size,
         memmove(buffer, line, held);
     }
     kernel_close(fd);
-    return length == 0 && visited_to > 0;
+    if (length == 0 && held > 0)
+        errno = ENAMETOOLONG;
+    return length == 0 && held == 0;
 }

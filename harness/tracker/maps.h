@@ -1,5 +1,4 @@
-/* The kernel's list of this process's mappings. It is right whoever has patched or bypassed libc.
- */
+/* The kernel's list of this process's mappings, which is right whoever has bypassed libc. */
 #ifndef MEMSLOPE_MAPS_H
 #define MEMSLOPE_MAPS_H
 
@@ -13,7 +12,7 @@ struct mapping {
     const char *name; /* a path, a name such as "[heap]", or empty; valid during the visit */
 };
 
-/* Visits each mapping in address order. One thread at a time. False if the list cannot be read. */
+/* Visits each mapping in address order. One thread at a time. False, with errno, on failure. */
 bool maps_visit(void (*visit)(const struct mapping *mapping, void *context), void *context);
 
 /* The same from any thread, with a buffer of its own that the longest line must fit. */

@@ -8,6 +8,7 @@
 #include "tracker/meters.h"
 #include "tracker/phases.h"
 #include "tracker/probe_host.h"
+#include "tracker/refusals.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/stack_writer.h"
 #include "tracker/watch.h"
@@ -43,18 +44,26 @@ static void leave_mark(void)
     inside_mark = false;
 }
 
+static void explain_unseen_malloc(void)
+{
+    if (heap_lost_count() || refusals_least_memory() == 1)
+        record_fault_of_memory();
+    else
+        record_fault("the program has its own malloc, as from a statically linked allocator or "
+                     "sanitizer, so its heap cannot be counted");
+}
+
 static SLOW_PATH bool open_record(void)
 {
     int saved_errno = errno;
 
     if (!heap_start())
-        record_fault("no address space for the tracker's tables; is there a ulimit -v?");
+        record_fault_of_memory();
     else if (heap_is_sanitized())
         record_fault("the program was built with a sanitizer, whose own allocator and mappings "
                      "would be measured; build it without -fsanitize");
     else if (!heap_sees_malloc())
-        record_fault("the program has its own malloc, as from a statically linked allocator or "
-                     "sanitizer, so its heap cannot be counted");
+        explain_unseen_malloc();
     heap_pause();
     if (record_open()) {
         meters_reset();
@@ -62,7 +71,7 @@ static SLOW_PATH bool open_record(void)
         breakdown_reset();
         watch_reset();
         probes_reset();
-        stack_writer_open(record_path());
+        stack_writer_open();
     }
     heap_resume();
 
@@ -110,6 +119,7 @@ static void start_loop(void)
 {
     loop.started = true;
     loop.next_survey = 1;
+    refusals_start_loop();
     stack_writer_start_loop();
     loop.clock_origin = kernel_nanoseconds();
 }
@@ -158,6 +168,10 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     if (heap_lost_count())
         record_fault("the program has run out of memory, as under ulimit -v, and left none for the "
                      "tracker to count its blocks in");
+    if (survey.error && !survey_lacked_descriptors(&survey))
+        record_fault("the program cannot read /proc (%s), as after chroot(), so its "
+                     "mappings and descriptors cannot be counted",
+                     strerror(survey.error));
     guard_check_survey(iteration, &survey);
     loop.next_survey = survey_next_tick(iteration, settings.iterations);
     const int64_t peak = record->series[METRIC_HEAP].sketch.peak;
@@ -231,7 +245,7 @@ static void gauge(const char *name, long long value)
     int saved_errno = errno;
 
     if (enter_mark()) {
-        struct meter *meter = meters_gauge(name && *name ? name : "unnamed", UNIT_COUNT, value);
+        struct meter *meter = meters_gauge(name && *name ? name : "unnamed", value);
         if (meter)
             meter_set_gauge(meter, value);
         leave_mark();

@@ -2,15 +2,15 @@
 
 #include "tracker/counters.h"
 
-#include <stdio.h>
 #include <string.h>
 
 enum { INDEX_SLOTS = 4 * RECORD_MAX_GAUGES };
 
 struct meter meters[RECORD_MAX_SERIES];
 bool gauges_moved;
-static uint16_t
-    index_by_name[INDEX_SLOTS]; /* open addressing; 0 is empty, as the heap is no gauge */
+
+/* Open addressing. 0 is empty, as the heap is no gauge. */
+static uint16_t index_by_name[INDEX_SLOTS];
 
 void meters_reset(void)
 {
@@ -33,12 +33,8 @@ static uint16_t *find_slot(const char *name)
     }
 }
 
-struct meter *meters_gauge(const char *name, enum unit unit, int64_t first_level)
+struct meter *meters_add(const char *name, enum unit unit, int64_t first_level)
 {
-    uint16_t *slot = find_slot(name);
-
-    if (*slot)
-        return &meters[*slot];
     if (strlen(name) >= RECORD_NAME_SIZE) {
         record_fault("the name of gauge '%.40s...' is over %d bytes", name, RECORD_NAME_SIZE - 1);
         return NULL;
@@ -47,10 +43,24 @@ struct meter *meters_gauge(const char *name, enum unit unit, int64_t first_level
     struct record_series *series = record_add_series(name, unit);
     if (!series)
         return NULL;
-    *slot = (uint16_t)(series - record->series);
-    meters[*slot] = (struct meter){series, .level = first_level, .phase_entry = first_level};
+
+    struct meter *meter = &meters[series - record->series];
+    *meter = (struct meter){series, .level = first_level, .phase_entry = first_level};
     gauges_moved = true;
-    return &meters[*slot];
+    return meter;
+}
+
+struct meter *meters_gauge(const char *name, int64_t first_level)
+{
+    uint16_t *slot = find_slot(name);
+
+    if (*slot)
+        return &meters[*slot];
+
+    struct meter *meter = meters_add(name, UNIT_COUNT, first_level);
+    if (meter)
+        *slot = (uint16_t)(meter - meters);
+    return meter;
 }
 
 static void catch_up(struct meter *meter, int64_t iteration)

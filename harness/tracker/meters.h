@@ -19,8 +19,9 @@ extern INTERNAL struct meter meters[RECORD_MAX_SERIES];
 /* For a record that has just been opened. */
 void meters_reset(void);
 
-/* Finds or makes a gauge. NULL, with a fault reported, if it cannot be made. */
-struct meter *meters_gauge(const char *name, enum unit unit, int64_t first_level);
+/* Each gives NULL, with a fault reported, if the meter cannot be made. */
+struct meter *meters_gauge(const char *name, int64_t first_level); /* finds or makes it */
+struct meter *meters_add(const char *name, enum unit unit, int64_t first_level); /* always new */
 
 /*
  * While no gauge moves, only the last tick of each bucket need be sampled. The ticks between are

@@ -32,18 +32,13 @@ static size_t round_up(size_t size, size_t multiple)
 
 static void *map_region(size_t size, int flags, int fd, int64_t *total)
 {
-    int saved_errno = errno;
-
     size = round_up(size, (size_t)getpagesize());
     /* The offset goes on the stack, where an int would leave its upper half undefined. */
     char *start = (char *)syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, flags, fd, 0L);
-    if (start == MAP_FAILED) {
-        errno = saved_errno;
+    if (start == MAP_FAILED)
         return NULL;
-    }
     /* The tables are sparse: a huge page for each would multiply their cost. */
     syscall(SYS_madvise, start, size, MADV_NOHUGEPAGE);
-    errno = saved_errno;
 
     __atomic_add_fetch(total, (int64_t)size, __ATOMIC_RELEASE);
     size_t index = __atomic_fetch_add(&region_count, 1, __ATOMIC_RELAXED);
@@ -56,7 +51,11 @@ static void *map_region(size_t size, int flags, int fd, int64_t *total)
 
 void *own_memory_map(size_t size)
 {
-    return map_region(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, &private_bytes);
+    const int saved_errno = errno;
+    void *start = map_region(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, &private_bytes);
+
+    errno = saved_errno;
+    return start;
 }
 
 void *own_memory_map_file(int fd, size_t size)

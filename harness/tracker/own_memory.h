@@ -17,11 +17,10 @@ void *own_memory_map(size_t size);
 /* A zeroed block, aligned to a cache line, or NULL. Small ones share a mapping. */
 void *own_memory_allocate(size_t size);
 
-/* Fills an empty slot with such a block, whichever thread gets there first. False if it is empty.
- */
+/* Fills an empty slot with such a block, whichever thread is first. False if it stays empty. */
 bool own_memory_allocate_once(void **slot, size_t size);
 
-/* A shared, writable mapping of a file, which may be shorter than `size`; or NULL. */
+/* A shared, writable mapping of a file, which may be shorter than `size`; or NULL and errno. */
 void *own_memory_map_file(int fd, size_t size);
 
 int64_t own_memory_private_bytes(void);

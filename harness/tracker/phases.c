@@ -19,6 +19,7 @@ struct habit {
 struct phase {
     int64_t next_surveyed_visit;
     struct habit habits[BUILTIN_METRICS];
+    bool awaits_tick;
     size_t follower; /* the phase that came next the last time, which is worth trying first */
 };
 
@@ -151,8 +152,10 @@ void phases_enter(const char *name, bool loop_started)
         if (meters[i].started)
             sketch_note_peak(&meters[i].series->sketch, meters[i].level);
     /* Whether this is inside the loop or after it shows only when a tick follows. */
-    if (loop_started && !record->phases[index].in_loop && awaiting_count < RECORD_MAX_PHASES)
+    if (loop_started && !record->phases[index].in_loop && !phases[index].awaits_tick) {
+        phases[index].awaits_tick = true;
         awaiting_tick[awaiting_count++] = (uint32_t)index;
+    }
 }
 
 void phases_note_tick(bool surveyed)

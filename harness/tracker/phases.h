@@ -4,8 +4,7 @@
 
 #include <stdbool.h>
 
-/* Closes the open phase and opens this one. Once the loop has started, the mark counts for peaks.
- */
+/* Closes the open phase and opens this one. Inside the loop, the mark counts for peaks. */
 void phases_enter(const char *name, bool loop_started);
 
 /* At a tick, once the meters are read. */

@@ -33,6 +33,7 @@ struct probe {
 
 bool probes_active;
 static struct probe probes[RECORD_MAX_PROBES];
+static struct probe_metric metrics[MAX_METRICS];
 static size_t probe_count, metric_count;
 static struct lock lock; /* for changes to the above; readers need none */
 
@@ -75,17 +76,15 @@ void memslope_probe_set_state(struct probe *probe, enum probe_state state, const
 
 struct probe_metric *memslope_probe_metric(struct probe *probe, const char *name, enum unit unit)
 {
-    struct probe_metric *metric = own_memory_allocate(sizeof *metric), **end = &probe->metrics;
-
-    if (!metric)
-        give_up("no address space for the tracker's tables; is there a ulimit -v?");
-    record_copy_text(metric->name, sizeof metric->name, name);
-    metric->unit = unit;
+    struct probe_metric **end = &probe->metrics;
 
     lock_acquire(&lock);
     if (metric_count == MAX_METRICS)
         give_up("the probes have too many metrics");
-    metric->index = metric_count;
+
+    struct probe_metric *metric = &metrics[metric_count];
+    *metric = (struct probe_metric){.index = metric_count, .unit = unit};
+    record_copy_text(metric->name, sizeof metric->name, name);
     STORE(metric_count, metric_count + 1);
     while (*end)
         end = &(*end)->next;
@@ -196,7 +195,7 @@ static void update_meter(struct probe_metric *metric, size_t probe_index)
 {
     if (UNLIKELY(!metric->meter)) {
         const int saved_errno = errno;
-        metric->meter = meters_gauge(metric->name, metric->unit, levels_read[metric->index]);
+        metric->meter = meters_add(metric->name, metric->unit, levels_read[metric->index]);
         errno = saved_errno;
         if (!metric->meter)
             return;

@@ -8,11 +8,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <linux/magic.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -20,7 +22,7 @@
 #include <unistd.h>
 
 struct record *record;
-static char path[PATH_MAX];
+static char path[PATH_MAX], fault[RECORD_TEXT_SIZE];
 static bool open_failed, needs_flush;
 
 static void path_in_folder(char result[static PATH_MAX], const char *name)
@@ -41,23 +43,64 @@ void record_handshake(void)
     mknod(loaded, S_IFREG | 0600, 0);
 }
 
+static bool link_fault(const char *text)
+{
+    static char link[PATH_MAX];
+
+    path_in_folder(link, FILE_FAULT);
+    return symlink(text, link) == 0 || errno == EEXIST;
+}
+
+/* A link as short as this one fits in its inode, and takes no block of a full disk. */
+static bool link_brief_fault(int error)
+{
+    char text[60];
+
+    snprintf(text, sizeof text, "cannot write the record: %s", strerror(error));
+    return link_fault(text);
+}
+
 void record_fault(const char *format, ...)
 {
     static bool reported;
-    char link[PATH_MAX], text[512];
+    const int saved_errno = errno;
     va_list arguments;
 
-    if (reported)
+    if (__atomic_test_and_set(&reported, __ATOMIC_RELAXED))
         return;
-    reported = true;
     va_start(arguments, format);
     /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started */
-    vsnprintf(text, sizeof text, format, arguments);
+    vsnprintf(fault, sizeof fault, format, arguments);
     va_end(arguments);
 
-    path_in_folder(link, FILE_FAULT);
-    if (symlink(text, link) != 0 && errno != EEXIST)
-        dprintf(STDERR_FILENO, "memslope: %s\n", text);
+    if (record)
+        memcpy(record->fault, fault, sizeof fault);
+    if (!link_fault(fault) && !record && !link_brief_fault(errno))
+        dprintf(STDERR_FILENO, "memslope: %s\n", fault);
+    errno = saved_errno;
+}
+
+void record_fault_of_memory(void)
+{
+    record_fault("there is no memory for the tracker's tables, which need about 75 MB of address "
+                 "space; is there a ulimit -v or -d?");
+}
+
+void record_set_gap(enum gap gap, bool is_missing)
+{
+    if (is_missing)
+        __atomic_or_fetch(&record->gaps, gap, __ATOMIC_RELAXED);
+    else
+        __atomic_and_fetch(&record->gaps, ~(uint32_t)gap, __ATOMIC_RELAXED);
+}
+
+/* Btrfs would find new blocks for a page each time that it is stored to, reserved or not. */
+static void overwrite_in_place(int fd)
+{
+    int flags;
+
+    if (ioctl(fd, FS_IOC_GETFLAGS, &flags) == 0)
+        ioctl(fd, FS_IOC_SETFLAGS, &(int){flags | FS_NOCOW_FL});
 }
 
 /* Takes the disk space now: a full disk would otherwise be a SIGBUS at some later store. */
@@ -93,6 +136,7 @@ static void fill_header(void)
     record->world_size = settings.world_size;
     record->pid = getpid();
     record->glibc_allocator = allocator.is_glibc;
+    memcpy(record->fault, fault, sizeof fault);
     gethostname(record->host, sizeof record->host - 1);
     record_copy_text(record->program, sizeof record->program, program_invocation_short_name);
     for (enum builtin_metric metric = 0; metric < BUILTIN_METRICS; metric++)
@@ -100,20 +144,31 @@ static void fill_header(void)
     memcpy(record->magic, RECORD_MAGIC, sizeof record->magic);
 }
 
-/* On these the command reads the very pages that we write, and a flush would only wait for a disk.
- */
-static bool is_local(int fd)
+static uint32_t file_system_of(int fd)
+{
+    struct statfs system;
+    return fstatfs(fd, &system) == 0 ? (uint32_t)system.f_type : 0;
+}
+
+/* On these the command reads the very pages that we write: a flush would only wait for a disk. */
+static bool is_local(uint32_t file_system)
 {
     static const uint32_t local[] = {TMPFS_MAGIC, EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC,
                                      BTRFS_SUPER_MAGIC, OVERLAYFS_SUPER_MAGIC};
-    struct statfs system;
 
-    if (fstatfs(fd, &system) != 0)
-        return false;
     for (size_t i = 0; i < sizeof local / sizeof *local; i++)
-        if ((uint32_t)system.f_type == local[i])
+        if (file_system == local[i])
             return true;
     return false;
+}
+
+static void report_failure_to_map(void)
+{
+    if (errno == ENOMEM)
+        record_fault_of_memory();
+    else
+        record_fault("cannot map the record in %s: %s; --scratch names another folder",
+                     settings.folder, strerror(errno));
 }
 
 bool record_open(void)
@@ -126,13 +181,16 @@ bool record_open(void)
     path_in_folder(path, name);
 
     int fd = mkostemps(path, strlen(FILE_RECORD_SUFFIX), O_CLOEXEC);
+    const uint32_t file_system = fd >= 0 ? file_system_of(fd) : 0;
+    if (file_system == BTRFS_SUPER_MAGIC || file_system == OVERLAYFS_SUPER_MAGIC)
+        overwrite_in_place(fd);
     if (reserve(fd, 0, record_size(BUILTIN_METRICS))) {
-        needs_flush = !is_local(fd);
+        needs_flush = !is_local(file_system);
         record = own_memory_map_file(fd, record_size(RECORD_MAX_SERIES));
         if (record)
             fill_header();
         else
-            record_fault("cannot map the record in %s; is there a ulimit -v?", settings.folder);
+            report_failure_to_map();
     }
     if (fd >= 0)
         kernel_close(fd);
@@ -150,7 +208,8 @@ struct record_series *record_add_series(const char *name, enum unit unit)
     size_t count = record->series_count;
 
     if (count == RECORD_MAX_SERIES) {
-        record_fault("the program has more than %d gauges", RECORD_MAX_GAUGES);
+        record_fault("the program has more than %d gauges, handle counts and watches",
+                     RECORD_MAX_GAUGES);
         return NULL;
     }
     int fd = kernel_open(path, O_RDWR);

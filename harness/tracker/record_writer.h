@@ -27,8 +27,17 @@ void record_abandon(void);
 /* Tells the command that some process loaded the tracker. */
 void record_handshake(void);
 
-/* Tells the command that this launch cannot be trusted, and why. It needs no descriptor. */
+/*
+ * Tells the command that this launch cannot be trusted, and why. The first call stands. It needs no
+ * descriptor, and any thread may call it, at any time.
+ */
 void record_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* For the fault that the tracker's own memory was refused. */
+void record_fault_of_memory(void);
+
+/* Notes that detail is missing, or is no longer. Any thread may call it, once there is a record. */
+void record_set_gap(enum gap gap, bool is_missing);
 
 /* Copies as much of the text as fits. */
 void record_copy_text(char *field, size_t size, const char *text);

@@ -1,5 +1,6 @@
 #include "tracker/survey.h"
 
+#include "record/group_name.h"
 #include "tracker/breakdown.h"
 #include "tracker/glibc_malloc.h"
 #include "tracker/kernel.h"
@@ -66,8 +67,7 @@ static struct ledger read_exclusions(void)
                            stacks.removed + chunks.removed};
 }
 
-/* Other threads may map meanwhile. If they never pause the totals read high, which a floor ignores.
- */
+/* Other threads may map meanwhile. If they never pause, it reads high, which a floor ignores. */
 static bool read_totals(struct mapping_totals *totals)
 {
     struct ledger before = read_exclusions();
@@ -77,6 +77,12 @@ static bool read_totals(struct mapping_totals *totals)
         breakdown_clear_mappings();
         if (!maps_visit(add_mapping, totals))
             return false;
+
+        /* The kernel lists these bytes as part of the allocator's [heap]. */
+        const int64_t own_break = LOAD(program_break_bytes);
+        totals->private_bytes += own_break;
+        if (own_break != 0)
+            breakdown_add_mapping(METRIC_MAPPED, GROUP_BREAK, own_break);
 
         struct ledger after = read_exclusions();
         totals->private_bytes -= before.added - after.removed;
@@ -102,7 +108,8 @@ static bool current_totals(const struct sizes *sizes, struct mapping_totals *tot
 
     struct ledger chunks = ledger_read(&mapped_chunks);
     int64_t heap = syscall(SYS_brk, 0), page = getpagesize();
-    heap = (heap + page - 1) / page * page + chunks.added - chunks.removed;
+    heap =
+        (heap + page - 1) / page * page + chunks.added - chunks.removed - LOAD(program_break_bytes);
     const int64_t other_sizes[2] = {sizes->address_space - heap, sizes->data - heap};
     bool same_sizes = memcmp(other_sizes, last_sizes, sizeof last_sizes) == 0;
 
@@ -148,7 +155,7 @@ struct survey survey_take(void)
     survey.levels[METRIC_THREADS] = known_if_counted(kernel_count_threads() - clock_thread_count());
 
     if (!read_sizes(&sizes)) {
-        survey.out_of_descriptors = errno == EMFILE || errno == ENFILE;
+        survey.error = errno;
         return survey;
     }
     survey.levels[METRIC_RSS] =
@@ -159,6 +166,8 @@ struct survey survey_take(void)
         survey.levels[METRIC_MAPPED] = totals.private_bytes;
         survey.levels[METRIC_SHARED] = totals.shared_bytes;
         survey.mappings = totals.count;
+    } else {
+        survey.error = errno;
     }
     return survey;
 }

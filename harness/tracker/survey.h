@@ -4,6 +4,7 @@
 
 #include "record/record.h"
 
+#include <errno.h>
 #include <stdbool.h>
 
 /* A count of descriptors or bytes can be negative only through rounding, never this far. */
@@ -13,8 +14,13 @@ struct survey {
     int64_t levels[BUILTIN_METRICS]; /* from METRIC_MAPPED on; SURVEY_UNKNOWN if unreadable */
     int64_t mappings;
     int64_t address_space;
-    bool out_of_descriptors; /* so only what needs none could be read */
+    int error; /* why some levels are unknown, or 0 */
 };
+
+static inline bool survey_lacked_descriptors(const struct survey *survey)
+{
+    return survey->error == EMFILE || survey->error == ENFILE;
+}
 
 /* One thread at a time. */
 struct survey survey_take(void);

@@ -8,6 +8,7 @@
 #include "tracker/heap.h"
 #include "tracker/kernel.h"
 #include "tracker/own_memory.h"
+#include "tracker/refusals.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -37,7 +38,6 @@ static struct thread_stack *exited, *spare;
 static size_t exited_count, sweep_at = SWEEP_SLACK;
 static struct lock lock;
 static pthread_key_t exit_key;
-static bool refused;
 
 static void push(struct thread_stack **list, struct thread_stack *stack)
 {
@@ -69,11 +69,6 @@ struct ledger thread_stacks_ledger(void)
     sweep();
     lock_release(&lock);
     return ledger_read(&ledger);
-}
-
-bool thread_stacks_take_refusal(void)
-{
-    return __atomic_exchange_n(&refused, false, __ATOMIC_RELAXED);
 }
 
 static void note_exit(void *value)
@@ -167,14 +162,16 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     thread_stacks_start(); /* another library's constructor may run before ours */
     struct thread_stack *stack = new_entry();
     errno = saved_errno;
-    if (!stack)
+    if (!stack) {
+        refusals_note_thread();
         return EAGAIN;
+    }
     stack->routine = routine;
     stack->argument = argument;
 
     int error = next_pthread_create(thread, attributes, run_thread, stack);
     if (error == EAGAIN)
-        STORE(refused, true);
+        refusals_note_thread();
     if (error) {
         note_exit(stack);
         return error;
@@ -186,8 +183,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     return 0;
 }
 
-/* glibc's own does not go through pthread_create(). thrd_join() reads the int back from the
- * pointer. */
+/* glibc's own passes pthread_create() by. thrd_join() reads the int back from the pointer. */
 EXPORTED int thrd_create(thrd_t *thread, thrd_start_t routine, void *argument)
 {
     int error = pthread_create(thread, NULL, (void *(*)(void *))(void *)routine, argument);

@@ -4,15 +4,10 @@
 
 #include "tracker/ledger.h"
 
-#include <stdbool.h>
-
 void thread_stacks_start(void);
 
 /* First looks which stacks of exited threads glibc has unmapped or reused since the last call. */
 struct ledger thread_stacks_ledger(void);
-
-/* Has the system refused a new thread since the last call? */
-bool thread_stacks_take_refusal(void);
 
 void thread_stacks_after_fork(void);
 

@@ -17,6 +17,13 @@
 #define LIKELY(x)     __builtin_expect(!!(x), 1)
 #define UNLIKELY(x)   __builtin_expect(!!(x), 0)
 
+/* The size of a table, and what it is in the build whose tables the tests fill. */
+#ifdef WITH_SMALL_TABLES
+#define CAPACITY(real, small) (small)
+#else
+#define CAPACITY(real, small) (real)
+#endif
+
 /* The other TLS models call malloc() on a thread's first access. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 

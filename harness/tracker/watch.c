@@ -81,7 +81,7 @@ static int read_variables(struct dl_phdr_info *first, size_t size, void *unused)
             continue;
         const int64_t value = value_of(watch);
         if (!watch->meter)
-            watch->meter = meters_gauge(watch->spec.name, UNIT_COUNT, value);
+            watch->meter = meters_gauge(watch->spec.name, value);
         if (watch->meter)
             meter_set_gauge(watch->meter, value);
     }

@@ -79,4 +79,5 @@ test_program(containers sites/containers.cpp MISSING "${cxx_missing}" OPTIONS -O
 
 include(handles/programs.cmake)
 
+add_subdirectory(tracker)
 add_subdirectory(unmarked)

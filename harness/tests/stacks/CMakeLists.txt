@@ -52,7 +52,7 @@ if(NOT MEMSLOPE_LIBUNWIND)
   add_preload(stacks_cross_check cross_check.c ${capture})
 endif()
 
-# The tracker as other architectures and older C libraries get it, with a table that tests can fill.
+# The tracker as other architectures and older C libraries get it, with tables that tests can fill.
 pkg_check_modules(LIBUNWIND QUIET libunwind)
 if(LIBUNWIND_FOUND)
   get_target_property(sources memslope_tracker SOURCES)
@@ -61,5 +61,5 @@ if(LIBUNWIND_FOUND)
   add_preload(stacks_portable_tracker ${sources} ${tracker}/stacks/capture_libunwind.c probe.c)
   target_include_directories(stacks_portable_tracker PRIVATE ${LIBUNWIND_INCLUDE_DIRS})
   target_compile_definitions(stacks_portable_tracker PRIVATE
-    STACKS_WITH_LIBUNWIND STACKS_WITHOUT_FIND_OBJECT STACK_TABLE_CAPACITY=4096)
+    STACKS_WITH_LIBUNWIND STACKS_WITHOUT_FIND_OBJECT WITH_SMALL_TABLES)
 endif()

@@ -181,6 +181,12 @@ void image_visit_imports(const struct image *image,
     }
 }
 
+bool image_import_may_reach(const struct image *image, struct import import, const void *function)
+{
+    return *import.slot == function ||
+           (import.kind == IMPORT_CALL && image_holds(image->module, *import.slot));
+}
+
 bool image_write(const struct image *image, void **slot, void *value)
 {
     const ElfW(Phdr) *segment = segment_holding(image->module, slot);

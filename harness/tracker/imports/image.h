@@ -50,6 +50,9 @@ bool image_holds_code(const struct dl_phdr_info *module, const void *address);
 void image_visit_imports(const struct image *image,
                          void (*visit)(const struct image *image, struct import import));
 
+/* Is the import bound to this function, or not bound yet? */
+bool image_import_may_reach(const struct image *image, struct import import, const void *function);
+
 /* False if the slot cannot be written. */
 bool image_write(const struct image *image, void **slot, void *value);
 

@@ -3,6 +3,7 @@
 
 #include "record/protocol.h"
 #include "tracker/heap.h"
+#include "tracker/imports/deep_binding.h"
 #include "tracker/imports/image.h"
 #include "tracker/redirect.h"
 #include "tracker/stacks/loader_lock.h"
@@ -154,6 +155,7 @@ static void adopt(struct watch *watch, const struct image *image, size_t place)
 
 static void look_for_libraries(const struct image *image, size_t place, void *adopted_any)
 {
+    deep_binding_inspect(image);
     for (struct watch *watch = watches; watch < watches_end; watch++) {
         const char *name = watch->library->marker;
         const void *marker = watch->abandoned ? NULL : image_symbol(image, name, image_hash(name));
@@ -192,7 +194,7 @@ static bool point_at(const struct image *image, struct import import, void *next
 {
     const void *target = *import.slot;
 
-    if (target == next || (import.kind == IMPORT_CALL && image_holds(image->module, target)))
+    if (image_import_may_reach(image, import, next))
         return image_write(image, import.slot, wrapper);
     /* A function whose address a non-PIE program takes is known by that program's stub. */
     return !target || target == wrapper || stubs_hold(target) || import.kind == IMPORT_VARIABLE ||
@@ -222,7 +224,11 @@ static void redirect_module(const struct image *image, size_t place, void *unuse
     (void)unused;
     if (place == 0)
         program = *image->module;
-    if (!image_holds(image->module, watches) && !strstr(file_name(image), PROBE_FILE_PREFIX))
+    if (image_holds(image->module, watches) || strstr(file_name(image), PROBE_FILE_PREFIX))
+        return;
+    if (place >= startup_count)
+        deep_binding_redirect(image);
+    if (watches_end > watches || *settings.tick_on)
         image_visit_imports(image, redirect_import);
 }
 
@@ -272,8 +278,7 @@ void imports_update(void)
     const int saved_errno = errno;
     unsigned long long loads;
 
-    while ((watches_end > watches || *settings.tick_on) && ask_loader(read_loads, &loads) &&
-           loads != LOAD(loads_seen)) {
+    while (ask_loader(read_loads, &loads) && loads != LOAD(loads_seen)) {
         /* A module is listed before it is relocated. This waits for another thread's dlopen(). */
         dladdr(watches, &(Dl_info){0});
         if (ask_loader(update, &loads) >= 0)

@@ -124,8 +124,7 @@ static SLOW_PATH bool start_epoch(struct stack_cache *cache)
     return true;
 }
 
-/* Searches from the root, and leaves what it finds as the hint of the word that was `misleading`.
- */
+/* Searches from the root, and leaves its find as the hint of the word that was `misleading`. */
 static NO_INLINE uint32_t search_tree(struct stack_cache *cache, const void *frame,
                                       struct stack_word *misleading, size_t misleading_index)
 {

@@ -17,25 +17,10 @@ struct range {
 /* Disjoint, and from high addresses to low: the kernel hands them out so, and a leak appends. */
 static struct range *ranges;
 static size_t count;
+static bool overflowed;
 
 static struct lock lock;
 static THREAD_LOCAL bool inside; /* the unwinder, or a signal handler, may map too */
-
-static bool enter(void)
-{
-    if (inside)
-        return false;
-    inside = true;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    lock_acquire(&lock);
-    return true;
-}
-
-static void leave(void)
-{
-    lock_release(&lock);
-    inside = false;
-}
 
 static uintptr_t page_end(const void *start, size_t size)
 {
@@ -58,15 +43,32 @@ static size_t first_below(uintptr_t address)
     return low;
 }
 
+/* Not for shared mappings, since shmdt() removes one whole. */
+static bool joins(const struct range *lower, const struct range *upper)
+{
+    return lower->end == upper->start && lower->receipt == upper->receipt &&
+           lower->metric == METRIC_MAPPED && upper->metric == METRIC_MAPPED;
+}
+
 static void insert(struct range range)
 {
+    const size_t at = first_below(range.start);
+
+    if (at > 0 && joins(&range, &ranges[at - 1])) {
+        ranges[at - 1].start = range.start;
+        return;
+    }
+    if (at < count && joins(&ranges[at], &range)) {
+        ranges[at].end = range.end;
+        return;
+    }
     if (!ranges)
         ranges = own_memory_map(MAX_RANGES * sizeof *ranges);
     if (!ranges || count == MAX_RANGES) {
         stacks_release(range.receipt, (int64_t)(range.end - range.start));
+        STORE(overflowed, true);
         return;
     }
-    const size_t at = first_below(range.start);
     memmove(ranges + at + 1, ranges + at, (count++ - at) * sizeof *ranges);
     ranges[at] = range;
 }
@@ -82,7 +84,7 @@ void charged_ranges_add(const void *start, size_t size, enum builtin_metric metr
     range.receipt = stacks_charge(builtin_metric_name(metric), (int64_t)(range.end - range.start));
     lock_acquire(&lock);
     insert(range);
-    leave();
+    lock_leave(&lock, &inside);
 }
 
 void charged_ranges_release(const void *address, size_t size)
@@ -90,7 +92,7 @@ void charged_ranges_release(const void *address, size_t size)
     const uintptr_t start = (uintptr_t)address, end = page_end(address, size);
 
     /* The kernel refuses these, and unmaps nothing. */
-    if (page_end(address, 0) != start || end <= start || !enter())
+    if (page_end(address, 0) != start || end <= start || !lock_enter(&lock, &inside))
         return;
     for (size_t at; (at = first_below(end)) < count && ranges[at].end > start;) {
         const struct range cut = ranges[at];
@@ -105,22 +107,27 @@ void charged_ranges_release(const void *address, size_t size)
         if (to < cut.end)
             insert((struct range){to, cut.end, cut.receipt, cut.metric});
     }
-    leave();
+    lock_leave(&lock, &inside);
 }
 
 size_t charged_ranges_find(const void *address, enum builtin_metric *metric)
 {
     size_t size = 0;
 
-    if (!enter())
+    if (!lock_enter(&lock, &inside))
         return 0;
     const size_t at = first_below((uintptr_t)address + 1);
     if (at < count && ranges[at].end > (uintptr_t)address) {
         size = ranges[at].end - (uintptr_t)address;
         *metric = ranges[at].metric;
     }
-    leave();
+    lock_leave(&lock, &inside);
     return size;
+}
+
+bool charged_ranges_overflowed(void)
+{
+    return LOAD(overflowed);
 }
 
 void charged_ranges_after_fork(void)

@@ -13,6 +13,9 @@ void charged_ranges_release(const void *start, size_t size);
 /* The size of the charged range from this address on, and its metric; or 0. */
 size_t charged_ranges_find(const void *address, enum builtin_metric *metric);
 
+/* Has a mapping gone uncharged, for want of room? */
+bool charged_ranges_overflowed(void);
+
 void charged_ranges_after_fork(void);
 
 #endif

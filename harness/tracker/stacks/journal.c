@@ -9,42 +9,31 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <string.h>
-#include <sys/resource.h>
 
 enum { FIRST_CAPACITY = 1 << 16, MAX_CAPACITY = 1 << 26 };
 
 static char path[PATH_MAX + sizeof STACK_RECORD_SUFFIX];
 static uint8_t *buffer;
 static size_t used, capacity;
-static uint64_t file_size;
+static uint64_t file_end;
 static bool given_up; /* a byte was lost, so nothing after it could be read */
 
-/* Writing beyond ulimit -f would kill the program. */
-static size_t writable_bytes(void)
-{
-    struct rlimit limit;
-
-    if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur >= file_size + used)
-        return used;
-    return limit.rlim_cur > file_size ? limit.rlim_cur - file_size : 0;
-}
-
-void journal_flush(void)
+bool journal_flush(void)
 {
     const int saved_errno = errno;
-    const size_t size = used ? writable_bytes() : 0;
-    const int fd = size ? kernel_open(path, O_WRONLY | O_CREAT) : -1;
+    const int fd = used ? kernel_open(path, O_WRONLY | O_CREAT) : -1;
 
     if (fd >= 0) {
-        const ssize_t written = kernel_write_at(fd, buffer, size, file_size);
+        const ssize_t written = kernel_write_at(fd, buffer, used, file_end);
         kernel_close(fd);
         if (written > 0) {
-            file_size += (size_t)written;
+            file_end += (size_t)written;
             used -= (size_t)written;
             memmove(buffer, buffer + written, used);
         }
     }
     errno = saved_errno;
+    return used == 0 && !given_up;
 }
 
 static void make_room(void)
@@ -73,7 +62,7 @@ static void append(uint8_t byte)
 void journal_start(const char *record_path)
 {
     memcpy(stpcpy(path, record_path), STACK_RECORD_SUFFIX, sizeof STACK_RECORD_SUFFIX);
-    used = file_size = 0;
+    used = file_end = 0;
     given_up = false;
     for (const char *magic = STACK_RECORD_MAGIC; *magic; magic++)
         append((uint8_t)*magic);

@@ -2,6 +2,7 @@
 #ifndef MEMSLOPE_JOURNAL_H
 #define MEMSLOPE_JOURNAL_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,7 +12,7 @@ void journal_start(const char *record_path);
 void journal_number(uint64_t number);
 void journal_text(const void *bytes, size_t size);
 
-/* What cannot be written now, for want of a descriptor or of disk, is tried again next time. */
-void journal_flush(void);
+/* False if some is left, for want of a descriptor or of disk. That is tried again next time. */
+bool journal_flush(void);
 
 #endif

@@ -5,7 +5,11 @@
 
 enum { FIRST_SLOTS = 16, MAX_ARRAYS = 64, PAGES_IN_ARRAY = 4096 };
 
-static struct level_page *all_pages;
+/* These are always there, so that the levels add up even when memory has run out. */
+static struct level_page catch_alls[] = {{.number = 0, .next = &catch_alls[1]}, {.number = 1}};
+_Static_assert(MAX_STACK_METRICS == 2 * STACKS_PER_PAGE, "the catch-alls fill their pages");
+
+static struct level_page *all_pages = catch_alls;
 
 static struct level_page *enlist(struct level_page *page, uint32_t number)
 {
@@ -27,11 +31,12 @@ void levels_add_shared(uint32_t id, int64_t amount)
     static struct level_page *shared[MAX_STACKS / STACKS_PER_PAGE];
     struct level_page **slot = &shared[id / STACKS_PER_PAGE], *page = LOAD(*slot);
 
-    if (!page) {
-        /* Threads that race here each use their own page once. All of them are collected. */
-        if (!(page = new_page(id / STACKS_PER_PAGE)))
-            return;
+    /* Threads that race here each use their own page once. All of them are collected. */
+    if (!page && (page = new_page(id / STACKS_PER_PAGE)))
         STORE(*slot, page);
+    if (!page) {
+        id = stack_table_overflow(stack_table_get(id).metric);
+        page = &catch_alls[id / STACKS_PER_PAGE];
     }
     __atomic_add_fetch(&page->levels[id % STACKS_PER_PAGE], (uint64_t)amount, __ATOMIC_RELAXED);
     STORE(page->changed, true);

@@ -1,5 +1,6 @@
 /*
- * mmap() and its kin, for the stacks of `mapped` and `shared`, and for --log-allocs.
+ * mmap() and its kin, for the stacks of `mapped` and `shared`, for --log-allocs, and for what the
+ * kernel's list does not show: refusals, and who has moved the break.
  *
  * UCX and Open MPI overwrite the code of whichever mmap() dlsym() finds. If that were ours, we
  * would see no more calls, and they would miss those inside libc. So ours have glibc's symbol
@@ -8,6 +9,7 @@
  */
 #include "tracker/counters.h"
 #include "tracker/heap.h"
+#include "tracker/refusals.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/allocation_log.h"
 #include "tracker/stacks/charged_ranges.h"
@@ -32,6 +34,8 @@ EXPORTED void *memslope_mremap(void *address, size_t size, size_t new_size, int 
 EXPORTED int memslope_munmap(void *address, size_t size);
 EXPORTED void *memslope_shmat(int segment, const void *address, int flags);
 EXPORTED int memslope_shmdt(const void *address);
+EXPORTED int memslope_brk(void *end);
+EXPORTED void *memslope_sbrk(intptr_t change);
 
 BIND_AS(memslope_mmap, mmap);
 BIND_AS(memslope_mmap64, mmap64);
@@ -39,12 +43,19 @@ BIND_AS(memslope_mremap, mremap);
 BIND_AS(memslope_munmap, munmap);
 BIND_AS(memslope_shmat, shmat);
 BIND_AS(memslope_shmdt, shmdt);
+BIND_AS(memslope_brk, brk);
+BIND_AS(memslope_sbrk, sbrk);
 
 static mmap_function *next_mmap;
 static __typeof__(mremap) *next_mremap;
 static __typeof__(munmap) *next_munmap;
 static __typeof__(shmat) *next_shmat;
 static __typeof__(shmdt) *next_shmdt;
+static __typeof__(brk) *next_brk;
+static __typeof__(sbrk) *next_sbrk;
+
+/* libc's other name for sbrk(). It keeps track of the break, so a system call will not do. */
+void *__sbrk(intptr_t change);
 
 /* Not at the first call, which may come from an allocator that holds its own lock. */
 __attribute__((constructor)) static void find_next_functions(void)
@@ -55,6 +66,8 @@ __attribute__((constructor)) static void find_next_functions(void)
     STORE(next_munmap, (__typeof__(munmap) *)dlsym(RTLD_NEXT, "munmap"));
     STORE(next_shmat, (__typeof__(shmat) *)dlsym(RTLD_NEXT, "shmat"));
     STORE(next_shmdt, (__typeof__(shmdt) *)dlsym(RTLD_NEXT, "shmdt"));
+    STORE(next_brk, (__typeof__(brk) *)dlsym(RTLD_NEXT, "brk"));
+    STORE(next_sbrk, (__typeof__(sbrk) *)dlsym(RTLD_NEXT, "sbrk"));
     heap_resume();
 }
 
@@ -101,8 +114,12 @@ void *memslope_mmap(void *address, size_t size, int protection, int flags, int f
     void *start = next ? next(address, size, protection, flags, fd, offset)
                        : (void *)syscall(SYS_mmap, address, size, protection, flags, fd, offset);
 
-    if (start == MAP_FAILED)
+    if (start == MAP_FAILED) {
+        /* Libraries try for huge pages as a matter of course, and do without. */
+        if (flags & MAP_ANONYMOUS && !(flags & MAP_HUGETLB) && protection != PROT_NONE)
+            refusals_note_memory(errno, size);
         return start;
+    }
     release(start, size); /* what it replaces, or what was unmapped unseen */
     if (protection != PROT_NONE || flags & MAP_SHARED)
         charge(start, size, flags & MAP_SHARED ? METRIC_SHARED : METRIC_MAPPED);
@@ -136,6 +153,8 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
         address = start;
         size = new_size;
         release(address, size);
+    } else if (flags & MREMAP_MAYMOVE) {
+        refusals_note_memory(errno, new_size - size);
     }
     if (charged && size > 0)
         charge(address, size, metric);
@@ -171,4 +190,25 @@ void *memslope_shmat(int segment, const void *address, int flags)
     if (UNLIKELY(settings.log_allocs))
         note_mapping(start, status.shm_segsz, ALLOCATION_SHARED, -1);
     return start;
+}
+
+void *memslope_sbrk(intptr_t change)
+{
+    void *before = LOAD(next_sbrk) ? next_sbrk(change) : __sbrk(change);
+
+    if (before != MAP_FAILED)
+        __atomic_add_fetch(&program_break_bytes, change, __ATOMIC_RELEASE);
+    else if (change > 0)
+        refusals_note_memory(errno, (size_t)change);
+    return before;
+}
+
+int memslope_brk(void *end)
+{
+    const char *before = __sbrk(0);
+    const int status =
+        LOAD(next_brk) ? next_brk(end) : -(__sbrk((char *)end - before) == MAP_FAILED);
+
+    __atomic_add_fetch(&program_break_bytes, (char *)__sbrk(0) - before, __ATOMIC_RELEASE);
+    return status;
 }

@@ -4,7 +4,6 @@
 #include "tracker/maps.h"
 #include "tracker/own_memory.h"
 #include "tracker/stacks/loader_lock.h"
-#include "tracker/tracker.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,6 +22,7 @@ struct object {
 
 static struct module *modules[MAX_MODULES];
 static uint32_t last_id;
+static bool overflowed;
 
 static uintptr_t first_segment(const struct object *object)
 {
@@ -222,13 +222,17 @@ static struct module *add_module_named(const struct object *object, const char *
 
     describe(object, &wanted);
     struct module *module = revive(&wanted, path);
-    if (module || id_limit() == MAX_MODULES)
+    if (module)
         return module;
 
     size_t path_size = strlen(path) + 1;
-    wanted.id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
-    if (wanted.id >= MAX_MODULES || !(module = own_memory_allocate(sizeof wanted + path_size)))
+    if (id_limit() < MAX_MODULES)
+        wanted.id = __atomic_add_fetch(&last_id, 1, __ATOMIC_RELAXED);
+    if (wanted.id == 0 || wanted.id >= MAX_MODULES ||
+        !(module = own_memory_allocate(sizeof wanted + path_size))) {
+        STORE(overflowed, true);
         return NULL;
+    }
     *module = wanted;
     memcpy(module->path, path, path_size);
     STORE(modules[wanted.id], module);
@@ -281,6 +285,11 @@ uintptr_t module_end(uintptr_t address)
 {
     struct object object;
     return find_object(address, &object) ? object_end(&object) : 0;
+}
+
+bool modules_overflowed(void)
+{
+    return LOAD(overflowed);
 }
 
 const struct module *module_with_id(uint32_t id)

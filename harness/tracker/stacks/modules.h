@@ -5,11 +5,13 @@
 #ifndef MEMSLOPE_MODULES_H
 #define MEMSLOPE_MODULES_H
 
+#include "tracker/tracker.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_MODULES = 1 << 14, MAX_BUILD_ID = 64 };
+enum { MAX_MODULES = CAPACITY(1 << 14, 32), MAX_BUILD_ID = 64 };
 
 struct module {
     uint32_t id; /* from 1 */
@@ -33,6 +35,9 @@ const struct module *module_containing(uintptr_t address);
 
 /* The end of the last page of the module that holds an address now, or 0. */
 uintptr_t module_end(uintptr_t address);
+
+/* Has a module been left out, for want of room? Its frames have no names. */
+bool modules_overflowed(void);
 
 /* NULL for an id that is not in use. */
 const struct module *module_with_id(uint32_t id);

@@ -5,11 +5,6 @@
 
 #include <string.h>
 
-/* Tests lower this, to see the table overflow. */
-#ifndef STACK_TABLE_CAPACITY
-#define STACK_TABLE_CAPACITY MAX_STACKS
-#endif
-
 /*
  * The table is a tree of small hash tables: a slot holds one stack, and each stack leads on to the
  * next few bits of the hash. So it grows without rehashing, and touches pages only as it fills.
@@ -60,7 +55,7 @@ static uint32_t new_node(const struct known_stack *stack, uint64_t hash)
     if (LOAD(overflowed))
         return 0;
     uint32_t id = __atomic_fetch_add(&next_id, 1, __ATOMIC_RELAXED);
-    if (id >= STACK_TABLE_CAPACITY ||
+    if (id >= CAPACITY(MAX_STACKS, 4096) ||
         __atomic_add_fetch(&frame_bytes, size, __ATOMIC_RELAXED) > MAX_FRAME_BYTES ||
         !own_memory_allocate_once((void **)&chunks[id >> CHUNK_BITS], sizeof(struct node)
                                                                           << CHUNK_BITS))
@@ -86,10 +81,8 @@ static uint32_t find_or_add(const struct known_stack *stack)
     for (uint64_t path = hash >> ROOT_BITS;; path >>= BRANCH_BITS) {
         uint32_t id = LOAD(*slot);
         if (id == 0) {
-            if (new_id == 0 && (new_id = new_node(stack, hash)) == 0) {
-                STORE(overflowed, true);
-                return stack->metric;
-            }
+            if (new_id == 0 && (new_id = new_node(stack, hash)) == 0)
+                return stack_table_overflow(stack->metric);
             if (__atomic_compare_exchange_n(slot, &id, new_id, false, __ATOMIC_ACQ_REL,
                                             __ATOMIC_ACQUIRE))
                 return new_id;
@@ -123,6 +116,12 @@ struct known_stack stack_table_get(uint32_t id)
     /* A block that was freed behind the tracker's back can leave any id in its shadow. */
     const bool is_catch_all = id < MAX_STACK_METRICS && LOAD(metric_names[id]);
     return (struct known_stack){.metric = is_catch_all ? (uint8_t)id : STACK_METRIC_HEAP};
+}
+
+uint32_t stack_table_overflow(unsigned metric)
+{
+    STORE(overflowed, true);
+    return metric;
 }
 
 bool stack_table_overflowed(void)

@@ -23,6 +23,9 @@ uint32_t stack_table_add(struct trace *trace);
 uint32_t stack_table_under_metric(uint32_t id, unsigned metric);
 
 struct known_stack stack_table_get(uint32_t id);
+
+/* For a stack that there is no room to keep apart: notes that, and gives the metric's catch-all. */
+uint32_t stack_table_overflow(unsigned metric);
 bool stack_table_overflowed(void);
 
 /* The name must last as long as the process. Gives the heap's number if there are too many. */

@@ -1,8 +1,10 @@
 #include "tracker/stacks/stack_writer.h"
 
 #include "tracker/own_memory.h"
+#include "tracker/record_writer.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/allocation_log.h"
+#include "tracker/stacks/charged_ranges.h"
 #include "tracker/stacks/journal.h"
 #include "tracker/stacks/levels.h"
 #include "tracker/stacks/stack_table.h"
@@ -96,7 +98,7 @@ static uint32_t write_stack(uint32_t id)
 static void note_change(uint32_t id, int64_t change)
 {
     if (!state_of(id))
-        id = stack_table_get(id).metric;
+        id = stack_table_overflow(stack_table_get(id).metric);
 
     struct stack_state *state = state_of(id);
     state->change += change;
@@ -108,7 +110,7 @@ static void note_change(uint32_t id, int64_t change)
     }
 }
 
-static void write_changes(void)
+static void write_changes(bool in_loop)
 {
     levels_collect(note_change);
     for (; file.changed_count > 0; file.changed_count--) {
@@ -119,6 +121,8 @@ static void write_changes(void)
             journal_number(number);
             journal_number(zigzag_encode(state->change));
             file.changes_written++;
+            if (in_loop && stack_table_get(file.first_changed).truncated)
+                record_set_gap(GAP_FRAMES, true);
         }
         file.first_changed = state->next_changed;
         *state = (struct stack_state){.number = state->number};
@@ -157,17 +161,19 @@ static void write_moment(enum stack_entry moment, int64_t iteration)
     if (!lock_enter(&lock, &holds_lock))
         return;
     if (settings.stacks) {
-        write_changes();
+        write_changes(moment == STACK_ENTRY_CHECKPOINT);
         journal_number(moment);
         if (moment == STACK_ENTRY_CHECKPOINT)
             journal_number((uint64_t)iteration);
     }
     write_log(true);
-    journal_flush();
+    record_set_gap(GAP_STACK_RECORD, !journal_flush());
+    record_set_gap(GAP_MODULES, modules_overflowed());
+    record_set_gap(GAP_MAPPINGS, charged_ranges_overflowed());
     lock_leave(&lock, &holds_lock);
 }
 
-void stack_writer_open(const char *record_path)
+void stack_writer_open(void)
 {
     unseen_mappings_log(0);
     if (!settings.capture_stacks || !lock_enter(&lock, &holds_lock))
@@ -182,7 +188,7 @@ void stack_writer_open(const char *record_path)
 
     file.module_numbers = own_memory_allocate(MAX_MODULES * sizeof *file.module_numbers);
     if (file.module_numbers && state_of(STACK_METRIC_HEAP)) {
-        journal_start(record_path);
+        journal_start(record_path());
         write_log(true);
         journal_flush();
         STORE(file.is_open, true);

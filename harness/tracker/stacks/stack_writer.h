@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* The holder of the marks' lock calls these four. */
-void stack_writer_open(const char *record_path);
+void stack_writer_open(void);
 void stack_writer_start_loop(void);
 void stack_writer_checkpoint(int64_t iteration, bool is_last);
 void stack_writer_exit(void);

@@ -13,8 +13,7 @@ enum {
     MAX_FRAMES = INNER_FRAMES + OUTER_FRAMES,
 };
 
-/* A frame is a module's id above an address in its file. With id 0, the address is the process's.
- */
+/* A frame is a module's id above an address in its file, or with id 0 in the process. */
 enum { FRAME_ADDRESS_BITS = 48 };
 
 static inline uint64_t frame_address(uint64_t frame)

@@ -187,9 +187,9 @@ static bool step(struct cursor *cursor, const struct frame_rule *rule)
 
     cursor->rsp = cursor->cfa;
     cursor->interrupted = rule->is_signal_frame;
+    /* So that, as after a call, the byte before is the instruction's. */
     if (cursor->interrupted)
-        cursor
-            ->return_address++; /* so that, as after a call, the byte before is the instruction's */
+        cursor->return_address++;
     return true;
 }
 

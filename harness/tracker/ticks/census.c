@@ -3,10 +3,13 @@
 #include "record/protocol.h"
 #include "tracker/heap.h"
 #include "tracker/imports/image.h"
+#include "tracker/kernel.h"
 #include "tracker/stacks/loader_lock.h"
 
 #include <stdio.h>
 #include <string.h>
+
+enum { AMPLE_SIZE = 64 << 20 };
 
 static FILE *census;
 
@@ -35,6 +38,9 @@ void census_write(int64_t skipped_calls)
 {
     char path[PATH_MAX];
 
+    /* Passing ulimit -f would kill the program, and hide why it never ticked. */
+    if (!kernel_file_may_reach(AMPLE_SIZE))
+        return;
     snprintf(path, sizeof path, "%s/" FILE_CENSUS, settings.folder);
     heap_pause();
     census = fopen(path, "ae");

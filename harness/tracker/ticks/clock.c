@@ -77,8 +77,7 @@ static bool is_last_thread(void)
     return LOAD(main_thread_ended) && kernel_count_threads() <= 2;
 }
 
-/* Ticks are numbered by the time, so that those which a busy machine misses leave the slope true.
- */
+/* Ticks are numbered by the time, so those that a busy machine misses leave the slope true. */
 static void *run_clock(void *unused)
 {
     const int64_t period = settings.tick_every;

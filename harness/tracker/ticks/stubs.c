@@ -6,7 +6,7 @@
 
 #include <cpuid.h>
 
-#define STUB_COUNT   2048
+#define STUB_COUNT   CAPACITY(2048, 16)
 #define STUB_SIZE    16
 #define TEXT(number) #number
 #define NUMBER(name) TEXT(name)

@@ -1,0 +1,94 @@
+/* Loops whose growth does not come through the usual calls, or stops at a limit. */
+#include "plugins.h"
+
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static void program_break(long iteration, long amount)
+{
+    (void)iteration;
+    REQUIRE(sbrk(amount) != (void *)-1);
+}
+
+static void program_break_returned(long iteration, long amount)
+{
+    void *before = sbrk(amount);
+
+    (void)iteration;
+    REQUIRE(before != (void *)-1 && brk(before) == 0);
+}
+
+static void deep_plugin(long iteration, long amount)
+{
+    static plugin_function *work;
+
+    (void)iteration, (void)amount;
+    if (!work)
+        work = load_plugin(getenv("PLUGIN"), RTLD_DEEPBIND);
+    keep(work());
+}
+
+static void *end_at_once(void *unused)
+{
+    return unused;
+}
+
+static void unjoined_thread(long iteration, long amount)
+{
+    pthread_t thread;
+
+    (void)iteration, (void)amount;
+    REQUIRE(pthread_create(&thread, NULL, end_at_once, NULL) == 0);
+}
+
+/* These three go on when the system refuses. */
+static void blocks(long iteration, long amount)
+{
+    void *block = malloc((size_t)amount);
+
+    (void)iteration;
+    if (block)
+        keep(block);
+}
+
+static void one_block(long iteration, long amount)
+{
+    static void *block;
+    void *grown = realloc(block, (size_t)(iteration * amount));
+
+    if (grown)
+        block = grown;
+}
+
+static void mappings(long iteration, long amount)
+{
+    (void)iteration;
+    (void)mmap(NULL, (size_t)amount, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+/* A cache that fills, beside requests that no process could be granted. */
+static void absurd_requests(long iteration, long amount)
+{
+    volatile size_t most = (size_t)-1;
+
+    if (iteration <= 10)
+        keep(malloc((size_t)amount));
+    REQUIRE(!malloc(most / 4) && !calloc(most, most));
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {
+        {"program_break", program_break},
+        {"program_break_returned", program_break_returned},
+        {"deep_plugin", deep_plugin},
+        {"unjoined_thread", unjoined_thread},
+        {"blocks", blocks},
+        {"one_block", one_block},
+        {"mappings", mappings},
+        {"absurd_requests", absurd_requests},
+        {0},
+    };
+    return run_scenario(scenarios, argc, argv);
+}

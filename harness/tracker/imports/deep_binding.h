@@ -1,0 +1,17 @@
+/*
+ * A module that is loaded with RTLD_DEEPBIND, as Julia loads every library, finds libc's malloc()
+ * before the tracker's. So its imports of that family are pointed at ours. The loader must be
+ * locked.
+ */
+#ifndef MEMSLOPE_DEEP_BINDING_H
+#define MEMSLOPE_DEEP_BINDING_H
+
+#include "tracker/imports/image.h"
+
+/* For every new module, before any of them is redirected. */
+void deep_binding_inspect(const struct image *image);
+
+/* For a module that was loaded after the program started. */
+void deep_binding_redirect(const struct image *image);
+
+#endif
