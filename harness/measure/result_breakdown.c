@@ -1,15 +1,11 @@
 #include "measure/result_breakdown.h"
 
 #include "analysis/teardown.h"
-#include "record/breakdown_format.h"
 #include "record/reader.h"
-#include "support/files.h"
 #include "support/json.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
-
-enum { MAX_FILE_SIZE = 256 << 20 };
 
 struct group {
     const struct group_entry *latest; /* NULL for an index that is not in use */
@@ -36,9 +32,8 @@ static void play_until(struct playback *playback, int64_t iteration)
     for (; playback->next < playback->end && playback->next->iteration <= iteration;
          playback->next++) {
         struct group_entry *entry = playback->next;
-        if (entry->metric != playback->metric || entry->group >= BREAKDOWN_MAX_GROUPS)
+        if (entry->metric != playback->metric)
             continue;
-        entry->name[sizeof entry->name - 1] = '\0';
         playback->sum += entry->level - level_of(&playback->groups[entry->group]);
         playback->groups[entry->group].latest = entry;
     }
@@ -59,8 +54,7 @@ static void sample_groups(struct playback *playback, struct sample total)
 static void play(struct playback *playback, const struct sketch *total, bool began)
 {
     for (const struct group_entry *entry = playback->next; entry < playback->end; entry++)
-        if (entry->metric == playback->metric && entry->group >= playback->group_count &&
-            entry->group < BREAKDOWN_MAX_GROUPS)
+        if (entry->metric == playback->metric && entry->group >= playback->group_count)
             playback->group_count = entry->group + 1U;
     playback->groups = xcalloc(playback->group_count + 1, sizeof *playback->groups);
     play_until(playback, began ? 0 : 1);
@@ -121,16 +115,15 @@ static json_t *groups_json(struct playback *playback, const struct metric *metri
 static json_t *breakdown_json(const struct rank *rank, const struct worst_metric *worst)
 {
     const struct metric *metric = worst->metric;
-    char *path = xasprintf("%s" BREAKDOWN_SUFFIX, rank->record_path);
-    size_t size;
-    struct group_entry *entries = (void *)file_read(path, MAX_FILE_SIZE, &size);
+    size_t count;
+    struct group_entry *entries = breakdown_read(rank->record_path, &count);
     struct record *record = entries ? record_read(rank->record_path) : NULL;
     json_t *json = NULL;
 
     if (record) {
         struct playback *playback = xcalloc(1, sizeof *playback);
         playback->next = entries;
-        playback->end = entries + size / sizeof *entries; /* a kill may cut the last one off */
+        playback->end = entries + count;
         playback->metric = metric->series;
         teardown_cut(&record->series[metric->series].sketch, worst->series.last.iteration);
         play(playback, &record->series[metric->series].sketch, record->began);
@@ -140,7 +133,6 @@ static json_t *breakdown_json(const struct rank *rank, const struct worst_metric
     }
     free(record);
     free(entries);
-    free(path);
     return json;
 }
 

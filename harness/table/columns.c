@@ -1,5 +1,6 @@
 #include "table/columns.h"
 
+#include "support/map.h"
 #include "support/memory.h"
 #include "table/moment.h"
 #include "table/survey.h"
@@ -20,7 +21,8 @@ static void survey_head(const struct head *head, const struct layout *layout,
     struct fields fields = {0};
 
     for (size_t i = layout->first_row; i < head->count; i++)
-        if (layout_split_row(layout, head->lines[i].text, &fields))
+        if (layout_split_row(layout, head->lines[i].text, &fields) &&
+            !layout_lacks_fields(layout, &head->lines[i], &fields))
             for (size_t k = 0; k < layout->columns; k++)
                 survey_cell(&surveys[k], fields_get(&fields, k), head->lines[i].number);
     fields_free(&fields);
@@ -29,20 +31,22 @@ static void survey_head(const struct head *head, const struct layout *layout,
 /* Results are keyed by name, so no two may be the same. */
 static void name_columns(const struct layout *layout, struct column *columns)
 {
+    struct map taken = {0};
+
     for (size_t k = 0; k < layout->columns; k++) {
         const char *given = layout->names.count ? layout->names.items[k] : "";
         char *name = *given                 ? text_printable(given)
                      : layout->columns == 1 ? xstrdup("value")
                                             : xasprintf("column %zu", k + 1);
-        for (size_t other = 0; other < k; other++) {
-            if (strcmp(name, columns[other].name) == 0) {
-                free(name);
-                name = xasprintf("%s (column %zu)", columns[other].name, k + 1);
-            }
+        for (const char *other; (other = map_get(&taken, map_mix_text(0, name)));) {
+            free(name);
+            name = xasprintf("%s (column %zu)", other, k + 1);
         }
+        map_put(&taken, map_mix_text(0, name), name);
         columns[k].name = name;
         columns[k].meaning = name_meaning(given);
     }
+    map_free(&taken, NULL);
 }
 
 static int no_such_column(const struct choice *choice, const char *wanted)
@@ -126,8 +130,8 @@ static double merit_as_x(const struct choice *choice, size_t k)
 
     /* With no name to go by, a count or a Unix time that comes first. Bytes have no fractions. */
     bool first = true, unnamed = text_starts_with(column->name, "column ");
-    for (size_t other = 0; other < k; other++)
-        first &= !survey_holds_values(&choice->surveys[other]);
+    for (size_t other = 0; first && other < k; other++)
+        first = !survey_holds_values(&choice->surveys[other]);
     if (counter_holds(&way->counter))
         return first && (unnamed || way->counter.step == 1 || names_an_amount(choice));
     return could_be_unix_time(way->first) && way->falls == 0 &&
@@ -137,13 +141,17 @@ static double merit_as_x(const struct choice *choice, size_t k)
 static void find_x(struct choice *choice)
 {
     size_t best = 0, with_values = 0;
+    double highest = 0;
 
     for (size_t k = 0; k < choice->count; k++) {
         with_values += survey_holds_values(&choice->surveys[k]);
-        if (merit_as_x(choice, k) > merit_as_x(choice, best))
+        const double merit = merit_as_x(choice, k);
+        if (merit > highest) {
+            highest = merit;
             best = k;
+        }
     }
-    if (with_values < 2 || merit_as_x(choice, best) == 0)
+    if (with_values < 2 || highest == 0)
         return;
 
     struct column *x = &choice->columns[best];

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { LONGEST_JOINED = 1024 }; /* a field is read again for each word that might join it */
+
 static const char BLANKS[] = " \t";
 
 /* Copies a field, and returns where it ends in the line. */
@@ -39,6 +41,30 @@ static const char *copy_field(const char *line, char delimiter, char **out)
     return line;
 }
 
+/* A log's prefix may share a field with the first key, as in "[mem] step=1, rss=12". */
+static char *find_key(char *text, char delimiter)
+{
+    char *sign = strchr(text, '='), *key = sign;
+
+    while (key && key > text && !isblank((unsigned char)key[-1]))
+        key--;
+    if (key == sign || isblank((unsigned char)sign[1]))
+        return NULL;
+    return key == text || delimiter ? key : NULL;
+}
+
+static void add_field(struct fields *fields, char *text, const struct splitter *splitter)
+{
+    char *key = splitter->keyed ? find_key(text, splitter->delimiter) : NULL;
+
+    if (key) {
+        text = strchr(key, '=');
+        *text++ = '\0';
+    }
+    fields->keys[fields->count] = key ? key : "";
+    fields->items[fields->count++] = text;
+}
+
 /* "1.5 G", "2026-01-31 12:00:00 PM" and "RSS (kB)" are one field each, though spaces separate. */
 static bool belongs_to(const char *word, const char *previous)
 {
@@ -53,15 +79,17 @@ static bool belongs_to(const char *word, const char *previous)
            isdigit((unsigned char)previous[strlen(previous) - 1]);
 }
 
-static void split_at_blanks(struct fields *fields, const char *line, char *out)
+static void split_at_blanks(struct fields *fields, const char *line,
+                            const struct splitter *splitter, char *out)
 {
     while (*(line += strspn(line, BLANKS))) {
         char *word = out;
         line = copy_field(line, ' ', &out);
-        if (fields->count > 0 && belongs_to(word, fields->items[fields->count - 1]))
+        const char *previous = fields->count > 0 ? fields->items[fields->count - 1] : NULL;
+        if (previous && word - previous < LONGEST_JOINED && belongs_to(word, previous))
             word[-1] = ' ';
         else
-            fields->items[fields->count++] = word;
+            add_field(fields, word, splitter);
     }
 }
 
@@ -76,10 +104,21 @@ static void split_at_rule(struct fields *fields, char *line, const struct splitt
         end = end < length && i + 1 < splitter->ruled_columns ? end : length;
         end += strcspn(line + end, BLANKS);
         line[end] = '\0';
-        fields->items[fields->count++] = out;
+        char *text = out;
         copy_field(line + start, '\0', &out);
+        add_field(fields, text, splitter);
         start = end + 1;
     }
+}
+
+/* One that follows the fields: " # ", after the last quote. */
+static void cut_off_comment(char *line)
+{
+    char *quote = strrchr(line, '"');
+
+    for (char *hash = quote ? quote : line; (hash = strstr(hash, " #")); hash++)
+        if (isblank((unsigned char)hash[2]))
+            hash[1] = '\0';
 }
 
 void fields_split(struct fields *fields, const char *line, const struct splitter *splitter)
@@ -89,23 +128,23 @@ void fields_split(struct fields *fields, const char *line, const struct splitter
         fields->capacity = 2 * size;
         fields->storage = xreallocarray(fields->storage, fields->capacity, 2);
         fields->items = xreallocarray(fields->items, fields->capacity, sizeof *fields->items);
+        fields->keys = xreallocarray(fields->keys, fields->capacity, sizeof *fields->keys);
     }
 
     char *copy = memcpy(fields->storage + fields->capacity, line, size), *out = fields->storage;
-    for (char *hash = strchr(copy, '#'); hash; hash = strchr(hash + 1, '#'))
-        if (hash > copy && hash[-1] == ' ' && isblank((unsigned char)hash[1]) && !strchr(hash, '"'))
-            *hash = '\0';
+    cut_off_comment(copy);
 
     fields->count = 0;
     if (splitter->ruled_columns > 0) {
         split_at_rule(fields, copy, splitter, out);
     } else if (splitter->delimiter == ' ') {
-        split_at_blanks(fields, copy, out);
+        split_at_blanks(fields, copy, splitter, out);
     } else {
         line = copy;
         do {
-            fields->items[fields->count++] = out;
+            char *text = out;
             line = copy_field(line, splitter->delimiter, &out);
+            add_field(fields, text, splitter);
         } while (*line++);
     }
 }
@@ -113,6 +152,7 @@ void fields_split(struct fields *fields, const char *line, const struct splitter
 void fields_free(struct fields *fields)
 {
     free(fields->items);
+    free(fields->keys);
     free(fields->storage);
     *fields = (struct fields){0};
 }

@@ -9,6 +9,7 @@ enum { MOST_RULED_COLUMNS = 128 };
 
 struct splitter {
     char delimiter; /* ' ' for any run of blanks, '\0' where a line is one field */
+    bool keyed;     /* a field may be written key=value */
 
     /* Where a row of dashes marks the columns, as sacct's does: the offset of each one's end. */
     size_t ends[MOST_RULED_COLUMNS], ruled_columns;
@@ -16,7 +17,8 @@ struct splitter {
 
 /* Zeroed is empty. Each split reuses the memory. */
 struct fields {
-    char **items; /* trimmed and unquoted */
+    char **items;      /* trimmed and unquoted */
+    const char **keys; /* what stood before each one's '=', or "" */
     size_t count;
     char *storage;
     size_t capacity;

@@ -8,7 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SAMPLE_LINES = 400 };
+enum {
+    MOST_COLUMNS = 4096,
+    LONGEST_NAME = 1024,
+    SAMPLE_LINES = 400,
+    ENOUGH_LINES = 8,  /* to do without a last one that may be cut off */
+    MOST_SETTINGS = 4, /* lines of them above a key=value log */
+};
 
 /* One way of cutting the lines, and how well it does. */
 struct reading {
@@ -20,6 +26,8 @@ struct reading {
     bool counts_rows;      /* its first column does */
     bool short_tails;      /* no last field is longer than a group of thousands */
     bool mostly_regular;   /* most lines that could be rows have that many fields */
+    bool has_numbers;      /* and not only times */
+    bool has_keys;         /* some value is written key=value */
     double score;
 };
 
@@ -112,6 +120,8 @@ static void score_rows(const struct head *sample, struct reading *reading, struc
             const char *text = fields->items[k];
             bool value = is_value(text), cut_group = k > 0 && *text == '0' && strlen(text) == 3 &&
                                                      strspn(text, "0123456789") == 3;
+            reading->has_numbers |= is_number(text);
+            reading->has_keys |= value && *fields->keys[k];
             votes[k] += value ? 1 : -!is_missing(text);
             values += value && !cut_group;
             counter.broken |= cut_group;
@@ -229,13 +239,15 @@ static struct reading try_splitter(const struct head *sample, struct splitter sp
                !(split_sample(sample, reading.first_row, &reading, &fields) &&
                  is_row(&reading, &fields)))
             reading.first_row++;
-        find_header(sample, &reading, &fields);
+        const bool has_rows = reading.first_row < sample->count;
+        if (has_rows && !splitter.keyed)
+            find_header(sample, &reading, &fields);
 
         /* Commas and spaces also stand inside numbers; the other delimiters do not. */
         bool distinctive = splitter.ruled_columns || !strchr(", ", splitter.delimiter);
         reading.score += 1.5 * (reading.header != NULL) + 2 * reading.counts_rows +
                          3 * (distinctive && reading.mostly_regular);
-        if (reading.first_row == sample->count)
+        if (!has_rows || (splitter.keyed && !reading.has_keys))
             reading.score = 0;
     }
     fields_free(&fields);
@@ -259,6 +271,51 @@ static int break_tie(const struct head *sample, const struct reading **best,
                      line->number, line->text);
 }
 
+static void name_by_header(const struct reading *reading, struct layout *layout)
+{
+    struct fields fields = {0};
+
+    split_header(reading, reading->header, &fields);
+    size_t used = fields_used(&fields);
+    layout->ends_in_command =
+        used > 1 && layout->splitter.delimiter == ' ' && name_is_command(fields.items[used - 1]);
+    if (used > layout->columns || layout->ends_in_command)
+        layout->columns = used;
+    for (size_t k = 0; k < layout->columns; k++)
+        string_list_add(&layout->names,
+                        k == 0 && is_stamped_header(&fields) ? "time" : fields_get(&fields, k));
+    fields_free(&fields);
+}
+
+/* The rows begin at the first whole one whose keys come again: before it, they are settings. */
+static void name_by_keys(const struct head *sample, struct layout *layout)
+{
+    struct fields fields = {0};
+    size_t first = layout->first_row;
+
+    for (size_t i = first, tried = 0; i < sample->count && tried < MOST_SETTINGS; i++) {
+        if (line_comment(sample->lines[i].text))
+            continue;
+        fields_split(&fields, sample->lines[i].text, &layout->splitter);
+        if (fields.count != layout->columns || !has_value(&fields))
+            continue;
+
+        size_t same = 0;
+        while (same < layout->names.count &&
+               strcmp(fields.keys[same], layout->names.items[same]) == 0)
+            same++;
+        if (same == layout->columns)
+            break;
+        string_list_free(&layout->names);
+        for (size_t k = 0; k < layout->columns; k++)
+            string_list_add(&layout->names, fields.keys[k]);
+        first = i;
+        tried++;
+    }
+    layout->first_row = first;
+    fields_free(&fields);
+}
+
 static int adopt(const struct head *sample, const struct reading *reading, struct layout *layout)
 {
     if (reading->score == 0)
@@ -269,35 +326,52 @@ static int adopt(const struct head *sample, const struct reading *reading, struc
                          sample->lines[reading->first_row].number, reading->columns,
                          reading->misfit_header);
 
+    if (reading->columns > MOST_COLUMNS)
+        return error_set(
+            "line %ld has %zu fields, and the limit is %d; each series must be a column, not a row",
+            sample->lines[reading->first_row].number, reading->columns, MOST_COLUMNS);
+
     *layout = (struct layout){reading->splitter, reading->columns, {0}, reading->first_row, false};
-    if (reading->header) {
-        struct fields fields = {0};
-        split_header(reading, reading->header, &fields);
-        size_t used = fields_used(&fields);
-        layout->ends_in_command = used > 1 && layout->splitter.delimiter == ' ' &&
-                                  name_is_command(fields.items[used - 1]);
-        if (used > layout->columns || layout->ends_in_command)
-            layout->columns = used;
-        for (size_t k = 0; k < layout->columns; k++)
-            string_list_add(&layout->names,
-                            k == 0 && is_stamped_header(&fields) ? "time" : fields_get(&fields, k));
-        fields_free(&fields);
-    }
+    if (reading->header)
+        name_by_header(reading, layout);
+    else if (reading->splitter.keyed)
+        name_by_keys(sample, layout);
+
+    if (layout->columns > MOST_COLUMNS)
+        return error_set("the header has %zu fields, and the limit is %d", layout->columns,
+                         MOST_COLUMNS);
+    for (size_t k = 0; k < layout->names.count; k++)
+        if (strlen(layout->names.items[k]) > LONGEST_NAME)
+            return error_set("the name of column %zu is longer than %d bytes", k + 1, LONGEST_NAME);
     return 0;
+}
+
+static const struct reading *best_of(const struct reading *readings, size_t count)
+{
+    const struct reading *best = readings;
+
+    for (size_t i = 1; i < count; i++)
+        if (readings[i].score > best->score)
+            best = &readings[i];
+    return best;
 }
 
 int layout_find(const struct head *head, struct layout *layout)
 {
     static const char delimiters[] = {'\t', ';', '|', ',', ' ', '\0'}; /* the first wins a tie */
-    struct reading readings[COUNT_OF(delimiters) + 1];
+    struct reading readings[2 * COUNT_OF(delimiters) + 1];
     struct head sample = {.lines = head->lines};
     struct splitter ruled = {0};
+    bool any_sign = false;
     size_t count = 0;
 
     for (size_t rows = 0; sample.count < head->count && rows < SAMPLE_LINES; sample.count++) {
         const char *text = head->lines[sample.count].text;
+        if (head->lines[sample.count].unfinished && rows >= ENOUGH_LINES)
+            break;
         if (!ruled.ruled_columns)
             splitter_from_rule(&ruled, text);
+        any_sign |= strchr(text, '=') != NULL;
         rows += !line_comment(text) && !line_is_blank(text);
     }
     if (ruled.ruled_columns)
@@ -305,11 +379,20 @@ int layout_find(const struct head *head, struct layout *layout)
     for (size_t i = 0; i < COUNT_OF(delimiters); i++)
         readings[count++] = try_splitter(&sample, (struct splitter){.delimiter = delimiters[i]});
 
-    const struct reading *best = readings, *whole = &readings[count - 1];
-    for (size_t i = 1; i < count; i++)
-        if (readings[i].score > best->score)
-            best = &readings[i];
-    int status = best->score > 0 ? break_tie(&sample, &best, whole) : 0;
+    const struct reading *best = best_of(readings, count), *whole = &readings[count - 1];
+
+    /* In a table with a header, n=4 is a remark or part of a command line. */
+    if (any_sign && !(best->score > 0 && best->header && best->has_numbers)) {
+        const struct reading *keyed = &readings[count];
+        for (size_t i = 0; i < COUNT_OF(delimiters); i++)
+            readings[count++] =
+                try_splitter(&sample, (struct splitter){.delimiter = delimiters[i], .keyed = true});
+        keyed = best_of(keyed, COUNT_OF(delimiters));
+        if (keyed->score > (best->has_numbers ? best->score : 0))
+            best = keyed;
+    }
+
+    int status = best->score > 0 && !best->has_keys ? break_tie(&sample, &best, whole) : 0;
     if (status == 0)
         status = adopt(&sample, best, layout);
 
@@ -323,10 +406,18 @@ bool layout_split_row(const struct layout *layout, const char *line, struct fiel
     if (line_is_blank(line) || line_comment(line))
         return false;
     fields_split(fields, line, &layout->splitter);
+    if (layout->splitter.keyed)
+        return true;
     if (layout->ends_in_command && fields->count > layout->columns)
         fields->count = layout->columns;
     for (size_t k = is_stamped_header(fields); k < layout->names.count; k++)
         if (strcmp(fields_get(fields, k), layout->names.items[k]) != 0)
             return true;
     return layout->names.count == 0;
+}
+
+bool layout_lacks_fields(const struct layout *layout, const struct line *line,
+                         const struct fields *fields)
+{
+    return line->unfinished && fields->count < layout->columns && !layout->splitter.ruled_columns;
 }

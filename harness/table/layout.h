@@ -4,19 +4,12 @@
 
 #include "support/text.h"
 #include "table/fields.h"
-#include "table/lines.h"
-
-/* The first lines of a file, which own their text. */
-struct head {
-    struct line *lines;
-    size_t count;
-    bool complete; /* the file has no more */
-};
+#include "table/head.h"
 
 struct layout {
     struct splitter splitter;
     size_t columns;
-    struct string_list names; /* one for each column, perhaps empty; none with no header */
+    struct string_list names; /* one for each column, perhaps empty; none with no header or keys */
     size_t first_row;         /* in the head */
     bool ends_in_command;     /* whose arguments are no columns */
 };
@@ -25,6 +18,10 @@ int layout_find(const struct head *head, struct layout *layout);
 
 /* Splits a line, unless it is blank, a comment, or the header again. */
 bool layout_split_row(const struct layout *layout, const char *line, struct fields *fields);
+
+/* Whether the file ends in this line, before its last field. */
+bool layout_lacks_fields(const struct layout *layout, const struct line *line,
+                         const struct fields *fields);
 
 /* Follows a column, to see if it counts rows: 0 1 2, 1 2 3, 0 10 20 or 10 20 30. Starts zeroed. */
 struct counter {

@@ -39,6 +39,9 @@ void line_reader_close(struct line_reader *reader)
 
 static bool refill(struct line_reader *reader)
 {
+    if (reader->undecodable)
+        return false;
+
     size_t size = reader->raw_size;
     size += fread(reader->raw + size, 1, CHUNK - size, reader->file);
 
@@ -110,7 +113,13 @@ static void make_plain(char *text)
     *end = '\0';
 }
 
-int line_reader_next(struct line_reader *reader, struct line *line)
+/* A quote opens only at the start of a field, and never in a comment. */
+static bool opens_quote(const char *text, size_t length)
+{
+    return length == 0 || (text[0] != '#' && strchr(",;\t\"", text[length - 1]));
+}
+
+static int read_line(struct line_reader *reader, struct line *line)
 {
     char *text = reader->text;
     size_t length = 0;
@@ -119,7 +128,7 @@ int line_reader_next(struct line_reader *reader, struct line *line)
 
     line->number = ++reader->number;
     while ((byte = next_byte(reader)) != EOF && (byte != '\n' || quoted)) {
-        if (byte == '\0' || reader->undecodable)
+        if (byte == '\0')
             return error_set("line %ld: this is not a text file; a spreadsheet must be saved as "
                              "CSV, and a compressed file unpacked",
                              line->number);
@@ -130,13 +139,15 @@ int line_reader_next(struct line_reader *reader, struct line *line)
                 return error_set("line %ld: a quote is never closed", line->number);
             byte = ' ';
         }
-        if (byte == '"' && (quoted || length == 0 || strchr(",;\t\"", text[length - 1])))
-            quoted = !quoted && (length == 0 || text[0] != '#');
+        if (byte == '"')
+            quoted = !quoted && opens_quote(text, length);
         plain &= byte < 0x80 && byte != '\x1a';
         text[length++] = (char)byte;
     }
     if (ferror(reader->file))
         return error_set_errno("cannot read line %ld", line->number);
+    if (byte == EOF && reader->undecodable)
+        return error_set("line %ld: the UTF-16 text is damaged", line->number);
     if (quoted && reader->number > line->number)
         return error_set("line %ld: a quote is never closed", line->number);
 
@@ -146,4 +157,20 @@ int line_reader_next(struct line_reader *reader, struct line *line)
     line->text = text;
     line->unfinished = byte == EOF;
     return byte != EOF || length > 0;
+}
+
+/* top -b begins each screen with a summary of the machine, in lines that each have a colon. */
+int line_reader_next(struct line_reader *reader, struct line *line)
+{
+    bool in_summary = false;
+    int status;
+
+    while ((status = read_line(reader, line)) > 0) {
+        in_summary = in_summary ? strchr(line->text, ':') != NULL
+                                : text_starts_with(line->text, "top - ") &&
+                                      strstr(line->text, "load average");
+        if (!in_summary)
+            break;
+    }
+    return status;
 }

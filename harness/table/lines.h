@@ -21,7 +21,7 @@ void line_reader_close(struct line_reader *reader);
 /*
  * Returns 1, 0 at the end, or -1. The text is UTF-8 or whatever single-byte encoding the file has,
  * with typographic spaces and signs made plain, and lasts until the next call. A quoted field may
- * span lines.
+ * span lines. The summaries that `top -b` prints are left out.
  */
 int line_reader_next(struct line_reader *reader, struct line *line);
 

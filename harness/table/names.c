@@ -6,6 +6,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { LONGEST_WORD = 16 }; /* of those that are looked for */
+
 struct unit {
     const char *words, *name;
 };
@@ -46,7 +48,8 @@ static bool has_word(const char *name, const char *words)
     for (const char *start = name; *start; start++) {
         bool begins = start == name || !isalpha((unsigned char)start[-1]) ||
                       (islower((unsigned char)start[-1]) && isupper((unsigned char)*start));
-        for (const char *end = start; begins && isalpha((unsigned char)*end);) {
+        for (const char *end = start;
+             begins && isalpha((unsigned char)*end) && end - start < LONGEST_WORD;) {
             end++;
             bool ends = !isalpha((unsigned char)*end) ||
                         (islower((unsigned char)end[-1]) && isupper((unsigned char)*end));
@@ -120,6 +123,11 @@ bool name_is_unit(const char *text)
         if (is_among(text, length, TIME_UNITS[i].words))
             return true;
     return length == 0 || is_among(text, length, "b - % count unit units");
+}
+
+bool name_is_process_size(const char *name)
+{
+    return has_word(name, "rss maxrss vmrss pss vsz vsize vmsize") || is_word(name, "virt res");
 }
 
 bool name_is_command(const char *name)

@@ -25,6 +25,9 @@ const char *name_time_unit(const char *name);
 /* Whether the text is a unit and nothing else, as in a row of units under the names. */
 bool name_is_unit(const char *text);
 
+/* Whether it is a size that no living process has at 0. */
+bool name_is_process_size(const char *name);
+
 /* Whether it heads a command line, as ps, top and pidstat print last. */
 bool name_is_command(const char *name);
 

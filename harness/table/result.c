@@ -1,15 +1,20 @@
 #include "table/result.h"
 
+#include "analysis/teardown.h"
 #include "measure/metric_json.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "support/units.h"
+#include "table/names.h"
 
 #include <math.h>
 #include <string.h>
 
 /* A noisy log passes if all that it could hide is this share of its level. */
 static const double NEGLIGIBLE = 0.01;
+
+/* The share of a log that a monitor may have written after the program ended. */
+static const double AFTERMATH = 0.75;
 
 /* Bytes, as the sketch holds them. */
 static int64_t to_samples(const struct table_series *series, double bytes)
@@ -99,17 +104,35 @@ static json_t *table_metric_json(const struct table_series *series, const struct
     return metric;
 }
 
-static json_t *notes_json(const struct series_table *table)
+/*
+ * A monitor that outlives the program logs a fall, which hides all growth before it. A process of
+ * size 0 has ended, so the series is cut there. Any other fall may be the program's own doing.
+ */
+static struct judgement judge(struct table_series *series, const struct table_axis *axis,
+                              const struct fit_limits *limits, struct string_list *notes)
 {
-    struct string_list notes = {0};
+    struct verdict_options options = options_for(series, axis, limits);
+    const struct judgement whole = verdict_judge(&series->sketch, &options);
+    const int64_t top = teardown_start(&series->sketch, AFTERMATH);
+    if (whole.verdict == VERDICT_GROWING || top == series->sketch.last.iteration)
+        return whole;
 
-    if (table->axis.name)
-        string_list_take(
-            &notes, xasprintf("x is %s; --x chooses another column, or none.", table->axis.name));
-    string_list_add_all(&notes, &table->notes);
-    json_t *json = json_text_list(&notes);
-    string_list_free(&notes);
-    return json;
+    struct table_series before_fall = *series;
+    teardown_cut(&before_fall.sketch, top);
+    options = options_for(&before_fall, axis, limits);
+    const struct judgement part = verdict_judge(&before_fall.sketch, &options);
+    if (part.verdict != VERDICT_GROWING)
+        return whole;
+
+    const bool ended = series->sketch.last.value == 0 && name_is_process_size(series->name);
+    string_list_take(
+        notes, xasprintf("%s grows until %s %s, and then falls %s.", series->name, axis->unit,
+                         format_number(x_at(axis, (double)top)).text,
+                         ended ? "to 0, which is taken for the end of the process"
+                               : "for good; if the program ended there, leave out the later rows"));
+    if (ended)
+        *series = before_fall;
+    return ended ? part : whole;
 }
 
 json_t *result_from_table(const struct series_table *table, const struct fit_limits *limits,
@@ -117,23 +140,28 @@ json_t *result_from_table(const struct series_table *table, const struct fit_lim
 {
     const struct table_axis *axis = &table->axis;
     json_t *metrics = json_object();
+    struct string_list notes = {0};
     int64_t last = 0;
 
+    if (axis->name)
+        string_list_take(&notes,
+                         xasprintf("x is %s; --x chooses another column, or none.", axis->name));
+    string_list_add_all(&notes, &table->notes);
     *worst = VERDICT_FLAT;
     for (size_t i = 0; i < table->count; i++) {
-        const struct table_series *series = &table->series[i];
-        struct verdict_options options = options_for(series, axis, limits);
-        struct judgement judgement = verdict_judge(&series->sketch, &options);
+        struct table_series series = table->series[i];
+        const struct judgement judgement = judge(&series, axis, limits, &notes);
 
-        json_object_set_new(metrics, series->name, table_metric_json(series, axis, judgement));
+        json_object_set_new(metrics, series.name, table_metric_json(&series, axis, judgement));
         *worst = judgement.verdict > *worst ? judgement.verdict : *worst;
-        last = series->sketch.last.iteration > last ? series->sketch.last.iteration : last;
+        last = series.sketch.last.iteration > last ? series.sketch.last.iteration : last;
     }
 
     json_t *result =
         json_pack("{s:i, s:s, s:I, s:{s:s?, s:s}, s:o, s:o}", "format", RESULT_FORMAT, "verdict",
                   verdict_name(*worst), "iterations", (json_int_t)last, "x", "column", axis->name,
-                  "unit", axis->unit, "notes", notes_json(table), "metrics", metrics);
+                  "unit", axis->unit, "notes", json_text_list(&notes), "metrics", metrics);
     convert(result, "iterations", axis->step, x_at(axis, 0));
+    string_list_free(&notes);
     return result;
 }

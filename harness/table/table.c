@@ -12,7 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HEAD_BYTES = 1 << 20, HEAD_LINES = 1 << 15, MOST_COLUMNS = 4096, MOST_TITLES = 8 };
+enum { MOST_TITLES = 8, LONG_STAY = 8 /* rows of one process, which could show growth */ };
 
 static const double DAY = 86400;
 static const double LARGEST_SAMPLE = 4e18; /* leaves room in an int64_t */
@@ -21,7 +21,11 @@ static const double LARGEST_SAMPLE = 4e18; /* leaves room in an int64_t */
 struct progress {
     struct table_series *series;
     double previous, unit;
+    size_t previous_length;   /* of its text */
+    int64_t last_line;        /* that gave it a value */
+    int64_t gap, longest_gap; /* rows with none since then, and between any two values */
     char *first_process;
+    int64_t first_process_rows;
     bool other_process;
     struct turns turns;
 };
@@ -40,38 +44,6 @@ struct reader {
     double previous_x, midnights;
     struct line footer; /* the first line of text since the last row */
 };
-
-/* top -b begins each screen with a summary of the machine, in lines that each have a colon. */
-static int next_line(struct line_reader *lines, struct line *line)
-{
-    bool in_summary = false;
-    int status;
-
-    while ((status = line_reader_next(lines, line)) > 0) {
-        in_summary = in_summary ? strchr(line->text, ':') != NULL
-                                : text_starts_with(line->text, "top - ") &&
-                                      strstr(line->text, "load average");
-        if (!in_summary)
-            break;
-    }
-    return status;
-}
-
-static int read_head(struct line_reader *lines, struct head *head)
-{
-    struct line line;
-
-    for (size_t size = 0; size < HEAD_BYTES && head->count < HEAD_LINES;) {
-        int status = next_line(lines, &line);
-        head->complete = status == 0;
-        if (status <= 0)
-            return status;
-        size += strlen(line.text);
-        line.text = xstrdup(line.text);
-        *ARRAY_PUSH(head->lines, head->count) = line;
-    }
-    return 0;
-}
 
 /* A power of ten that makes the values whole. Those beyond the head may be finer, and larger. */
 static double choose_scale(const struct column *column, bool complete)
@@ -160,14 +132,18 @@ static int read_x(struct reader *reader, const char *text, double *x)
 
 static int watch_process(struct progress *progress, const struct column *column, const char *text)
 {
+    if (is_missing(text))
+        return 0;
     if (!progress->first_process)
         progress->first_process = xstrdup(text);
-    if (strcmp(text, progress->first_process) != 0)
-        progress->other_process |= !is_missing(text);
-    else if (progress->other_process)
+
+    const bool is_first = strcmp(text, progress->first_process) == 0;
+    progress->first_process_rows += is_first;
+    if (is_first ? progress->other_process : progress->first_process_rows >= LONG_STAY)
         return error_set("the rows of %s %.40s are mixed with others; keep only one %s's rows, or "
                          "give each a column",
-                         column->name, text, column->name);
+                         column->name, progress->first_process, column->name);
+    progress->other_process |= !is_first;
     return 0;
 }
 
@@ -185,6 +161,17 @@ static void note_precision(struct progress *progress, const struct number *numbe
             fmin(series->resolution, fmax(number->unit, 1) * pow(10, -number->decimals));
 }
 
+static bool read_value(const struct column *column, const char *text, struct number *number)
+{
+    if (!number_parse(text, column->mark, number))
+        return false;
+    if (number->unit == 0 && column->bare_unit > 0) {
+        number->unit = column->bare_unit;
+        number->value *= number->unit;
+    }
+    return true;
+}
+
 static int add_value(struct reader *reader, size_t k, int64_t iteration, bool repeated)
 {
     const struct column *column = &reader->columns[k];
@@ -195,12 +182,8 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
 
     if (is_missing(text))
         return 0;
-    if (!number_parse(text, column->mark, &number))
+    if (!read_value(column, text, &number))
         return not_readable(column, text);
-    if (number.unit == 0 && column->bare_unit > 0) {
-        number.unit = column->bare_unit;
-        number.value *= number.unit;
-    }
     if (fabs(number.value) * series->scale > LARGEST_SAMPLE)
         return error_set("'%.40s' in %s is too large", text, column->name);
 
@@ -218,6 +201,7 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
     note_precision(progress, &number);
     turns_add(&progress->turns, number.value);
     progress->previous = number.value;
+    progress->previous_length = strlen(text);
     return 0;
 }
 
@@ -286,6 +270,54 @@ static bool has_no_value(const struct reader *reader)
     return true;
 }
 
+/* A number that lost its end would pull the floor down under all that came before it. */
+static bool is_cut_short(const struct reader *reader, const struct line *line)
+{
+    const size_t count = reader->fields.count;
+
+    if (layout_lacks_fields(&reader->layout, line, &reader->fields))
+        return true;
+    if (!line->unfinished || count == 0 || count > reader->layout.columns)
+        return false;
+
+    const struct progress *progress = &reader->progress[count - 1];
+    const char *text = reader->fields.items[count - 1];
+    struct number number;
+    if (!progress->series || is_missing(text))
+        return false;
+    if (!read_value(&reader->columns[count - 1], text, &number))
+        return true;
+    return number.value < progress->previous &&
+           (strlen(text) < progress->previous_length || number.value < progress->previous / 2);
+}
+
+static void follow_gaps(struct reader *reader, const struct line *line)
+{
+    for (size_t k = 0; k < reader->layout.columns; k++) {
+        struct progress *progress = &reader->progress[k];
+        if (is_missing(fields_get(&reader->fields, k))) {
+            progress->gap++;
+            continue;
+        }
+        if (progress->last_line && progress->gap > progress->longest_gap)
+            progress->longest_gap = progress->gap;
+        progress->gap = 0;
+        progress->last_line = line->number;
+    }
+}
+
+static int check_keys(const struct reader *reader, const struct line *line)
+{
+    const struct string_list *keys = &reader->layout.names;
+
+    for (size_t k = 0; k < keys->count && k < reader->fields.count; k++)
+        if (strcmp(reader->fields.keys[k], keys->items[k]) != 0)
+            return error_set("line %ld does not have the keys of line %ld; keep only the lines "
+                             "that are samples, as grep can",
+                             line->number, reader->head.lines[reader->layout.first_row].number);
+    return 0;
+}
+
 static int add_line(struct reader *reader, const struct line *line)
 {
     const struct layout *layout = &reader->layout;
@@ -298,6 +330,12 @@ static int add_line(struct reader *reader, const struct line *line)
             reader->footer = (struct line){xstrndup(line->text, 60), line->number, false};
         return 0;
     }
+    if (is_cut_short(reader, line)) {
+        string_list_take(&reader->table->notes,
+                         xasprintf("Left out: line %ld, where the file is cut off.", line->number));
+        return 0;
+    }
+    follow_gaps(reader, line);
     if (has_no_value(reader))
         return 0;
     if (reader->footer.text)
@@ -307,9 +345,8 @@ static int add_line(struct reader *reader, const struct line *line)
     /* Between blanks, a field that is missing shifts all that follow. */
     size_t count = fields_used(&reader->fields);
     bool may_be_short = layout->splitter.delimiter != ' ' || layout->splitter.ruled_columns;
-    if (line->unfinished && reader->fields.count < layout->columns &&
-        !layout->splitter.ruled_columns)
-        return 0;
+    if (layout->splitter.keyed && check_keys(reader, line) < 0)
+        return -1;
     if (count > layout->columns || (count < layout->columns && !may_be_short))
         return error_set("line %ld has %zu fields, where the others have %zu", line->number, count,
                          layout->columns);
@@ -352,6 +389,21 @@ static int refuse_mixed_series(const struct reader *reader)
     return 0;
 }
 
+static void note_early_ends(const struct reader *reader)
+{
+    struct string_list *notes = &reader->table->notes;
+
+    for (size_t k = 0; k < reader->layout.columns; k++) {
+        const struct progress *progress = &reader->progress[k];
+        if (progress->series && progress->gap > progress->longest_gap)
+            string_list_take(notes, xasprintf("%s has no value beyond line %ld.",
+                                              progress->series->name, progress->last_line));
+    }
+    if (reader->footer.text)
+        string_list_take(notes,
+                         xasprintf("Left out: the text from line %ld on.", reader->footer.number));
+}
+
 static int read_rows(struct reader *reader, struct line_reader *lines,
                      const struct table_options *options)
 {
@@ -359,21 +411,16 @@ static int read_rows(struct reader *reader, struct line_reader *lines,
     struct line line;
     int status = 0;
 
-    if (reader->layout.columns > MOST_COLUMNS)
-        return error_set("line %ld has %zu fields; each series must be a column, not a row",
-                         head->lines[reader->layout.first_row].number, reader->layout.columns);
     if (columns_choose(head, &reader->layout, options, reader->columns, &reader->table->notes) < 0)
         return -1;
     prepare_table(reader, head->complete);
     if (add_head(reader) < 0)
         return -1;
-    while (!head->complete && (status = next_line(lines, &line)) > 0)
+    while (!head->complete && (status = line_reader_next(lines, &line)) > 0)
         if (add_line(reader, &line) < 0)
             return -1;
 
-    if (reader->footer.text)
-        string_list_take(&reader->table->notes,
-                         xasprintf("Left out: the text from line %ld on.", reader->footer.number));
+    note_early_ends(reader);
     return status < 0 ? status : refuse_mixed_series(reader);
 }
 
@@ -394,7 +441,6 @@ static int read_laid_out(struct reader *reader, struct line_reader *lines,
     free(reader->progress);
     free(reader->footer.text);
     fields_free(&reader->fields);
-    string_list_free(&reader->layout.names);
     return status;
 }
 
@@ -404,15 +450,14 @@ int series_table_read(FILE *file, const struct table_options *options, struct se
     struct reader reader = {.table = table};
 
     *table = (struct series_table){0};
-    int status = read_head(lines, &reader.head);
+    int status = head_read(&reader.head, lines);
     if (status == 0)
         status = layout_find(&reader.head, &reader.layout);
     if (status == 0)
         status = read_laid_out(&reader, lines, options);
 
-    for (size_t i = 0; i < reader.head.count; i++)
-        free(reader.head.lines[i].text);
-    free(reader.head.lines);
+    string_list_free(&reader.layout.names);
+    head_free(&reader.head);
     line_reader_close(lines);
     return status;
 }

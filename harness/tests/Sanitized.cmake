@@ -44,6 +44,9 @@ if(NOT sanitizers_missing)
   # Unoptimised code compiles several times faster, and no fault is optimised away.
   target_compile_options(memslope_core_sanitized PUBLIC ${sanitize} -fno-omit-frame-pointer -g
     -U_FORTIFY_SOURCE "$<IF:$<BOOL:${MEMSLOPE_FUZZ}>,-O1;-fsanitize=fuzzer-no-link,-O0>")
+  # The unit tests judge thousands of series, so there it pays.
+  list(FILTER sources INCLUDE REGEX "/analysis/[^/]*$")
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 
 # memslope_add_core_test(NAME PROGRAM SOURCES ... [LIBRARIES ...] [ARGUMENTS ...])

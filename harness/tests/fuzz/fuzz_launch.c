@@ -5,18 +5,17 @@
  * large to mutate whole, so its part is a list of edits to a sound one: each is a region, an offset
  * of two bytes, a length, and that many bytes.
  */
-#include "fuzz.h"
+#include "report.h"
 
 #include "measure/diagnose.h"
 #include "measure/result.h"
 #include "record/breakdown_format.h"
 #include "record/protocol.h"
-#include "report/text_report.h"
-#include "report/text_sites.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/memory.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #define SEPARATOR "\n====\n"
@@ -145,18 +144,6 @@ static char *make_folder(const struct bytes parts[PARTS])
     return folder;
 }
 
-static void report(const json_t *result)
-{
-    FILE *stream = fopen("/dev/null", "we");
-    FUZZ_REQUIRE(stream);
-
-    const struct terminal terminal = terminal_open(stream);
-    text_allocations(&terminal, result);
-    text_report_headline(&terminal, result);
-    text_report_body(&terminal, result);
-    fclose(stream);
-}
-
 static void judge(char *folder, const struct measure_options *options)
 {
     const struct launcher launcher = {0};
@@ -178,7 +165,7 @@ static void judge(char *folder, const struct measure_options *options)
 
     json_t *result = result_from_measurement(&measurement, options);
     FUZZ_REQUIRE(json_text_at(result, "verdict"));
-    report(result);
+    fuzz_report(result);
     json_decref(result);
     measurement_free(&measurement);
 }

@@ -1,6 +1,7 @@
-/* A logged series, from the file to the result, as `memslope fit` takes it. */
-#include "fuzz.h"
+/* A logged series, from the file to the report, as `memslope fit` takes it. */
+#include "report.h"
 
+#include "support/json.h"
 #include "table/result.h"
 
 static void judge(const char *path, const struct table_options *options,
@@ -16,6 +17,10 @@ static void judge(const char *path, const struct table_options *options,
 
         FUZZ_REQUIRE(table.count > 0);
         FUZZ_REQUIRE(json_object_size(json_object_get(result, "metrics")) == table.count);
+        FUZZ_REQUIRE(json_text_is(result, "verdict", verdict_name(worst)));
+        for (size_t i = 0; verdict_passes(worst) && i < table.count; i++)
+            FUZZ_REQUIRE(table.series[i].rows >= VERDICT_MIN_ITERATIONS);
+        fuzz_report(result);
         json_decref(result);
     }
     series_table_free(&table);
@@ -25,7 +30,17 @@ static void judge(const char *path, const struct table_options *options,
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = fuzz_file(data, size);
+    struct table_options options = {0};
+    struct fit_limits limits = {0};
 
-    judge(path, &(struct table_options){0}, &(struct fit_limits){0});
+    /* The length chooses the options, so that an input stays a file that `fit` can be given. */
+    if (size % 2) {
+        options.x = size % 4 == 1 ? "1" : "none";
+        options.decimal_mark = ',';
+        string_list_add(&options.columns, "2");
+        limits = (struct fit_limits){.quantum = 4096, .capacity = 1 << 20};
+    }
+    judge(path, &options, &limits);
+    string_list_free(&options.columns);
     return 0;
 }

@@ -97,6 +97,7 @@ static const struct {
     {"", "{A},{B}\n", "", "column 2", 1, "iteration"},
     {"", "{A}0 {B}\n", "", "column 2", 0.1, "iteration"},
     {"", "17000000{C} {B}0\n", "", "column 2", 10, "second"},
+    {"", "17000000{C} {B}0\n", "17", "column 2", 10, "second"},
     {"", "16,{B},216\n", "", "value", 1000, "row"},
     {"", "{A} 16,{B},216\n", "", "column 2", 1000, "iteration"},
     {"Schritt;RSS\n", "{A}0;{B}\n", "", "RSS", 0.1, "iteration"},
@@ -119,6 +120,18 @@ static const struct {
     {"step,rss\n", "{A},{B}.5G\n", "", "rss", 1 << 30, "iteration"},
     {"step rss\n", "{A} {B} MiB\n", "", "rss", 1 << 20, "iteration"},
     {"step,heap\n", "{A},-9{C}e-9\n{A},-9{C}e-9\n", "", NULL, 0, NULL},
+
+    /* key=value */
+    {"", "iter={A} rss={B}000\n", "", "rss", 1000, "iteration"},
+    {"", "heap={B}\n", "", "heap", 1, "row"},
+    {"Starting\n", "2026-01-31 10:00:{C} INFO [mem] rss={B} kB\n", "", "rss", 1000, "second"},
+    {"ranks=4 n=40\n", "[mem] step={A}, rss={B}.5M\n", "Done\n", "rss", 1 << 20, "iteration"},
+    {"steps=40 threads=4\n", "step={A} rss={B}\n", "", "rss", 1, "iteration"},
+    {"", "rank=3;step={A};rss={B},5\n", "", "rss", 1, "iteration"},
+    {"", "{B} pid=3\n", "", "column 1", 1, "row"},
+    {"", "rss= {B}\n", "", "column 2", 1, "row"},
+    {"", "{A} {B} pid=3\n", "", "column 2", 1, "iteration"},
+    {"step,rss,remark\n", "{A},{B},threads=4\n", "", "rss", 1, "iteration"},
 
     /* sacct */
     {"JobID|MaxRSS|Elapsed|\n", "77.{A}|{B}k|00:01:00|\n", "", "MaxRSS", 1024, "row"},
@@ -181,6 +194,10 @@ static const struct {
     {"step,rss\n", "{A},{B}\n", "3,140\n", "line 42: step goes back to '3'"},
     {"step,rss\n", "{A},{B}\n{A},7\n", "", "line 3: rss has a second value for the same step"},
     {"rank,rss\n", "0,{B}\n1,7\n", "", "line 4: the rows of rank 0 are mixed with others"},
+    {"rank,rss\n", "0,{B}\n", "1,7\n", "line 42: the rows of rank 0 are mixed with others"},
+    {"", "rank=0 rss={B}\nrank=1 rss=7\n", "", "line 3: the rows of rank 0 are mixed with others"},
+    {"", "step={A} rss={B}\n", "step=40 loss=3\n", "line 41 does not have the keys of line 1"},
+    {"", "rss={B}\nfds=3\n", "", "does not have the keys of line"},
     {"memory.used\n", "3 MiB\n{B} MiB\n3 MiB\n3 MiB\n", "",
      "line 2: from here on, the rows of memory.used look like 4 series"},
     {"date,rss\n01/02/2026,1\n01/03/2026,2\n", "", "", "line 2: '01/02/2026' in date could have"},
@@ -290,6 +307,120 @@ START_TEST(utf16_is_read)
 }
 END_TEST
 
+START_TEST(damaged_utf16_is_refused_wherever_the_damage_is)
+{
+    enum { SIZE = 1 << 15 };
+    static uint16_t wide[SIZE / 2];
+
+    for (size_t i = 0; i < COUNT_OF(wide); i++)
+        wide[i] = i % 2 ? '\n' : '7';
+    wide[0] = 0xfeff;
+    wide[SIZE / 4 + _i] = 0xdc00; /* half of a pair, around the edge of a chunk */
+    ck_assert_ptr_null(fit_with((const char *)wide, SIZE, (struct table_options){0}));
+    ck_assert_ptr_nonnull(strstr(error_message(), "the UTF-16 text is damaged"));
+}
+END_TEST
+
+static bool has_note(const json_t *result, const char *text)
+{
+    const json_t *note;
+    size_t i;
+
+    json_array_foreach (json_object_get(result, "notes"), i, note)
+        if (strstr(json_string_value(note), text))
+            return true;
+    return false;
+}
+
+START_TEST(a_cut_in_the_last_row_never_hides_growth)
+{
+    int refused = 0;
+
+    for (size_t form = 0; form < COUNT_OF(FORMS); form++) {
+        if (!FORMS[form].name || *FORMS[form].after)
+            continue;
+        char *text = expand(FORMS[form].before, FORMS[form].row, "");
+        const size_t size = strlen(text);
+        for (size_t lost = 1; lost <= 6; lost++) {
+            json_t *result = fit_with(text, size - lost, (struct table_options){0});
+            ck_assert_msg(!result || json_text_is(result, "verdict", "growing"),
+                          "%s less %zu bytes", FORMS[form].row, lost);
+            refused += !result;
+            json_decref(result);
+        }
+        free(text);
+    }
+    ck_assert_int_lt(refused, COUNT_OF(FORMS) / 4); /* of six cuts in each */
+}
+END_TEST
+
+static const struct {
+    const char *before, *row, *after, *verdict, *note;
+} ENDINGS[] = {
+    {"step,rss\n", "{A},{B}\n", "40,14", "growing", "line 42, where the file is cut off"},
+    {"step,rss\n", "{A},7\n", "40", "flat", "line 42, where the file is cut off"},
+    {"step,rss\n", "{A},7\n", "40,NaN\n41,\n", "flat", "rss has no value beyond line 41"},
+    {"rss\n", "{B}\n", "0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n0\n",
+     "growing", "rss grows until row 39, and then falls to 0"},
+    {"used\n", "{B}\n", "3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n3\n",
+     "flat", "used grows until row 39, and then falls for good"},
+};
+
+START_TEST(an_early_end_is_told)
+{
+    char *text = expand(ENDINGS[_i].before, ENDINGS[_i].row, ENDINGS[_i].after);
+    json_t *result = fit(text);
+
+    ck_assert_str_eq(json_text_at(result, "verdict"), ENDINGS[_i].verdict);
+    ck_assert(has_note(result, ENDINGS[_i].note));
+    json_decref(result);
+    free(text);
+}
+END_TEST
+
+START_TEST(a_whole_last_row_needs_no_line_end)
+{
+    char *text = expand("step,rss\n", "{A},500\n", "40,499");
+    json_t *result = fit(text);
+
+    ck_assert_double_eq(json_number_at(result, "iterations"), 40);
+    ck_assert(!has_note(result, "cut off"));
+    json_decref(result);
+    free(text);
+}
+END_TEST
+
+/* The file is `before`, `piece` so many times, and `after`. One more piece is too many. */
+static const struct {
+    const char *before, *piece;
+    size_t most;
+    const char *after, *message;
+} LIMITS[] = {
+    {"", "x", 1024, "\n1\n2\n", "the name of column 1 is longer than 1024 bytes"},
+    {"step;rss", ";a", 4094, "\n1;2\n2;3\n", "the header has 4097 fields, and the limit is 4096"},
+    {"7", ";7", 4095, "\n", "line 1 has 4097 fields, and the limit is 4096"},
+    {"1\n2\n", "#", (1 << 20) - 1, "\n", "line 3 is longer than a megabyte"},
+};
+
+START_TEST(each_limit_is_exact)
+{
+    for (size_t extra = 0; extra <= 1; extra++) {
+        char *text = xmalloc((LIMITS[_i].most + 1) * strlen(LIMITS[_i].piece) + 64);
+        char *end = stpcpy(text, LIMITS[_i].before);
+        for (size_t i = 0; i < LIMITS[_i].most + extra; i++)
+            end = stpcpy(end, LIMITS[_i].piece);
+        stpcpy(end, LIMITS[_i].after);
+
+        json_t *result = fit(text);
+        ck_assert_msg(extra ? !result && strstr(error_message(), LIMITS[_i].message)
+                            : result != NULL,
+                      "%s", error_message());
+        json_decref(result);
+        free(text);
+    }
+}
+END_TEST
+
 START_TEST(a_damaged_file_gives_a_result_or_an_error)
 {
     static const char junk[] = "\n\r\t ,;|\"'#-.:/09eK(\xa0\xef";
@@ -319,5 +450,10 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, options_settle_what_is_ambiguous);
     tcase_add_test(tests, rows_are_read_in_the_light_of_others);
     tcase_add_test(tests, utf16_is_read);
+    tcase_add_loop_test(tests, damaged_utf16_is_refused_wherever_the_damage_is, -1, 2);
+    tcase_add_test(tests, a_cut_in_the_last_row_never_hides_growth);
+    tcase_add_loop_test(tests, an_early_end_is_told, 0, COUNT_OF(ENDINGS));
+    tcase_add_test(tests, a_whole_last_row_needs_no_line_end);
+    tcase_add_loop_test(tests, each_limit_is_exact, 0, COUNT_OF(LIMITS));
     tcase_add_test(tests, a_damaged_file_gives_a_result_or_an_error);
 }

@@ -243,6 +243,26 @@ START_TEST(steps_that_may_recur_are_no_pass)
 }
 END_TEST
 
+/* Those that pass came early or close together, as one-time allocations do. See docs/verdict.md. */
+START_TEST(a_leak_that_strikes_five_times_at_random_seldom_passes)
+{
+    enum { RUNS = 1000, LENGTH = 1024, STRIKES = 5 };
+    int passes = 0;
+
+    for (int run = 0; run < RUNS; run++) {
+        int64_t gains[LENGTH] = {0}, level = 0;
+        for (int i = 0; i < STRIKES; i++)
+            gains[random_below(LENGTH)] += 4096;
+        sketch_start(&sketch, 0);
+        for (int i = 0; i < LENGTH; i++)
+            sketch_add(&sketch, i + 1, level += gains[i]);
+
+        passes += verdict_passes(verdict_judge(&sketch, &BYTES).verdict);
+    }
+    ck_assert_int_lt(passes, RUNS / 20);
+}
+END_TEST
+
 START_TEST(a_cache_that_has_only_just_filled_is_no_pass)
 {
     expect_doubt(judge((struct model){.entry = 64, .entries = 15000}, 16384),
@@ -412,6 +432,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_staircase_has_the_same_slope_in_every_phase, 0, 9);
     tcase_add_test(tests, the_smallest_unit_leaked_rarely_is_growth);
     tcase_add_test(tests, steps_that_may_recur_are_no_pass);
+    tcase_add_test(tests, a_leak_that_strikes_five_times_at_random_seldom_passes);
     tcase_add_test(tests, a_cache_that_has_only_just_filled_is_no_pass);
     tcase_add_loop_test(tests, garbage_is_flat_and_hides_no_leak, 0, 10);
     tcase_add_test(tests, noise_raises_the_floor_until_the_run_cannot_tell);
