@@ -120,18 +120,12 @@ static void adopt_letter_case(json_t *recorded, const char *name, const struct s
     }
 }
 
-static bool is_from_probe(const char *name)
-{
-    return strcmp(name, "device") == 0 || text_starts_with(name, "mpi.") ||
-           text_starts_with(name, "hdf5.") || text_starts_with(name, "cuda.");
-}
-
 /* A program may rename its gauges, but memslope's own metrics keep their names. */
 static bool is_misspelt(const char *written, const struct metric *metric)
 {
     if (metric->series < BUILTIN_METRICS)
         return text_nearest(written, (const char *[]){metric->name}, 1) != NULL;
-    return is_from_probe(metric->name) && text_is_typo_of(written, metric->name);
+    return metric_name_is_from_probe(metric->name) && text_is_typo_of(written, metric->name);
 }
 
 static int match_metric(json_t *recorded, const struct metric *metric,

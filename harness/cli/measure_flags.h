@@ -16,8 +16,7 @@ extern const struct option_spec tick_flags[];
         "Where it grows", stack_flags, (options)                                                   \
     }
 
-/* After parsing: checks that they agree, and turns on progress if there is a terminal to show it.
- */
+/* After parsing: checks that they agree, and turns on warnings and, at a terminal, progress. */
 int measure_flags_finish(struct measure_options *options);
 
 #endif

@@ -6,6 +6,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/memory.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -24,15 +25,41 @@ int output_check(const char *json_path)
     return json_path && !takes_stdout(json_path) ? file_check_writable(json_path) : 0;
 }
 
+/* Of a file that need not exist yet. The caller frees it. */
+static char *full_path(const char *path)
+{
+    char *target = path_follow_links(path), *parent = path_parent(target);
+    char *folder = path_follow_links(parent), *full = xasprintf("%s/%s", folder, basename(target));
+
+    free(folder);
+    free(parent);
+    free(target);
+    return full;
+}
+
+bool output_would_replace(const char *path, const char *input)
+{
+    struct stat target, source;
+
+    if (!path || !input || takes_stdout(path))
+        return false;
+    if (stat(path, &target) == 0 && stat(input, &source) == 0)
+        return S_ISREG(source.st_mode) && source.st_dev == target.st_dev &&
+               source.st_ino == target.st_ino;
+
+    char *written = full_path(path), *read = full_path(input);
+    const bool same = strcmp(written, read) == 0;
+    free(read);
+    free(written);
+    return same;
+}
+
 int output_check_spares_results(const char *path, const struct string_list *results)
 {
-    struct stat target, input;
-
     if (text_ends_with(path, ".json"))
         return error_set("%s looks like a result; give the name of the file to write", path);
-    for (size_t i = 0; i < results->count && stat(path, &target) == 0; i++)
-        if (stat(results->items[i], &input) == 0 && S_ISREG(input.st_mode) &&
-            input.st_dev == target.st_dev && input.st_ino == target.st_ino)
+    for (size_t i = 0; i < results->count; i++)
+        if (output_would_replace(path, results->items[i]))
             return error_set("%s is one of the results, and would be lost", path);
     return output_check(path);
 }

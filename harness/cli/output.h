@@ -10,7 +10,11 @@
 /* Before any work: would --json be refused? The path may be NULL, or "-" for standard output. */
 int output_check(const char *json_path);
 
-/* The same for a file drawn from results, which must not replace one: `--html *.json` would. */
+/* Whether writing to the path would destroy that file. Either may be NULL. */
+bool output_would_replace(const char *path, const char *input);
+
+/* output_check() for a file drawn from results, which must not replace one: `--html *.json` would.
+ */
 int output_check_spares_results(const char *path, const struct string_list *results);
 
 /* Does nothing without a path. */

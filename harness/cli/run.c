@@ -38,6 +38,22 @@ static bool is_program(const char *operand)
     return !case_file_is_compilable(operand);
 }
 
+static int check_json_path(const struct run_request *request, const struct measure_options *options)
+{
+    const struct source_request *source = &request->source;
+    const char *path = request->json_path, *clash = NULL;
+
+    if (output_would_replace(path, request->baseline.path))
+        clash = "the baseline";
+    if (output_would_replace(path, source->file ? source->file : options->command.items[0]) ||
+        output_would_replace(path, source->kept))
+        clash = "the program";
+    for (size_t i = 0; i < options->suppress.count; i++)
+        if (output_would_replace(path, options->suppress.items[i]))
+            clash = "a suppression file";
+    return clash ? error_set("--json %s would replace %s", path, clash) : output_check(path);
+}
+
 static int check_request(const struct run_request *request, const struct measure_options *options)
 {
     const struct baseline_request *baseline = &request->baseline;
@@ -49,7 +65,7 @@ static int check_request(const struct run_request *request, const struct measure
                          baseline->update ? "--update-baseline" : "--strict");
     if (!baseline->path && string_list_contains(&options->gate, GATE_RETAINED))
         return error_set("--gate retained compares with a baseline, so it needs --baseline FILE");
-    return output_check(request->json_path);
+    return check_json_path(request, options);
 }
 
 static enum status run(const struct run_request *request, struct measure_options *options)

@@ -5,7 +5,7 @@
 #include "launch/compile_flags.h"
 
 #include "launch/compile_prefix.h"
-#include "launch/executable.h"
+#include "launch/launcher.h"
 #include "launch/process.h"
 #include "launch/words.h"
 #include "support/files.h"
@@ -101,23 +101,15 @@ static char *grandparent(const char *path)
 /* A parallel build's headers include mpi.h, and only the MPI that it was built on will do. */
 static void follow_to_mpi(struct finder *finder, const char *library)
 {
-    struct string_list loaded = {0};
-    const char *mpi = NULL;
-    bool open_mpi = false;
+    enum mpi_family family;
+    char *mpi = finder->mpi_home ? NULL : mpi_linked_by(library, &family);
 
-    executable_libraries(library, &loaded);
-    for (size_t i = 0; i < loaded.count; i++) {
-        const char *name = basename(loaded.items[i]);
-        open_mpi |= text_starts_with(name, "libopen-pal");
-        if (text_starts_with(name, "libmpi.so") || text_starts_with(name, "libmpich.so"))
-            mpi = loaded.items[i];
-    }
-    if (mpi && !finder->mpi_home) {
+    if (mpi) {
         finder->uses_mpi = true;
-        finder->mpi = open_mpi ? "openmpi" : "mpich";
+        finder->mpi = mpi_family_name(family);
         finder->mpi_home = grandparent(mpi);
     }
-    string_list_free(&loaded);
+    free(mpi);
 }
 
 static bool is_system(const char *prefix)

@@ -88,23 +88,28 @@ static bool find_mpiexec_above(const char *file, struct launcher *launcher)
     return found;
 }
 
-/* The path of the MPI's library, for the caller to free; or NULL. */
-static char *find_mpi(const char *program, enum mpi_family *family)
+char *mpi_linked_by(const char *path, enum mpi_family *family)
 {
-    char *path = path_find_program(program), *found = NULL;
     struct string_list libraries = {0};
     const char *mpi;
+    char *found = NULL;
 
-    if (path)
-        executable_libraries(path, &libraries);
+    executable_libraries(path, &libraries);
     if (links_to(&libraries, "libmpi.so", &mpi) || links_to(&libraries, "libmpich.so", &mpi)) {
         *family =
             links_to(&libraries, "libopen-pal", NULL) ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_MPICH;
         found = xstrdup(mpi);
     }
     string_list_free(&libraries);
-    free(path);
     return found;
+}
+
+static char *find_mpi(const char *program, enum mpi_family *family)
+{
+    char *path = path_find_program(program), *mpi = path ? mpi_linked_by(path, family) : NULL;
+
+    free(path);
+    return mpi;
 }
 
 bool launcher_can_start(const struct launcher *launcher, const char *mpi, const char *library)

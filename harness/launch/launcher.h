@@ -20,7 +20,10 @@ struct launcher {
     enum mpi_family family; /* if it is an MPI's own mpiexec */
 };
 
-/* Of the MPI that the program is linked to; unknown for a script. */
+/* The MPI library that a program or library loads, to free, with its family set; or NULL. */
+char *mpi_linked_by(const char *path, enum mpi_family *family);
+
+/* By the program's name on a command line. Unknown for a script. */
 enum mpi_family launcher_family_of(const char *program);
 
 /*

@@ -153,8 +153,7 @@ static void blame_metric(json_t *result, const struct counted_library *library, 
         blame_handles(result, library, name, metric, NULL);
 }
 
-/* Blames whoever leaves handles, and returns the worst verdict on them; NULL if none was counted.
- */
+/* Blames whoever leaves handles. Returns the worst verdict on them, or NULL if none is counted. */
 static const char *judge_handles(json_t *result, const struct counted_library *library)
 {
     const char *worst = NULL, *name;

@@ -5,13 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* These appear only where their library does, and one command line should serve every machine. */
-static bool is_optional(const char *name)
-{
-    return strcmp(name, "device") == 0 || text_starts_with(name, "mpi.") ||
-           text_starts_with(name, "hdf5.") || text_starts_with(name, "cuda.");
-}
-
 static int refuse(const char *option, const char *name, const struct string_list *known)
 {
     const char *nearest = text_nearest(name, (const char *const *)known->items, known->count);
@@ -27,9 +20,10 @@ static int refuse(const char *option, const char *name, const struct string_list
 
 static int check_names(const struct measure_options *options, struct string_list *known)
 {
+    /* One command line should serve the machines that lack a library too. */
     for (size_t i = 0; i < options->ignore.count; i++) {
         const char *name = options->ignore.items[i];
-        if (!string_list_contains(known, name) && !is_optional(name))
+        if (!string_list_contains(known, name) && !metric_name_is_from_probe(name))
             return refuse("ignore", name, known);
     }
     string_list_add(known, GATE_RETAINED);

@@ -1,5 +1,4 @@
-/* A misspelt --gate would check nothing and pass, so the names are checked against what was
- * measured. */
+/* A misspelt --gate would check nothing and pass, so names are checked against the metrics. */
 #ifndef MEMSLOPE_GATES_H
 #define MEMSLOPE_GATES_H
 

@@ -1,5 +1,4 @@
-/* Everything that was found out about one program: the launches that count, and how they came
- * about. */
+/* What was found out about one program: the launches that count, and how they came about. */
 #ifndef MEMSLOPE_MEASUREMENT_H
 #define MEMSLOPE_MEASUREMENT_H
 

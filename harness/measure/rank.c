@@ -22,6 +22,12 @@ struct verdict_options metric_verdict_options(size_t series, enum unit unit, int
     return options;
 }
 
+bool metric_name_is_from_probe(const char *name)
+{
+    return strcmp(name, "device") == 0 || text_starts_with(name, "mpi.") ||
+           text_starts_with(name, "hdf5.") || text_starts_with(name, "cuda.");
+}
+
 char *gauge_metric_name(const char *name)
 {
     bool clashes = strcmp(name, GATE_RETAINED) == 0;
@@ -48,8 +54,7 @@ static bool could_hide(const struct record *record, size_t phase, int64_t change
     return recorded->surveyed_visits < recorded->visits && (double)change * missing > 0;
 }
 
-/* What the surveys of phases missed is shared among the phases that were seen to change that way.
- */
+/* What the surveys of phases missed is shared among those that were seen to change that way. */
 static void reconcile_phases(struct metric *metric, const struct record *record)
 {
     const struct record_series *series = &record->series[metric->series];

@@ -75,6 +75,9 @@ static inline bool rank_was_stopped(const struct rank *rank)
 /* A gauge called "heap" must not be taken for the heap. The caller frees the name. */
 char *gauge_metric_name(const char *name);
 
+/* Such a metric appears only where its library does. */
+bool metric_name_is_from_probe(const char *name);
+
 /* How the series at this index of a record is to be judged. */
 struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity);
 

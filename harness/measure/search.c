@@ -163,8 +163,7 @@ static bool any_repeats_growth(const struct measurement *longer, const struct la
     return false;
 }
 
-/* Launches again while the budget lasts. True if the shorter launch's growth is then accounted for.
- */
+/* Launches again while the budget lasts. True if that accounts for the shorter launch's growth. */
 static bool look_for_growth(struct search *search, const struct launch *shorter)
 {
     struct measurement *measurement = search->measurement;

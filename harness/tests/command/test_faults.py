@@ -151,7 +151,9 @@ class Ranks(FaultTest):
         return self.measure(*options, "--launcher", launcher, "--", rank, status=status)
 
     def test_a_rank_does_not_wait_for_ever_for_a_dead_one(self):
-        run = self.launch("sleep 1000", f"{MISBEHAVE} quit_3 51", "--iterations=99", "--budget=1", status=4)
+        run = self.launch(
+            "sleep 1000", f"{MISBEHAVE} quit_3 51", "--iterations=99", "--budget=1", status=4
+        )
         self.assertRegex(run.result["reason"], "^rank 1 exited with status 3 after 50 iter")
         self.assert_growth(run)
 
@@ -243,6 +245,19 @@ class OfTheOutput(FaultTest):
             )
             self.assertRegex(run.stderr, "^memslope: cannot .*locked.*: Permission denied\n$")
             self.assertFalse((self.folder / "started").exists())
+
+    def test_the_result_replaces_no_input(self):
+        for name in ("kept", "case.c"):
+            (self.folder / name).write_text("precious")
+        for words in (
+            ("--json", "./kept", "--baseline", "kept", *IDLE),
+            ("--json", "tmp/../new", "--baseline", "new", "--update-baseline", *IDLE),
+            ("--json", "kept", "--suppress", "kept", *IDLE),
+            ("--json", "case.c", "case.c"),
+        ):
+            self.assertIn("would replace", self.memslope("run", *words, status=2).stderr)
+        for name in ("kept", "case.c"):
+            self.assertEqual((self.folder / name).read_text(), "precious")
 
     def test_a_report_that_is_lost_is_no_pass(self):
         with open("/dev/full", "w") as full:
