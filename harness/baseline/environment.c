@@ -5,6 +5,7 @@
 #include "support/version.h"
 
 #include <string.h>
+#include <strings.h>
 
 enum closeness { SAME_VERSION, OLDER, NEWER, ABSENT };
 
@@ -70,11 +71,12 @@ char *environment_key(const json_t *environment)
 
 bool environment_matches_exactly(const json_t *entry, const json_t *environment)
 {
+    const json_t *loaded = json_object_get(environment, "builds");
     const char *name;
     json_t *build;
 
     json_object_foreach (json_object_get(entry, "builds"), name, build)
-        if (!json_equal(build, json_object_get(json_object_get(environment, "builds"), name)))
+        if (strcasecmp(json_string_value(build), json_text_at(loaded, name)) != 0)
             return false;
     return environment_same_versions(entry, environment);
 }

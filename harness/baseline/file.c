@@ -12,6 +12,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -47,6 +48,18 @@ json_t *baseline_read(const char *path, bool for_update)
     return NULL;
 }
 
+/* A metric's name may have been typed in another letter case. */
+static json_t *counterpart(json_t *object, const char *key)
+{
+    json_t *exact = json_object_get(object, key), *value;
+    const char *name;
+
+    json_object_foreach (object, name, value)
+        if (!exact && strcasecmp(name, key) == 0)
+            return value;
+    return exact;
+}
+
 static void keep_comments(json_t *new, const json_t *old)
 {
     const char *key;
@@ -56,7 +69,7 @@ static void keep_comments(json_t *new, const json_t *old)
         if (schema_is_comment(key, value))
             json_object_set(new, key, value);
         else if (json_is_object(value))
-            keep_comments(json_object_get(new, key), value);
+            keep_comments(counterpart(new, key), value);
     }
 }
 

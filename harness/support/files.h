@@ -4,7 +4,10 @@
 
 #include "support/text.h"
 
-/* The content with a NUL after it, for the caller to free; or NULL. `size` may be NULL. */
+/*
+ * The content of a file or pipe with a NUL after it, for the caller to free; or NULL. `size` may be
+ * NULL.
+ */
 char *file_read(const char *path, size_t max_size, size_t *size);
 
 /* Whenever the command is killed, the path holds the old content or the new. */

@@ -22,8 +22,7 @@ NEVER_NULL char *xvasprintf(const char *format, va_list arguments) PRINTF_LIKE(1
 /* Makes room for element `count` of an array that only this function has sized, and zeroes it. */
 NEVER_NULL void *array_extend(void *items, size_t count, size_t size);
 
-/* Appends a zeroed element to an array, which starts as NULL with a count of 0, and points to it.
- */
+/* Appends a zeroed element to an array, which starts as NULL and 0, and points to it. */
 #define ARRAY_PUSH(items, count)                                                                   \
     ((items) = array_extend((items), (count), sizeof(__typeof__(*(items)))), &(items)[(count)++])
 

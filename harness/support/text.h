@@ -6,8 +6,7 @@
 #include <stddef.h>
 #include <string.h>
 
-/* Owns its strings. Zeroed is empty; once it has an item, `items` ends in NULL, as execvp() needs.
- */
+/* Owns its strings. Zeroed is empty; otherwise `items` ends in NULL, as execvp() needs. */
 struct string_list {
     char **items;
     size_t count;

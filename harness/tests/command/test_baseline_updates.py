@@ -34,6 +34,7 @@ class Updates(BaselineTest):
         def annotate(entry):
             entry["Note"] = "seen since March"
             entry["metrics"]["heap"]["_why"] = ["one", "two"]
+            entry["metrics"]["Heap"] = entry["metrics"].pop("heap")
 
         self.record(*leak(100))
         self.edit(annotate)

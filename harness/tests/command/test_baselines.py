@@ -142,6 +142,9 @@ class Versions(BaselineTest):
         same = with_hdf5("1.10.8")
         self.record(*leak(1000), **same)
         self.against(*leak(1200), status=1, **same)
+        self.file.write_text(self.file.read_text().upper())
+        self.against(*leak(1200), status=1, **same)
+        self.file.write_text(self.file.read_text().lower())
         self.edit(lambda entry: entry["builds"].update(hdf5="0123456789ab"))
         self.assertEqual(self.outcome(*leak(1200), status=0, **same), "same")
 
