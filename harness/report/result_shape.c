@@ -40,8 +40,9 @@ static int check_series(const json_t *series)
 
 static int check_growth(const json_t *metric)
 {
-    if (json_text_is(metric, "verdict", "growing") && !json_object_get(metric, "slope"))
-        return error_set(".slope is missing");
+    if (json_text_is(metric, "verdict", "growing") &&
+        !json_is_number(json_object_get(metric, "slope")))
+        return error_set(".slope is missing, though it grows");
     return 0;
 }
 

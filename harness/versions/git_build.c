@@ -2,6 +2,7 @@
 
 #include "launch/log.h"
 #include "launch/process.h"
+#include "launch/scratch.h"
 #include "launch/words.h"
 #include "support/files.h"
 #include "support/map.h"
@@ -126,22 +127,26 @@ static int run_build(const char *command, const char *tree, const char *prefix)
     return result;
 }
 
+/* The work tree is beside the prefix, since TMPDIR is often too small for one. */
 static int build_into(const char *prefix, void *context)
 {
     const struct build *build = context;
-    char *tree = xasprintf("%s.tree", prefix), *label = git_label(build->git, build->commit);
+    char *label = git_label(build->git, build->commit), *parent = path_parent(prefix);
+    char *tree = scratch_make(parent);
+    int result = tree ? 0 : -1;
 
     progress_say("building %s", label);
-    folder_remove(tree);
-
-    int result = mkdir(prefix, 0777) ? error_set_errno("cannot make %s", prefix) : 0;
+    if (result == 0 && mkdir(prefix, 0777) != 0)
+        result = error_set_errno("cannot make %s", prefix);
     if (result == 0)
         result = git_check_out(build->git, build->commit, tree);
     if (result == 0)
         result = run_build(build->command, tree, prefix);
-    folder_remove(tree);
-    free(label);
+    if (tree)
+        folder_remove(tree);
     free(tree);
+    free(parent);
+    free(label);
     return result;
 }
 

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 
+from hindrances import read_only
 from planted_library import BROKEN, CC, HEADER, SHORT, LibraryTest, boundaries, column, leaking
 from support import MEMSLOPE, main
 
@@ -116,7 +117,16 @@ class History(LibraryTest):
         kill = f"if mkdir {flag}; then kill -9 $(cut -d' ' -f4 /proc/$PPID/stat); exit 1; fi"
         words = ("--git=pool", "--build", f"mkdir {{prefix}}/half; {kill}; {BUILD}")
         self.hunt("scan", *words, status=-9)
+        self.assertEqual(list(self.cache.rglob("pool.c")), [])
         self.assertEqual(column(self.hunt("scan", *words), "verdict"), ["growing"])
+
+    def test_a_read_only_cache_serves_what_it_has_built(self):
+        for source in CLEAN, LEAKY:
+            self.commit(source)
+        self.bisect("--versions=main", command="scan")
+        run = self.bisect(status=3, **read_only(self, self.cache))
+        self.assertEqual(column(run, "verdict"), ["skipped", "growing"])
+        self.assertRegex(column(run, "reason")[0], "cannot write to the cache .*Permission denied")
 
     def test_two_searches_share_one_build(self):
         self.commit(LEAKY)
