@@ -28,7 +28,7 @@ static bool read_process(const char *folder, struct process *process)
     return found;
 }
 
-void descendants_signal(int number)
+void descendants_signal(int number, pid_t spared)
 {
     struct string_list folders = {0};
 
@@ -48,7 +48,8 @@ void descendants_signal(int number)
             if (child.parent == parent && child.pid > 1) {
                 processes[i] = processes[found];
                 processes[found++] = child;
-                kill(child.pid, number);
+                if (child.pid != spared)
+                    kill(child.pid, number);
             }
         }
     }

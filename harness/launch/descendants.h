@@ -1,7 +1,10 @@
 #ifndef MEMSLOPE_DESCENDANTS_H
 #define MEMSLOPE_DESCENDANTS_H
 
-/* Sends the signal to every process that descends from this one, and to no other. */
-void descendants_signal(int number);
+#include <sys/types.h>
+
+/* Signals every process that descends from this one, but `spared` if that is not 0, and no other.
+ */
+void descendants_signal(int number, pid_t spared);
 
 #endif

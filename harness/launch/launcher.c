@@ -5,9 +5,11 @@
 #include "support/files.h"
 #include "support/memory.h"
 
+#include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { PREFIX_DEPTH = 4 }; /* /usr/lib/x86_64-linux-gnu/openmpi/lib is four below its prefix */
@@ -223,6 +225,25 @@ int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks, 
         string_list_take(&launcher->words, xasprintf("%lld", (long long)ranks));
     }
     return 0;
+}
+
+/* After an abort, Open MPI 4's mpiexec often crashes before it has removed its session folder. */
+void launcher_tidy(pid_t launcher)
+{
+    const char *temporary = getenv("TMPDIR");
+    char host[HOST_NAME_MAX + 1] = "";
+    struct stat status;
+
+    gethostname(host, sizeof host - 1);
+    char *sessions = xasprintf("%s/ompi.%.*s.%u", temporary ? temporary : "/tmp",
+                               (int)strcspn(host, "."), host, geteuid());
+    char *own = xasprintf("%s/pid.%d", sessions, launcher);
+    if (lstat(own, &status) == 0 && status.st_uid == geteuid()) {
+        folder_remove(own);
+        rmdir(sessions); /* refused while another job has a folder there */
+    }
+    free(own);
+    free(sessions);
 }
 
 void launcher_free(struct launcher *launcher)

@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <stdint.h>
+#include <sys/types.h>
 
 enum mpi_family { MPI_FAMILY_UNKNOWN, MPI_FAMILY_MPICH, MPI_FAMILY_OPEN_MPI };
 
@@ -35,6 +36,9 @@ int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks,
 
 /* False if each rank of a program with this library would start a job of its own, in silence. */
 bool launcher_can_start(const struct launcher *launcher, const char *mpi, const char *library);
+
+/* Removes what the launcher with this process id has left, now that it has ended. */
+void launcher_tidy(pid_t launcher);
 
 void launcher_free(struct launcher *launcher);
 

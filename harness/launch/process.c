@@ -92,16 +92,20 @@ static bool all_end_within(struct shepherd *shepherd, double seconds)
     return true;
 }
 
-static void end_the_rest(struct shepherd *shepherd)
+/*
+ * A launcher is the last to be killed, since it has files to remove. And it gets only one signal:
+ * at a second, Open MPI's leaves at once.
+ */
+static void end_the_rest(struct shepherd *shepherd, bool was_interrupted)
 {
     if (!shepherd->command && all_end_within(shepherd, LINGER_TIME))
         return;
-    descendants_signal(SIGTERM);
-    descendants_signal(SIGCONT);
+    descendants_signal(SIGTERM, was_interrupted ? shepherd->command : 0);
+    descendants_signal(SIGCONT, 0);
     if (all_end_within(shepherd, TERMINATE_TIME))
         return;
-    for (int round = 0; round < KILL_ROUNDS; round++) {
-        descendants_signal(SIGKILL);
+    for (int round = 0; round < 2 * KILL_ROUNDS; round++) {
+        descendants_signal(SIGKILL, round < KILL_ROUNDS ? shepherd->command : 0);
         if (all_end_within(shepherd, KILL_INTERVAL))
             return;
     }
@@ -158,17 +162,21 @@ static void herd(struct shepherd *shepherd, const struct process_spec *spec, int
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     shepherd->start_error = spawn(spec, output, command_mask, &shepherd->command);
 
+    const pid_t command = shepherd->command;
     int number = await_command(shepherd, deadline);
     shepherd->outcome.timed_out = number == 0;
     shepherd->outcome.seconds = now() - started;
 
-    /* A second signal makes Open MPI's mpiexec leave at once, without removing its files. */
     sigdelset(&shepherd->signals, SIGNAL_END);
     if (number == SIGNAL_END && !has_own_group)
         number = await_command(shepherd, now() + ECHO_TIME);
+
+    const bool was_interrupted = is_interrupt(number);
     for (deadline = now() + TERMINATE_TIME; is_interrupt(number);)
         number = await_command(shepherd, deadline);
-    end_the_rest(shepherd);
+    end_the_rest(shepherd, was_interrupted);
+    if (spec->tidy && !shepherd->start_error)
+        spec->tidy(command);
     shepherd->reported = true;
 }
 

@@ -4,6 +4,8 @@
 
 #include "support/text.h"
 
+#include <sys/types.h>
+
 struct process_spec {
     char *const *argv;
     const struct string_list *environment; /* NAME=VALUE, added to ours; may be NULL */
@@ -13,6 +15,9 @@ struct process_spec {
     /* If set, it is called now and then while the command runs, and ends it by returning false. */
     bool (*look)(void *context, double seconds);
     void *context;
+
+    /* If set, it is given the command's id once all its processes have ended, even if we have. */
+    void (*tidy)(pid_t command);
 };
 
 struct process_outcome {

@@ -132,11 +132,13 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     add_program(words, &options->command, plan->iterations);
 
     struct stall stall = stall_start(options, launch->folder);
-    const struct process_spec spec = {.argv = words->items,
-                                      .environment = &launcher->environment,
-                                      .timeout = options->timeout,
-                                      .look = stall_look,
-                                      .context = &stall};
+    const struct process_spec spec = {
+        .argv = words->items,
+        .environment = &launcher->environment,
+        .timeout = options->timeout,
+        .look = stall_look,
+        .context = &stall,
+        .tidy = launcher->family == MPI_FAMILY_OPEN_MPI ? launcher_tidy : NULL};
     struct process_outcome ending;
     rewind_input();
     if (process_run(&spec, &ending) != 0)

@@ -58,11 +58,11 @@ class OfTheProgram(FaultTest):
                     preexec_fn=lambda key=limit, n=amount: resource.setrlimit(key, (n, n)),
                     status=4,
                 )
-                self.assert_cause(run, f"exited with status 99 .* run out of {what}")
+                self.assert_cause(run, f"run out of {what}")
 
     def test_a_late_runaway_that_kills_it_is_shown_and_not_the_small_leak_before(self):
         run = self.measure(*AMPLE, "--", MISBEHAVE, "run_out_of_memory", 10000, status=4)
-        self.assert_cause(run, "exited with status 99 after 10,0")
+        self.assert_cause(run, "killed by SIGKILL .* after 10,079")
         self.assert_growth(run, 10e6)
 
     def test_a_hang_is_not_silent(self):

@@ -64,6 +64,15 @@ class Mpich(UnderAnMpi, FaultTest):
 class OpenMpi(UnderAnMpi, FaultTest):
     mpi, other = "openmpi", "mpich"
 
+    def test_the_session_folder_of_a_launcher_that_dies(self):
+        mpiexec = MPIS["openmpi"]["mpiexec"]
+        if os.path.basename(os.path.realpath(mpiexec)) != "orterun":
+            self.skipTest("only Open MPI 4's session folder is known")
+        rank = self.script("rank", 'ls "$TMPDIR" > seen; kill -9 $(cut -d" " -f4 /proc/$PPID/stat)')
+        run = self.measure("--launcher", f"{mpiexec} -n 1", "--", rank, status=4)
+        self.assertEqual(run.result["verdict"], "failed")
+        self.assertIn("ompi.", (self.folder / "seen").read_text())
+
 
 if __name__ == "__main__":
     main()

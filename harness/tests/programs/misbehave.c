@@ -94,10 +94,15 @@ static void run_away(long iteration, long amount)
     bytes_per_iteration = 10000000;
 }
 
+/* The kernel would do the same, but only once it had the whole machine's memory. */
 static void run_out_of_memory(long iteration, long amount)
 {
-    setrlimit(RLIMIT_AS, &(struct rlimit){1 << 30, 1 << 30});
     run_away(iteration, amount);
+    for (int i = 0; i < 80; i++) {
+        lose_block();
+        memslope_tick();
+    }
+    be_killed(iteration, amount);
 }
 
 /* Does nothing for a while, and then runs away at a pace that a clock can follow. */
