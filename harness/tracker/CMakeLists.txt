@@ -16,6 +16,7 @@ add_library(memslope_tracker MODULE
   kernel.c
   libraries.c
   lifecycle.c
+  loader.c
   malloc.c
   maps.c
   marks.c
@@ -23,6 +24,7 @@ add_library(memslope_tracker MODULE
   operator_new.c
   own_memory.c
   phases.c
+  pressure.c
   probe_host.c
   quarantine.c
   record_writer.c

@@ -1,11 +1,11 @@
-/* Notes what a longer launch could run out of, and stops a loop that passes its limits. */
+/* Stops a loop that passes its limits. */
 #ifndef MEMSLOPE_GUARD_H
 #define MEMSLOPE_GUARD_H
 
-#include "tracker/survey.h"
+#include <stdint.h>
 
 /* Each runs at a tick, under the marks' lock, once the meters are read, and may end the process. */
 void guard_check_heap(int64_t iteration);
-void guard_check_survey(int64_t iteration, const struct survey *survey);
+void guard_check_survey(int64_t iteration);
 
 #endif

@@ -1,7 +1,9 @@
 #include "tracker/libraries.h"
 
 #include "tracker/heap.h"
+#include "tracker/loader.h"
 #include "tracker/record_writer.h"
+#include "tracker/stacks/modules.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -63,36 +65,13 @@ static int collect_candidate(struct dl_phdr_info *module, size_t size, void *con
     return candidates->count == MAX_CANDIDATES;
 }
 
-static void find_build_id(const char *notes, size_t size, struct record_library *library)
+static void note_build_id(const void *symbol, struct record_library *library)
 {
-    while (size >= sizeof(ElfW(Nhdr))) {
-        const ElfW(Nhdr) *note = (const void *)notes;
-        size_t id_at = sizeof *note + ((note->n_namesz + 3U) & ~3U);
-        size_t length = id_at + ((note->n_descsz + 3U) & ~3U);
+    struct module module;
 
-        if (length > size)
-            return;
-        if (note->n_type == NT_GNU_BUILD_ID && strcmp(notes + sizeof *note, "GNU") == 0)
-            for (size_t i = 0; i < note->n_descsz && 2 * i + 2 < sizeof library->build_id; i++)
-                snprintf(library->build_id + 2 * i, 3, "%02x", (unsigned char)notes[id_at + i]);
-        notes += length;
-        size -= length;
-    }
-}
-
-static int note_build_id(struct dl_phdr_info *module, size_t size, void *context)
-{
-    struct record_library *library = context;
-
-    (void)size;
-    if (strcmp(module->dlpi_name, library->path) != 0)
-        return 0;
-    for (const ElfW(Phdr) *segment = module->dlpi_phdr;
-         segment < module->dlpi_phdr + module->dlpi_phnum; segment++)
-        if (segment->p_type == PT_NOTE)
-            find_build_id((const char *)(module->dlpi_addr + segment->p_vaddr), segment->p_memsz,
-                          library);
-    return 1;
+    if (module_describe((uintptr_t)symbol, &module))
+        for (size_t i = 0; i < module.build_id_size && 2 * i + 2 < sizeof library->build_id; i++)
+            snprintf(library->build_id + 2 * i, 3, "%02x", module.build_id[i]);
 }
 
 static void note_library(const struct family *family, void *symbol)
@@ -113,7 +92,7 @@ static void note_library(const struct family *family, void *symbol)
     record_copy_text(library->family, sizeof library->family, family->name);
     record_copy_text(library->path, sizeof library->path, definition.dli_fname);
     record_copy_text(library->banner, sizeof library->banner, family->banner(symbol));
-    dl_iterate_phdr(note_build_id, library);
+    note_build_id(symbol, library);
     STORE(record->library_count, record->library_count + 1);
 }
 
@@ -133,26 +112,18 @@ static void note_family(const struct family *family)
     }
 }
 
-static int count_loads(struct dl_phdr_info *module, size_t size, void *context)
-{
-    (void)size;
-    *(unsigned long long *)context = module->dlpi_adds;
-    return 1;
-}
-
 void libraries_note(void)
 {
     static const struct record *noted_record;
     static unsigned long long noted_loads;
     static bool busy;
-    unsigned long long loads;
+    struct loader_counts counts;
 
     if (!record || __atomic_test_and_set(&busy, __ATOMIC_ACQUIRE))
         return;
-    dl_iterate_phdr(count_loads, &loads);
-    if (record != noted_record || loads != noted_loads) {
+    if (loader_count(&counts) && (record != noted_record || counts.loads != noted_loads)) {
         noted_record = record;
-        noted_loads = loads;
+        noted_loads = counts.loads;
         heap_pause();
         for (size_t i = 0; i < sizeof families / sizeof *families; i++)
             note_family(&families[i]);

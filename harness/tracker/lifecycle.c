@@ -1,5 +1,6 @@
 /* How the tracker joins a process, follows it through fork(), and sees it end. */
 #include "tracker/heap.h"
+#include "tracker/loader.h"
 #include "tracker/marks.h"
 #include "tracker/probe_host.h"
 #include "tracker/quarantine.h"
@@ -36,6 +37,7 @@ EXPORTED char *getenv(const char *name)
 
 static void after_fork(void)
 {
+    loader_after_fork();
     marks_after_fork();
     calls_after_fork();
     probes_after_fork();
@@ -61,8 +63,7 @@ static void after_destructors(int status, void *unused)
 
 EXPORTED void _exit(int status)
 {
-    if (record && record->pid == getpid() && record->state == RECORD_RUNNING)
-        record->exited_at_once = true;
+    record_note_sudden_exit();
     record_finish(RECORD_EXITED, status & 0xff);
     for (;;)
         syscall(SYS_exit_group, status);

@@ -7,6 +7,7 @@
 #include "tracker/libraries.h"
 #include "tracker/meters.h"
 #include "tracker/phases.h"
+#include "tracker/pressure.h"
 #include "tracker/probe_host.h"
 #include "tracker/refusals.h"
 #include "tracker/settings.h"
@@ -25,17 +26,18 @@
 
 enum { TICKS_PER_CLOCK_READ = 32 };
 
-/* A heap that leaps by this much and this share is surveyed at once: it may be about to be killed.
- */
+/* Memory that leaps by this much and this share is surveyed at once: the end may be near. */
 enum { LEAP_BYTES = 16 << 20, LEAP_DIVISOR = 8 };
 
 static struct lock lock;
 static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
 
 static struct {
+    bool is_refused; /* the process cannot be measured, and has no record */
     bool started;
-    int64_t next_survey, leap_level;
-    int64_t clock_origin; /* moves on by the time that surveys take */
+    int64_t next_survey, heap_leap;
+    int64_t mapped, mapped_leap; /* roughly: as the wrappers have seen it since the start */
+    int64_t clock_origin;        /* moves on by the time that surveys take */
 } loop;
 
 static void leave_mark(void)
@@ -44,28 +46,31 @@ static void leave_mark(void)
     inside_mark = false;
 }
 
-static void explain_unseen_malloc(void)
+/* If not, it reports a fault. */
+static bool heap_can_be_counted(void)
 {
-    if (heap_lost_count() || refusals_least_memory() == 1)
+    if (heap_is_sanitized())
+        record_fault("the program was built with a sanitizer, whose own allocator and mappings "
+                     "would be measured; build it without -fsanitize");
+    else if (heap_start() && heap_sees_malloc())
+        return true;
+    else if (heap_lost_count() || refusals_least_memory() == 1) /* the byte that it tried */
         record_fault_of_memory();
     else
         record_fault("the program has its own malloc, as from a statically linked allocator or "
                      "sanitizer, so its heap cannot be counted");
+    return false;
 }
 
 static SLOW_PATH bool open_record(void)
 {
     int saved_errno = errno;
 
-    if (!heap_start())
-        record_fault_of_memory();
-    else if (heap_is_sanitized())
-        record_fault("the program was built with a sanitizer, whose own allocator and mappings "
-                     "would be measured; build it without -fsanitize");
-    else if (!heap_sees_malloc())
-        explain_unseen_malloc();
+    if (loop.is_refused)
+        return false;
+    loop.is_refused = !heap_can_be_counted();
     heap_pause();
-    if (record_open()) {
+    if (!loop.is_refused && record_open()) {
         meters_reset();
         phases_reset();
         breakdown_reset();
@@ -73,6 +78,7 @@ static SLOW_PATH bool open_record(void)
         probes_reset();
         stack_writer_open();
     }
+    loop.is_refused = !record;
     heap_resume();
 
     lock_release(&lock);
@@ -115,8 +121,26 @@ static ALWAYS_INLINE void read_probes(void)
         watch_read();
 }
 
+static int64_t leap_from(int64_t level)
+{
+    return level + level / LEAP_DIVISOR + LEAP_BYTES;
+}
+
+void marks_note_mapping(int64_t change)
+{
+    const int64_t mapped = LOAD(loop.mapped) + change;
+
+    STORE(loop.mapped, mapped > 0 ? mapped : 0);
+    if (mapped > LOAD(loop.mapped_leap)) {
+        STORE(loop.mapped_leap, leap_from(mapped));
+        STORE(loop.next_survey, 0);
+    }
+}
+
 static void start_loop(void)
 {
+    loop.mapped = 0;
+    loop.mapped_leap = leap_from(0);
     loop.started = true;
     loop.next_survey = 1;
     refusals_start_loop();
@@ -166,16 +190,15 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     sketch_add(&record->clock, iteration, elapsed);
     phases_note_tick(true);
     if (heap_lost_count())
-        record_fault("the program has run out of memory, as under ulimit -v, and left none for the "
-                     "tracker to count its blocks in");
+        record_fault_of_memory();
     if (survey.error && !survey_lacked_descriptors(&survey))
         record_fault("the program cannot read /proc (%s), as after chroot(), so its "
                      "mappings and descriptors cannot be counted",
                      strerror(survey.error));
-    guard_check_survey(iteration, &survey);
+    pressure_note(iteration, &survey);
+    guard_check_survey(iteration);
     loop.next_survey = survey_next_tick(iteration, settings.iterations);
-    const int64_t peak = record->series[METRIC_HEAP].sketch.peak;
-    loop.leap_level = peak + peak / LEAP_DIVISOR + LEAP_BYTES;
+    loop.heap_leap = leap_from(record->series[METRIC_HEAP].sketch.peak);
 
     lock_release(&lock);
     libraries_note();
@@ -206,7 +229,7 @@ static ALWAYS_INLINE void tick(int64_t missed)
         survey_at_tick(iteration);
     else if (record->phase_count > 0)
         phases_note_tick(false);
-    if (UNLIKELY(meters[METRIC_HEAP].level > loop.leap_level))
+    if (UNLIKELY(meters[METRIC_HEAP].level > loop.heap_leap))
         loop.next_survey = iteration + 1;
     if (settings.max_growth) {
         guard_check_heap(iteration);

@@ -14,6 +14,9 @@ INTERNAL void marks_tick(void);
 /* A tick that has this number, which is above that of the last. */
 void marks_tick_as(int64_t iteration);
 
+/* Bytes that were mapped or unmapped, which may bring the next survey forward. From any thread. */
+void marks_note_mapping(int64_t change);
+
 /* When the program starts to exit, before its libraries tear down. It may be called again. */
 void marks_finish(void);
 

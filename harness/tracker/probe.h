@@ -58,7 +58,7 @@ void memslope_probe_set_serial(struct probe_metric *metric, bool is_serial);
 uint32_t memslope_probe_charge(struct probe_metric *metric, int64_t amount, const void *callee);
 void memslope_probe_release(struct probe_metric *metric, uint32_t receipt, int64_t amount);
 
-/* Zeroed memory that no metric counts and that is never freed, or NULL. */
+/* Zeroed memory that no metric counts and that is never freed. NULL fails the launch. */
 void *memslope_probe_allocate(size_t size);
 
 /* Between these, what this thread takes from malloc() is not counted. They nest. */

@@ -132,7 +132,11 @@ void memslope_probe_release(struct probe_metric *metric, uint32_t receipt, int64
 
 void *memslope_probe_allocate(size_t size)
 {
-    return own_memory_allocate(size);
+    void *block = own_memory_allocate(size);
+
+    if (!block)
+        record_fault_of_memory();
+    return block;
 }
 
 void memslope_probe_pause_heap(void)

@@ -23,7 +23,7 @@
 
 struct record *record;
 static char path[PATH_MAX], fault[RECORD_TEXT_SIZE];
-static bool open_failed, needs_flush;
+static bool needs_flush;
 
 static void path_in_folder(char result[static PATH_MAX], const char *name)
 {
@@ -82,8 +82,12 @@ void record_fault(const char *format, ...)
 
 void record_fault_of_memory(void)
 {
-    record_fault("there is no memory for the tracker's tables, which need about 75 MB of address "
-                 "space; is there a ulimit -v or -d?");
+    if (record && LOAD(record->iterations) > 0)
+        record_fault("the program has run out of memory, as under ulimit -v or -d, and left none "
+                     "for the tracker's tables");
+    else
+        record_fault("there is no memory for the tracker's tables, which need about 75 MB of "
+                     "address space; is there a ulimit -v or -d?");
 }
 
 void record_set_gap(enum gap gap, bool is_missing)
@@ -175,8 +179,6 @@ bool record_open(void)
 {
     char name[48];
 
-    if (open_failed)
-        return false;
     snprintf(name, sizeof name, "%d.XXXXXX" FILE_RECORD_SUFFIX, settings.rank);
     path_in_folder(path, name);
 
@@ -194,8 +196,7 @@ bool record_open(void)
     }
     if (fd >= 0)
         kernel_close(fd);
-    open_failed = !record;
-    return !open_failed;
+    return record != NULL;
 }
 
 const char *record_path(void)
@@ -219,10 +220,21 @@ struct record_series *record_add_series(const char *name, enum unit unit)
     return reserved ? name_next_series(name, unit) : NULL;
 }
 
+/* After vfork() the child has the parent's variables. */
+static bool is_running(void)
+{
+    return record && record->pid == getpid() && record->state == RECORD_RUNNING;
+}
+
+void record_note_sudden_exit(void)
+{
+    if (is_running())
+        record->exited_at_once = true;
+}
+
 void record_finish(enum record_state state, int exit_status)
 {
-    /* After vfork() the child has the parent's variables. */
-    if (!record || record->pid != getpid() || record->state != RECORD_RUNNING)
+    if (!is_running())
         return;
     record->exit_status = exit_status;
     record->state = state;
@@ -234,5 +246,4 @@ void record_finish(enum record_state state, int exit_status)
 void record_abandon(void)
 {
     record = NULL;
-    open_failed = false;
 }

@@ -9,7 +9,7 @@
 /* NULL until the first mark, and again in a forked child. */
 extern struct record *record;
 
-/* Creates the file with the built-in series. On failure it reports a fault, once. */
+/* Creates the file with the built-in series. On failure it reports a fault. */
 bool record_open(void);
 
 /* The record's file; other files of this process add a suffix to it. */
@@ -20,6 +20,9 @@ struct record_series *record_add_series(const char *name, enum unit unit);
 
 /* Notes how the process ends. The first call stands. Any thread may call it, at any time. */
 void record_finish(enum record_state state, int exit_status);
+
+/* Before that, for _exit(). */
+void record_note_sudden_exit(void);
 
 /* In a forked child: leaves the parent's record alone from now on. */
 void record_abandon(void);

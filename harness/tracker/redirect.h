@@ -9,6 +9,7 @@
 #ifndef MEMSLOPE_REDIRECT_H
 #define MEMSLOPE_REDIRECT_H
 
+#include "support/text.h"
 #include "tracker/probe.h"
 
 struct redirect {
@@ -38,6 +39,12 @@ struct watched_library {
     /* Is this module one of the library's own components? May be NULL. */
     bool (*owns)(const char *file_name);
 };
+
+/* Open MPI's plug-ins, ROMIO among them, call the public functions. */
+static inline bool is_open_mpi_component(const char *file_name)
+{
+    return text_starts_with(file_name, "mca_") || text_starts_with(file_name, "libmca_");
+}
 
 #pragma GCC visibility push(default)
 

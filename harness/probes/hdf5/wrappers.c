@@ -1,5 +1,4 @@
-/* The HDF5 probe's wrappers. The high-level, C++ and Fortran libraries are callers like any other.
- */
+/* The HDF5 probe's wrappers. The high-level, C++ and Fortran libraries count as callers. */
 #include "probes/hdf5/counters.h"
 
 enum {

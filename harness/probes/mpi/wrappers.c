@@ -5,8 +5,6 @@
 #include "probes/mpi/messages.h"
 #include "probes/mpi/queues.h"
 
-#include <string.h>
-
 enum {
 #define FUNCTION(name, ...) AT_##name, AT_P##name,
 #include "probes/mpi/functions.def"
@@ -40,13 +38,6 @@ static struct redirect redirects[REDIRECT_COUNT] = {
 #undef FUNCTION
 };
 
-/* Open MPI's plug-ins, ROMIO among them, call the public functions. */
-static bool is_component(const char *file_name)
-{
-    return strncmp(file_name, "mca_", strlen("mca_")) == 0 ||
-           strncmp(file_name, "libmca_", strlen("libmca_")) == 0;
-}
-
 void memslope_probe_start(void)
 {
     static struct watched_library mpi = {
@@ -56,7 +47,7 @@ void memslope_probe_start(void)
         .redirects = redirects,
         .redirect_count = REDIRECT_COUNT,
         .adopt = abi_adopt,
-        .owns = is_component,
+        .owns = is_open_mpi_component,
     };
 
     mpi.probe = counters_start();

@@ -32,6 +32,13 @@ class OtherWays(Case):
             (site,) = self.elusive("deep_plugin", options=options, env=plugin).result["sites"]
             self.assertEqual((site["slope"], site["frames"][0]["function"]), (70, "plugin_work"))
 
+    def test_a_late_runaway_of_mappings_is_stopped_near_its_cap(self):
+        command = (program("tracker/elusive"), "late_mappings", MIB)
+        run = self.measure(
+            "--iterations", 10**6, "--max-growth", "200MiB", "--", *command, status=1
+        )
+        self.assertIn(run.metric("mapped")["retained"] // MIB, range(200, 300))
+
     def test_threads_that_end_and_are_never_joined(self):
         """No metric has their stacks, but glibc keeps a table on the heap for each."""
         self.assertEqual(self.elusive("unjoined_thread").verdicts()["heap"], "growing")

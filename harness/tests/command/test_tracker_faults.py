@@ -32,8 +32,9 @@ class Limits(Case):
     def test_too_little_memory_is_named_whichever_table_lacks_it(self):
         for ulimit in "-v 20000", "-v 40000", "-v 56000", "-d 20000", "-d 40000":
             with self.subTest(ulimit):
-                reason = self.troubled("nothing", ulimit=ulimit, status=4).result["reason"]
-                self.assertIn("no memory for the tracker's tables", reason)
+                run = self.troubled("nothing", ulimit=ulimit, status=4)
+                self.assertIn("no memory for the tracker's tables", run.result["reason"])
+                self.assertNotIn("nothing grows", run.text)
 
     def test_marks_on_the_smallest_stack(self):
         self.assert_leak_found(self.troubled("loop_on_smallest_stack", 0, 0, status=1))

@@ -20,6 +20,9 @@ class Case(CommandTest):
             shutil.copy(program("tracker/libplugin_lazy.so"), self.folder / f"libhdf5_{number}.so")
         return self.crowded(1000, "plugins", count, **options)
 
+    def identifiers(self, scenario):
+        return program("tracker/identifiers"), scenario
+
     def notes(self, run):
         return " ".join(run.result["notes"])
 
@@ -49,7 +52,7 @@ class Names(Case):
         self.assertLess(run.result["iterations"], 200)  # each sleeps for a hundredth of a second
 
     def test_a_gauge_is_not_taken_for_a_handle_count(self):
-        run = self.measure("--iterations", 200, "--", program("tracker/namesake"), status=1)
+        run = self.measure("--iterations", 200, "--", *self.identifiers("namesake"), status=1)
         self.assertEqual(run.metric("hdf5.ids")["slope"], 1)
         self.assertEqual(run.metric("gauge.hdf5.ids")["verdict"], "flat")
 
@@ -66,6 +69,11 @@ class Tables(Case):
         run = self.plugins(17)
         self.assertIn("table of libraries is full", self.notes(run))
         self.assertEqual(run.metric("heap")["slope"], 70)
+
+    def test_handles(self):
+        """Their table has no limit but memory. Without it there is no count, and so no pass."""
+        run = self.measure("--iterations", 50000, "--", *self.identifiers("cramped"), status=4)
+        self.assertIn("left none for the tracker's tables", run.result["reason"])
 
     def test_mappings(self):
         roomy = ["--max-growth", "2GiB"]  # none of it is ever touched

@@ -47,7 +47,7 @@ endfunction()
 if(NOT MEMSLOPE_LIBUNWIND)
   add_stacks_program(odd_frames odd_frames.c)
   set(capture kernel.c maps.c own_memory.c stacks/capture_cached.c stacks/frame_rule.c
-      stacks/loader_lock.c stacks/modules.c stacks/stack_table.c stacks/unwind.c)
+      loader.c stacks/modules.c stacks/stack_table.c stacks/unwind.c)
   list(TRANSFORM capture PREPEND ${tracker}/)
   add_preload(stacks_cross_check cross_check.c ${capture})
 endif()

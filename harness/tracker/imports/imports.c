@@ -5,8 +5,8 @@
 #include "tracker/heap.h"
 #include "tracker/imports/deep_binding.h"
 #include "tracker/imports/image.h"
+#include "tracker/loader.h"
 #include "tracker/redirect.h"
-#include "tracker/stacks/loader_lock.h"
 #include "tracker/ticks/calls.h"
 #include "tracker/ticks/stubs.h"
 
@@ -232,14 +232,9 @@ static void redirect_module(const struct image *image, size_t place, void *unuse
         image_visit_imports(image, redirect_import);
 }
 
-static int read_loads(struct dl_phdr_info *module, size_t size, void *loads)
-{
-    (void)size;
-    *(unsigned long long *)loads = module->dlpi_adds;
-    return 1;
-}
+enum { UPDATED = 1, OVERTAKEN };
 
-/* Returns 1 when done, and -1 if more was loaded since `ready_loads` were known to be ready. */
+/* OVERTAKEN if more was loaded since `ready_loads` were known to be ready. */
 static int update(struct dl_phdr_info *module, size_t size, void *ready_loads)
 {
     const size_t count = visit_modules(SIZE_MAX, NULL, NULL);
@@ -249,7 +244,7 @@ static int update(struct dl_phdr_info *module, size_t size, void *ready_loads)
 
     (void)size;
     if (module->dlpi_adds != *(unsigned long long *)ready_loads)
-        return -1;
+        return OVERTAKEN;
     if (startup_count == 0)
         startup_count = count;
     for (struct watch *watch = watches; watch < watches_end; watch++)
@@ -261,27 +256,18 @@ static int update(struct dl_phdr_info *module, size_t size, void *ready_loads)
     visit_modules(adopted_any ? 0 : first_new, redirect_module, NULL);
     unloads_seen = module->dlpi_subs;
     STORE(loads_seen, module->dlpi_adds);
-    return 1;
-}
-
-static int ask_loader(int (*callback)(struct dl_phdr_info *, size_t, void *), void *argument)
-{
-    if (!loader_lock_enter())
-        return 0;
-    const int answer = dl_iterate_phdr(callback, argument);
-    loader_lock_leave();
-    return answer;
+    return UPDATED;
 }
 
 void imports_update(void)
 {
     const int saved_errno = errno;
-    unsigned long long loads;
+    struct loader_counts counts;
 
-    while (ask_loader(read_loads, &loads) && loads != LOAD(loads_seen)) {
+    while (loader_count(&counts) && counts.loads != LOAD(loads_seen)) {
         /* A module is listed before it is relocated. This waits for another thread's dlopen(). */
         dladdr(watches, &(Dl_info){0});
-        if (ask_loader(update, &loads) >= 0)
+        if (loader_visit(update, &counts.loads) != OVERTAKEN)
             break;
     }
     errno = saved_errno;

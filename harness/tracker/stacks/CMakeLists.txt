@@ -3,7 +3,6 @@ target_sources(memslope_tracker PRIVATE
   charged_ranges.c
   journal.c
   levels.c
-  loader_lock.c
   modules.c
   stack_table.c
   stack_writer.c

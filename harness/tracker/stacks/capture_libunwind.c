@@ -2,8 +2,8 @@
 #include "tracker/stacks/capture.h"
 
 #include "tracker/heap.h"
+#include "tracker/loader.h"
 #include "tracker/own_memory.h"
-#include "tracker/stacks/loader_lock.h"
 #include "tracker/stacks/stack_table.h"
 
 #include <dlfcn.h>
@@ -99,7 +99,7 @@ static bool take_trace(int (*unwinder)(void **, int), struct call call, void **a
     int count = 0;
     bool reused = false;
 
-    if (LOAD(library.ready) && loader_lock_enter()) {
+    if (LOAD(library.ready) && loader_enter()) {
         /* A thread's first call allocates libunwind's own variables. */
         static THREAD_LOCAL bool has_unwound;
         const unsigned pause = !has_unwound;
@@ -107,7 +107,7 @@ static bool take_trace(int (*unwinder)(void **, int), struct call call, void **a
         count = unwinder(addresses, capacity);
         heap_pause_depth -= pause;
         has_unwound = true;
-        loader_lock_leave();
+        loader_leave();
     }
     if (count == 0 && call.return_address)
         addresses[count++] = (void *)call.return_address;

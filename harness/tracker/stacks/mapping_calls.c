@@ -9,6 +9,7 @@
  */
 #include "tracker/counters.h"
 #include "tracker/heap.h"
+#include "tracker/marks.h"
 #include "tracker/refusals.h"
 #include "tracker/settings.h"
 #include "tracker/stacks/allocation_log.h"
@@ -121,8 +122,10 @@ void *memslope_mmap(void *address, size_t size, int protection, int flags, int f
         return start;
     }
     release(start, size); /* what it replaces, or what was unmapped unseen */
-    if (protection != PROT_NONE || flags & MAP_SHARED)
+    if (protection != PROT_NONE || flags & MAP_SHARED) {
         charge(start, size, flags & MAP_SHARED ? METRIC_SHARED : METRIC_MAPPED);
+        marks_note_mapping((int64_t)size);
+    }
     if (UNLIKELY(settings.log_allocs) && protection != PROT_NONE)
         note_mapping(start, size, flags & MAP_SHARED ? ALLOCATION_SHARED : ALLOCATION_MAPPING,
                      flags & MAP_ANONYMOUS ? -1 : fd);
@@ -150,6 +153,7 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
                       ? next_mremap(address, size, new_size, flags, target)
                       : (void *)syscall(SYS_mremap, address, size, new_size, flags, target);
     if (start != MAP_FAILED) {
+        marks_note_mapping((int64_t)(new_size - size));
         address = start;
         size = new_size;
         release(address, size);
@@ -164,6 +168,7 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
 int memslope_munmap(void *address, size_t size)
 {
     release(address, size);
+    marks_note_mapping(-(int64_t)size);
     return LOAD(next_munmap) ? next_munmap(address, size) : (int)syscall(SYS_munmap, address, size);
 }
 
@@ -192,12 +197,18 @@ void *memslope_shmat(int segment, const void *address, int flags)
     return start;
 }
 
+static void move_break(int64_t change)
+{
+    __atomic_add_fetch(&program_break_bytes, change, __ATOMIC_RELEASE);
+    marks_note_mapping(change);
+}
+
 void *memslope_sbrk(intptr_t change)
 {
     void *before = LOAD(next_sbrk) ? next_sbrk(change) : __sbrk(change);
 
     if (before != MAP_FAILED)
-        __atomic_add_fetch(&program_break_bytes, change, __ATOMIC_RELEASE);
+        move_break(change);
     else if (change > 0)
         refusals_note_memory(errno, (size_t)change);
     return before;
@@ -209,6 +220,6 @@ int memslope_brk(void *end)
     const int status =
         LOAD(next_brk) ? next_brk(end) : -(__sbrk((char *)end - before) == MAP_FAILED);
 
-    __atomic_add_fetch(&program_break_bytes, (char *)__sbrk(0) - before, __ATOMIC_RELEASE);
+    move_break((char *)__sbrk(0) - before);
     return status;
 }

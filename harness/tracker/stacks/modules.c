@@ -1,9 +1,9 @@
 #include "tracker/stacks/modules.h"
 
 #include "record/protocol.h"
+#include "tracker/loader.h"
 #include "tracker/maps.h"
 #include "tracker/own_memory.h"
-#include "tracker/stacks/loader_lock.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -106,42 +106,27 @@ static int match_object(struct dl_phdr_info *info, size_t size, void *argument)
     return 0;
 }
 
-/* -1 if the loader cannot be asked now. */
-static int ask_loader(int (*callback)(struct dl_phdr_info *, size_t, void *), void *argument)
-{
-    if (!loader_lock_enter())
-        return -1;
-    const int answer = dl_iterate_phdr(callback, argument);
-    loader_lock_leave();
-    return answer;
-}
-
 static bool find_object(uintptr_t address, struct object *object)
 {
-    return ask_loader(match_object, &(struct search){address, object}) > 0;
+    return loader_visit(match_object, &(struct search){address, object}) > 0;
 }
 
 static bool is_loaded(const struct module *module)
 {
     struct object object;
-    return ask_loader(match_object, &(struct search){module->start, &object}) != 0;
-}
-
-static int read_unload_count(struct dl_phdr_info *info, size_t size, void *count)
-{
-    (void)size;
-    *(unsigned long long *)count = info->dlpi_subs;
-    return 1;
+    return loader_visit(match_object, &(struct search){module->start, &object}) != 0;
 }
 
 /* Per thread, so that none goes on to load a file while another is still dropping modules. */
 static bool may_have_unloaded(void)
 {
     static THREAD_LOCAL unsigned long long unloads;
-    unsigned long long before = unloads;
+    struct loader_counts counts;
 
-    ask_loader(read_unload_count, &unloads);
-    return unloads != before;
+    if (!loader_count(&counts) || counts.unloads == unloads)
+        return false;
+    unloads = counts.unloads;
+    return true;
 }
 
 #endif
@@ -279,6 +264,16 @@ const struct module *module_containing(uintptr_t address)
             return module;
     }
     return add_module(&object);
+}
+
+bool module_describe(uintptr_t address, struct module *module)
+{
+    struct object object;
+
+    if (!find_object(address, &object))
+        return false;
+    describe(&object, module);
+    return true;
 }
 
 uintptr_t module_end(uintptr_t address)

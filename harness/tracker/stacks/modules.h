@@ -33,6 +33,9 @@ static inline bool module_holds(const struct module *module, uintptr_t address)
 /* The module that holds an address now, or NULL. */
 const struct module *module_containing(uintptr_t address);
 
+/* The same without its id and path, and without listing it. False if there is none. */
+bool module_describe(uintptr_t address, struct module *module);
+
 /* The end of the last page of the module that holds an address now, or 0. */
 uintptr_t module_end(uintptr_t address);
 

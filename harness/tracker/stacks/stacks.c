@@ -5,7 +5,6 @@
 #include "tracker/settings.h"
 #include "tracker/stacks/allocation_log.h"
 #include "tracker/stacks/charged_ranges.h"
-#include "tracker/stacks/loader_lock.h"
 #include "tracker/stacks/stack_table.h"
 #include "tracker/stacks/stack_writer.h"
 #include "tracker/stacks/unseen_mappings.h"
@@ -51,7 +50,6 @@ void stacks_after_fork(void)
 {
     allocation_log_after_fork();
     charged_ranges_after_fork();
-    loader_lock_after_fork();
     stack_writer_after_fork();
     unseen_mappings_after_fork();
 }

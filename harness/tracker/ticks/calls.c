@@ -1,8 +1,10 @@
 #include "tracker/ticks/calls.h"
 
+#include "support/text.h"
 #include "tracker/heap.h"
 #include "tracker/marks.h"
 #include "tracker/record_writer.h"
+#include "tracker/redirect.h"
 #include "tracker/ticks/census.h"
 #include "tracker/ticks/stubs.h"
 
@@ -26,16 +28,11 @@ void stubs_before_call(void)
     errno = saved_errno;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* "MPI_Bcast" for that or "PMPI_Bcast"; NULL for a function of another library. */
 static const char *mpi_name(const char *name)
 {
     name += *name == 'P';
-    return starts_with(name, "MPI_") ? name : NULL;
+    return text_starts_with(name, "MPI_") ? name : NULL;
 }
 
 /* Bindings make an MPI call under its profiling name, or as the form for large counts. */
@@ -46,7 +43,7 @@ bool calls_are_ticks(const char *name)
     if (!wanted)
         return *settings.tick_on && strcmp(name, settings.tick_on) == 0;
     name = mpi_name(name);
-    if (!name || !starts_with(name, wanted))
+    if (!name || !text_starts_with(name, wanted))
         return false;
     name += strlen(wanted);
     return !*name || strcmp(name, "_c") == 0;
@@ -57,14 +54,13 @@ static bool defines(const struct image *image, const char *name)
     return image_symbol(image, name, image_hash(name)) != NULL;
 }
 
-/* A profiling tool passes on a call that has been counted. Open MPI's plug-ins are its own. */
+/* A profiling tool passes on a call that has been counted. */
 static bool is_inside_mpi(const struct image *image, const char *name)
 {
     const char *file = basename(image->module->dlpi_name);
 
     return mpi_name(name) && *file &&
-           (defines(image, mpi_name(name)) || starts_with(file, "mca_") ||
-            starts_with(file, "libmca_"));
+           (defines(image, mpi_name(name)) || is_open_mpi_component(file));
 }
 
 static int find_code(struct dl_phdr_info *module, size_t size, void *address)

@@ -4,7 +4,7 @@
 #include "tracker/heap.h"
 #include "tracker/imports/image.h"
 #include "tracker/kernel.h"
-#include "tracker/stacks/loader_lock.h"
+#include "tracker/loader.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -47,10 +47,7 @@ void census_write(int64_t skipped_calls)
     if (census) {
         if (skipped_calls > 0)
             fprintf(census, CENSUS_SKIPPED "%lld\n", (long long)skipped_calls);
-        if (loader_lock_enter()) {
-            dl_iterate_phdr(write_module, NULL);
-            loader_lock_leave();
-        }
+        loader_visit(write_module, NULL);
         fclose(census);
     }
     heap_resume();

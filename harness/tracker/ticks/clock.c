@@ -55,14 +55,6 @@ static struct timespec timespec_of(int64_t nanoseconds)
     return (struct timespec){nanoseconds / SECOND, nanoseconds % SECOND};
 }
 
-static int64_t now(clockid_t clock)
-{
-    struct timespec time;
-
-    clock_gettime(clock, &time);
-    return (int64_t)time.tv_sec * SECOND + time.tv_nsec;
-}
-
 static void sleep_until(int64_t moment)
 {
     const struct timespec time = timespec_of(moment);
@@ -88,17 +80,17 @@ static void *run_clock(void *unused)
     free(block);
     heap_resume();
 
-    sleep_until(now(CLOCK_MONOTONIC) + (settings.skip_ticks + 1) * period);
-    const int64_t origin = now(CLOCK_MONOTONIC) - period;
+    sleep_until(kernel_nanoseconds() + (settings.skip_ticks + 1) * period);
+    const int64_t origin = kernel_nanoseconds() - period;
     for (int64_t tick = 1; !is_last_thread();) {
         pthread_mutex_lock(&ticking);
         if (!LOAD(stopped))
             marks_tick_as(tick);
         pthread_mutex_unlock(&ticking);
 
-        tick = (now(CLOCK_MONOTONIC) - origin) / period + 1;
+        tick = (kernel_nanoseconds() - origin) / period + 1;
         sleep_until(origin + tick * period);
-        tick = (now(CLOCK_MONOTONIC) - origin) / period;
+        tick = (kernel_nanoseconds() - origin) / period;
     }
     return NULL;
 }
@@ -131,8 +123,10 @@ static void start_thread(void)
 /* Not for ever: the tick may be waiting for the loader's lock, which this thread may hold. */
 static void hold_ticks(void)
 {
-    const struct timespec limit = timespec_of(now(CLOCK_REALTIME) + SECOND);
+    struct timespec limit;
 
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec++;
     holds_ticking = pthread_mutex_timedlock(&ticking, &limit) == 0;
 }
 

@@ -2,7 +2,7 @@
 test_program(elusive elusive.c LIBRARIES ${CMAKE_DL_LIBS})
 test_program(crowded crowded.c LIBRARIES ${CMAKE_DL_LIBS})
 test_program(troubled troubled.c)
-test_program(namesake namesake.c MISSING "${hdf5_missing}" LIBRARIES PkgConfig::TEST_HDF5)
+test_program(identifiers identifiers.c MISSING "${hdf5_missing}" LIBRARIES PkgConfig::TEST_HDF5)
 
 # A plug-in's imports are bound at their first use, or at once.
 foreach(binding lazy now)

@@ -67,6 +67,13 @@ static void mappings(long iteration, long amount)
     (void)mmap(NULL, (size_t)amount, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 }
 
+/* It sets in where surveys are thousands of ticks apart. */
+static void late_mappings(long iteration, long amount)
+{
+    if (iteration > 400000)
+        mappings(iteration, amount);
+}
+
 /* A cache that fills, beside requests that no process could be granted. */
 static void absurd_requests(long iteration, long amount)
 {
@@ -87,6 +94,7 @@ int main(int argc, char **argv)
         {"blocks", blocks},
         {"one_block", one_block},
         {"mappings", mappings},
+        {"late_mappings", late_mappings},
         {"absurd_requests", absurd_requests},
         {0},
     };

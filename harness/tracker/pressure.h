@@ -1,0 +1,10 @@
+/* What the process has run out of, and what a longer launch could. */
+#ifndef MEMSLOPE_PRESSURE_H
+#define MEMSLOPE_PRESSURE_H
+
+#include "tracker/survey.h"
+
+/* At a tick, under the marks' lock, once the meters are sampled. */
+void pressure_note(int64_t iteration, const struct survey *survey);
+
+#endif
