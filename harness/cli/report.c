@@ -71,7 +71,8 @@ static int check_paths(const struct report_request *request, const struct string
         if (path && output_check_spares_results(path, inputs) != 0)
             return error_prefix("--%s", format_flags[i].name);
         for (int j = 0; path && j < i; j++)
-            if (request->paths[j] && strcmp(path, request->paths[j]) == 0)
+            if (request->paths[j] && (strcmp(path, request->paths[j]) == 0 ||
+                                      output_would_replace(path, request->paths[j])))
                 return error_set("--%s and --%s both name %s", format_flags[j].name,
                                  format_flags[i].name, path);
     }

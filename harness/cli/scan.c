@@ -141,6 +141,15 @@ static enum status hunt_and_report(const struct hunt_command *command,
     return status;
 }
 
+/* For a fault before the search began. After an interrupt, its message would only mislead. */
+static enum status refuse(void)
+{
+    if (!process_interrupt())
+        return STATUS_USAGE;
+    progress_say("interrupted before any version was tried");
+    return STATUS_INCONCLUSIVE;
+}
+
 static enum status list_versions(const struct origin_request *request)
 {
     struct origin origin;
@@ -149,7 +158,7 @@ static enum status list_versions(const struct origin_request *request)
     for (size_t i = 0; result == 0 && i < origin.versions.count; i++)
         puts(origin.versions.items[i]);
     origin_close(&origin);
-    return result == 0 ? STATUS_PASS : STATUS_USAGE;
+    return result == 0 ? STATUS_PASS : refuse();
 }
 
 static int check_operands(const struct hunt_command *command, const struct arguments *arguments)
@@ -165,6 +174,16 @@ static int check_operands(const struct hunt_command *command, const struct argum
         return error_set("unexpected '%s'; the program's own arguments go after --",
                          operands->items[1]);
     return 0;
+}
+
+static int check_json_path(const char *path, const char *source, const struct string_list *suppress)
+{
+    if (output_would_replace(path, source))
+        return error_set("--json %s would replace the program", path);
+    for (size_t i = 0; i < suppress->count; i++)
+        if (output_would_replace(path, suppress->items[i]))
+            return error_set("--json %s would replace a suppression file", path);
+    return output_check(path);
 }
 
 /* Or every version would be installed, and then skipped for the same reason. */
@@ -198,7 +217,6 @@ static enum status run_hunt(const struct hunt_command *command, int argc, char *
     struct test_case test = {0};
     struct origin origin = {0};
     enum status status = STATUS_USAGE;
-    bool is_ready = false;
 
     if (arguments_parse(&syntax, argc, argv, &arguments) == 0) {
         test = (struct test_case){.compile = request.compile, .arguments = arguments.program};
@@ -207,19 +225,16 @@ static enum status run_hunt(const struct hunt_command *command, int argc, char *
             status = STATUS_PASS;
         else if (request.list)
             status = list_versions(&request.origin);
-        else if (check_operands(command, &arguments) == 0 && measure_flags_finish(&options) == 0 &&
-                 output_check(request.json_path) == 0 &&
-                 case_open(&test, arguments.operands.items[0], &options) == 0 &&
-                 check_scratch(&options) == 0 && origin_open(&origin, &request.origin, &test) == 0)
-            is_ready = true;
-    }
-    if (is_ready) {
-        status = hunt_and_report(command, &request,
-                                 &(struct bench){&origin, &test, &options,
-                                                 options_key(groups, &options), request.fresh});
-    } else if (status == STATUS_USAGE && process_interrupt()) {
-        progress_say("interrupted before any version was tried");
-        status = STATUS_INCONCLUSIVE;
+        else if (check_operands(command, &arguments) != 0 || measure_flags_finish(&options) != 0 ||
+                 check_json_path(request.json_path, arguments.operands.items[0],
+                                 &options.suppress) != 0 ||
+                 case_open(&test, arguments.operands.items[0], &options) != 0 ||
+                 check_scratch(&options) != 0 || origin_open(&origin, &request.origin, &test) != 0)
+            status = refuse();
+        else
+            status = hunt_and_report(command, &request,
+                                     &(struct bench){&origin, &test, &options,
+                                                     options_key(groups, &options), request.fresh});
     }
     origin_close(&origin);
     case_file_free(&test.source);

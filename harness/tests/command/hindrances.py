@@ -19,14 +19,18 @@ def closed_pipe(test):
     return writing
 
 
+def obey_permissions():
+    """Takes from root the right to write anywhere, and leaves it able to read this build."""
+    ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)
+
+
 def read_only(test, folder):
     """Makes the tree read-only until the test ends, for root too."""
     paths = [folder, *(path for path in folder.rglob("*") if not path.is_symlink())]
     for path in paths:
         test.addCleanup(path.chmod, path.stat().st_mode)
         path.chmod(path.stat().st_mode & ~0o222)
-    prctl = ctypes.CDLL(None).prctl
-    return {"preexec_fn": lambda: prctl(PR_CAPBSET_DROP, CAP_DAC_OVERRIDE, 0, 0, 0)}
+    return {"preexec_fn": obey_permissions}
 
 
 def contents(folder):

@@ -233,7 +233,7 @@ class ReportTest(CommandTest):
         names = [self.save(name, result) for name in ("a.json", "b.json", "plain")]
         self.memslope("report", "--html", *names, status=2)
         self.memslope("report", "plain", "--csv", "./plain", status=2)
-        self.memslope("report", "plain", "--csv", "x", "--html", "x", status=2)
+        self.memslope("report", "plain", "--csv", "x", "--html", "./x", status=2)
         for name in names:
             self.assertEqual(json.loads(self.read(name)), result)
 

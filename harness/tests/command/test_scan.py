@@ -2,6 +2,7 @@
 
 import signal
 
+from faults import default_interrupt
 from planted_library import CASE, LibraryTest, boundaries, column, leaking
 from support import main
 
@@ -94,6 +95,7 @@ class Scan(LibraryTest):
             ([*prefixes, "--prefix=absent"], "cannot use the folder absent"),
             ([*prefixes, "--from=v7"], "'v7' is not one of the prefixes"),
             ([*prefixes, "--suppress=absent"], "absent"),
+            ([*prefixes, "--json=./case.c"], "would replace the program"),
             (["--git=."], "--git needs --build"),
             (["--git=.", "--build=make"], "must install into {prefix}"),
         ):
@@ -167,7 +169,7 @@ class Cache(LibraryTest):
     def test_an_interrupted_scan_resumes(self):
         words = ("scan", "--json=result.json", "--iterations=512", "case.c")
         words += tuple(self.prefixes(LEAKY, STALLING))
-        process = self.start(*words)
+        process = self.start(*words, preexec_fn=default_interrupt)
         self.assertEqual(process.stdout.readline(), "stalled\n")
         refusal = self.memslope("cache", "clear", status=2)
         process.send_signal(signal.SIGINT)

@@ -5,6 +5,7 @@ import os
 import signal
 import stat
 
+from faults import default_interrupt
 from hindrances import closed_pipe, contents, file_size_limit, read_only
 from planted_library import LibraryTest, boundaries, column, leaking
 from support import is_running, main
@@ -53,7 +54,8 @@ class Versions(LibraryTest):
 
 class Stopping(LibraryTest):
     def stop(self, command, number, *words):
-        process = self.start(command, "--json=result.json", "--iterations=512", "case.c", *words)
+        words = (command, "--json=result.json", "--iterations=512", "case.c", *words)
+        process = self.start(*words, preexec_fn=default_interrupt)
         program = int(process.stdout.readline())
         process.send_signal(number)
         run = self.finish(process, 3)
@@ -78,7 +80,9 @@ class Stopping(LibraryTest):
         os.mkfifo(self.folder / "asked")
         self.script("bin/micromamba", "echo $$ > asked; exec sleep 600")
         env = {"PATH": f"{self.folder / 'bin'}:{os.environ['PATH']}"}
-        process = self.start("scan", "--conda=pool", "case.c", env=env)
+        process = self.start(
+            "scan", "--conda=pool", "case.c", env=env, preexec_fn=default_interrupt
+        )
         client = int((self.folder / "asked").read_text())
         process.send_signal(signal.SIGINT)
         self.assertIn("interrupted before any version was tried", self.finish(process, 3).stderr)

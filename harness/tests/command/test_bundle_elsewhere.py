@@ -1,4 +1,4 @@
-"""A bundle builds without the folders that its source was measured in."""
+"""A bundle builds without the folders that it was measured in, and its run.sh fails cleanly."""
 
 import shutil
 import subprocess
@@ -20,6 +20,18 @@ STEP = """
 #include <stdlib.h>
 static void *volatile kept;
 static void step(void) { kept = malloc(SIZE); memslope_tick(); }
+"""
+FILLS_THE_DISK = """
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+static void *volatile kept;
+static void pool_step(void)
+{
+    kept = malloc(100);
+    if (getenv("FULL") && signal(SIGXFSZ, SIG_IGN) != SIG_ERR)
+        setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
+}
 """
 
 
@@ -72,6 +84,14 @@ class Headers(LibraryTest, BundleTest):
         flags = ("--cflags=-Ipool/include", "--libs=-Lpool/lib -lpool")
         self.keep("case.json", "--iterations=256", *flags, "case.c", status=1)
         self.assertEqual(list(self.unpack("case.json").rglob("pool.h")), [])
+
+
+class Script(LibraryTest, BundleTest):
+    def test_findings_that_are_cut_short_are_no_answer(self):
+        self.write("case.c", CASE.replace("#include <pool.h>", FILLS_THE_DISK))
+        self.keep("case.json", "--iterations=256", "case.c", status=1)
+        shown = self.run_script(self.unpack("case.json"), status=2, env={"FULL": "1"})
+        self.assertRegex(shown, "found .* full")
 
     def test_run_sh_leaves_nothing_when_its_output_closes(self):
         self.write("case.c", CASE.replace("#include <pool.h>", leaking(100)))
