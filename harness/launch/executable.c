@@ -83,7 +83,8 @@ void executable_libraries(const char *path, struct string_list *libraries)
              line = strtok_r(NULL, "\n", &rest)) {
             const char *arrow = strstr(line, " => "), *address = strrchr(line, '(');
             const char *start = arrow ? arrow + strlen(" => ") : line + strspn(line, "\t");
-            if (address && address > start + 1)
+            const bool is_file = arrow || strchr(line, '/'); /* the vDSO is none */
+            if (is_file && address && address > start + 1)
                 string_list_take(libraries, xstrndup(start, (size_t)(address - 1 - start)));
         }
         free(listing);

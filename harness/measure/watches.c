@@ -158,8 +158,7 @@ int watches_check_linked(const struct measure_options *options)
     string_list_take(&files, program);
     executable_libraries(program, &files);
     for (size_t i = 0; i < files.count; i++)
-        if (strchr(files.items[i], '/')) /* the vDSO is no file */
-            are_all &= !executable_may_load_more(files.items[i]);
+        are_all &= !executable_may_load_more(files.items[i]);
     /* A script has no libraries, and nothing can be said of it. */
     for (size_t i = 0; files.count > 1 && status == 0 && i < options->watch.count; i++)
         status = check_linked(options->watch.items[i], &files, are_all, options);

@@ -325,6 +325,7 @@ class BeforeALaunch(FaultTest):
     def test_an_unknown_watch(self):
         run = self.measure("--watch", "bytes_per_iteraton:size", MISBEHAVE, "hang", 0, status=2)
         self.assertIn("the nearest name is bytes_per_iteration", run.stderr)
+        self.assertNotIn("vdso", run.stderr)
         self.assertIsNone(run.result)
 
         process = self.start("run", "--watch", "nothing:i32", "--", "env", MISBEHAVE, "hang")
