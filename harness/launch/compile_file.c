@@ -19,8 +19,13 @@ static const char BLANKS[] = " \t";
 
 bool case_file_is_cxx(const char *path)
 {
-    return text_ends_with(path, ".cpp") || text_ends_with(path, ".cc") ||
-           text_ends_with(path, ".cxx");
+    static const char *const suffixes[] = {".cpp", ".cc", ".cxx", ".C",
+                                           ".CPP"}; /* as compilers do */
+
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
+        if (text_ends_with(path, suffixes[i]))
+            return true;
+    return false;
 }
 
 bool case_file_is_compilable(const char *path)

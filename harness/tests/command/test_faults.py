@@ -307,6 +307,12 @@ class BeforeALaunch(FaultTest):
         report = self.finish(self.start("report", "result.json"), status=0)
         self.assertIn("does not compile", report.text)
 
+    def test_a_capital_suffix_is_a_source_file_too(self):
+        (self.folder / "case.C").write_text("int main() {}\n")
+        self.assertIn(
+            "does not compile", self.measure("case.C", env={"CXX": "false"}, status=2).text
+        )
+
     def test_an_interrupted_compiler(self):
         slow = self.script("cc", "echo > compiling; exec sleep 1000")
         os.mkfifo(self.folder / "compiling")
