@@ -2,6 +2,7 @@
 #include "tracker/heap.h"
 #include "tracker/loader.h"
 #include "tracker/marks.h"
+#include "tracker/own_memory.h"
 #include "tracker/probe_host.h"
 #include "tracker/quarantine.h"
 #include "tracker/record_writer.h"
@@ -19,6 +20,9 @@
 /* glibc's entry for C++ thread_local destructors, which exit() runs before any atexit() handler. */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *object, void *module);
 extern void *__dso_handle;
+
+/* For the probes, and for that call, which aborts the program if it has no memory. */
+enum { ROOM_TO_START = 4 << 20 };
 
 /* memslope.h finds the hooks here. */
 EXPORTED char *getenv(const char *name)
@@ -80,7 +84,9 @@ __attribute__((constructor)) static void join_process(void)
 
     heap_start();
     thread_stacks_start();
-    if (*settings.folder) {
+    if (*settings.folder && !own_memory_has_room(ROOM_TO_START)) {
+        record_fault_of_memory();
+    } else if (*settings.folder) {
         heap_pause();
         record_handshake();
         stacks_start();

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 enum { CACHE_LINE = 64, SLAB_BYTES = 1 << 20, MAX_REGIONS = 1 << 16 };
+enum { ANONYMOUS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
 struct region {
     char *start;
@@ -52,7 +53,7 @@ static void *map_region(size_t size, int flags, int fd, int64_t *total)
 void *own_memory_map(size_t size)
 {
     const int saved_errno = errno;
-    void *start = map_region(size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, &private_bytes);
+    void *start = map_region(size, ANONYMOUS, -1, &private_bytes);
 
     errno = saved_errno;
     return start;
@@ -61,6 +62,12 @@ void *own_memory_map(size_t size)
 void *own_memory_map_file(int fd, size_t size)
 {
     return map_region(size, MAP_SHARED, fd, &shared_bytes);
+}
+
+bool own_memory_has_room(size_t size)
+{
+    const long start = syscall(SYS_mmap, NULL, size, PROT_READ | PROT_WRITE, ANONYMOUS, -1, 0L);
+    return (void *)start != MAP_FAILED && syscall(SYS_munmap, start, size) == 0;
 }
 
 void *own_memory_allocate(size_t size)

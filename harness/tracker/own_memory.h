@@ -23,6 +23,9 @@ bool own_memory_allocate_once(void **slot, size_t size);
 /* A shared, writable mapping of a file, which may be shorter than `size`; or NULL and errno. */
 void *own_memory_map_file(int fd, size_t size);
 
+/* Could this much more be mapped now? */
+bool own_memory_has_room(size_t size);
+
 int64_t own_memory_private_bytes(void);
 int64_t own_memory_shared_bytes(void);
 int64_t own_memory_resident_bytes(void); /* asks the kernel, so not for a hot path */

@@ -30,7 +30,8 @@ class Limits(Case):
                 self.assert_leak_found(self.troubled("nothing", ulimit=ulimit, status=1))
 
     def test_too_little_memory_is_named_whichever_table_lacks_it(self):
-        for ulimit in "-v 20000", "-v 40000", "-v 56000", "-d 20000", "-d 40000":
+        around_first_table = [f"-v {size}" for size in range(36000, 41000, 125)]
+        for ulimit in "-v 20000", *around_first_table, "-v 56000", "-d 20000", "-d 40000":
             with self.subTest(ulimit):
                 run = self.troubled("nothing", ulimit=ulimit, status=4)
                 self.assertIn("no memory for the tracker's tables", run.result["reason"])
