@@ -57,6 +57,10 @@ static struct launch *add_launch(struct search *search, const struct launch_plan
 
     struct launch *launch =
         launch_run(search->options, &search->launcher, plan, measurement->attribution);
+    if (launch->stop && launch->outcome == LAUNCH_MEASURED && search->options->warn &&
+        options_use_launcher(search->options))
+        search->options->warn("stopped that launch at --budget or --max-growth; if the launcher "
+                              "called it a failure, it was none");
     *ARRAY_PUSH(measurement->launches, measurement->launch_count) = launch;
     *ARRAY_PUSH(measurement->history, measurement->history_count) =
         (struct launch_summary){launch->iterations, launch_verdict_name(launch), launch->seconds};

@@ -1,6 +1,5 @@
 """Faults of the program, of the machine and of memslope itself, without a real MPI."""
 
-import ctypes
 import json
 import os
 import resource
@@ -9,18 +8,13 @@ import stat
 import subprocess
 
 from faults import FaultTest
+from hindrances import obey_permissions
 from support import MEMSLOPE, SOURCE, main, program
 
 AMPLE = ("--budget", "10min")
 MISBEHAVE = program("misbehave")
 MISBEHAVE_C = SOURCE / "harness/tests/programs/misbehave.c"
 IDLE = ("--", program("steady"), "idle")
-
-
-def obey_permissions():
-    """Takes from root the right to write anywhere, and leaves it able to read this build."""
-    drop_from_bounding_set, override_permissions = 24, 1
-    ctypes.CDLL(None).prctl(drop_from_bounding_set, override_permissions, 0, 0, 0)
 
 
 def lengths(run):

@@ -38,6 +38,7 @@ class UnderAnMpi:
         self.assertEqual(run.metric("heap")["rank"], 1)
         self.assert_growth(run, 10e6)
         self.assertIn("The loop was stopped after 521 iterations", run.stdout)
+        self.assertIn("memslope: stopped that launch", run.stderr)
 
     def test_the_launcher_of_the_other_mpi(self):
         self.environment.update(mpi_environment(self.other))
