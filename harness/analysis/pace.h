@@ -18,8 +18,7 @@ struct sample pace_sample_at(const struct sketch *series, int64_t iteration);
 /* The mean rise per iteration between the samples at two iterations. */
 double pace_rate_between(const struct sketch *series, int64_t from, int64_t to);
 
-/* For the clock. A stall in a few iterations, as on a busy machine, is not taken for acceleration.
- */
+/* For the clock. A brief stall, as on a busy machine, is not taken for acceleration. */
 struct pace pace_of_time(const struct sketch *clock);
 
 /* For a metric, with its total counted from the first tick. Unless it is known to grow, its largest

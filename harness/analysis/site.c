@@ -30,8 +30,7 @@ struct candidates {
     size_t count;
 };
 
-/* One line of source, however often it was inlined or unrolled; else one function; else one call.
- */
+/* A line of source, however often it was inlined or unrolled; else a function; else a call. */
 static uint64_t mix_location(uint64_t key, const struct frame *frame)
 {
     if (!frame)

@@ -50,8 +50,7 @@ bool sharpening_may_help(const struct sketch *total, const struct verdict_option
 
 /*
  * Looks for a leak that the noise of other stacks hides. `total` is the set's series, and
- * `judgement` its verdict, which becomes that of the leak alone if there is one. Returns whether
- * so.
+ * `judgement` its verdict, which becomes that of the leak alone if this returns true.
  */
 bool stack_set_sharpen(const struct stack_set *set, const struct sketch *total,
                        const struct verdict_options *options, struct judgement *judgement);

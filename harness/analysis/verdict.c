@@ -202,8 +202,7 @@ static bool find_growth(const struct evidence *whole, struct judgement *result)
     return false;
 }
 
-/* Two steps that could be all that the run saw of a pool's equal ones, or a table's growing ones.
- */
+/* Two steps that could be the first of a pool's equal ones, or of a table's growing ones. */
 static bool could_recur(const struct rises *rises)
 {
     double period = 1.1 * (rises->latest.start - rises->previous.start);

@@ -331,7 +331,9 @@ static int adopt(const struct head *sample, const struct reading *reading, struc
             "line %ld has %zu fields, and the limit is %d; each series must be a column, not a row",
             sample->lines[reading->first_row].number, reading->columns, MOST_COLUMNS);
 
-    *layout = (struct layout){reading->splitter, reading->columns, {0}, reading->first_row, false};
+    *layout = (struct layout){.splitter = reading->splitter,
+                              .columns = reading->columns,
+                              .first_row = reading->first_row};
     if (reading->header)
         name_by_header(reading, layout);
     else if (reading->splitter.keyed)

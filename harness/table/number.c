@@ -19,8 +19,7 @@ static size_t count_digits(const char *text)
     return count;
 }
 
-/* Copies the digits of the whole part to `*plain`. Indian grouping has twos before its last three.
- */
+/* Copies the whole part's digits to `*plain`. Indian grouping has twos before its last three. */
 static const char *scan_whole(const char *text, char mark, char **plain, bool *grouped)
 {
     size_t digits = count_digits(text);

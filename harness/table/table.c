@@ -191,7 +191,7 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
     if (repeated && reader->table->axis.iterations && series->rows > 0 &&
         series->sketch.last.iteration == iteration && number.value != progress->previous)
         return error_set("%s has a second value for the same %s; keep only one series' rows",
-                         column->name, reader->x->name);
+                         column->name, reader->table->axis.name);
 
     int64_t value = llround(number.value * series->scale);
     if (series->rows++ == 0)
@@ -335,6 +335,8 @@ static int add_line(struct reader *reader, const struct line *line)
                          xasprintf("Left out: line %ld, where the file is cut off.", line->number));
         return 0;
     }
+    if (layout->splitter.keyed && check_keys(reader, line) < 0)
+        return -1;
     follow_gaps(reader, line);
     if (has_no_value(reader))
         return 0;
@@ -345,8 +347,6 @@ static int add_line(struct reader *reader, const struct line *line)
     /* Between blanks, a field that is missing shifts all that follow. */
     size_t count = fields_used(&reader->fields);
     bool may_be_short = layout->splitter.delimiter != ' ' || layout->splitter.ruled_columns;
-    if (layout->splitter.keyed && check_keys(reader, line) < 0)
-        return -1;
     if (count > layout->columns || (count < layout->columns && !may_be_short))
         return error_set("line %ld has %zu fields, where the others have %zu", line->number, count,
                          layout->columns);

@@ -1,5 +1,5 @@
 # memslope_core_sanitized: the command's code again, under AddressSanitizer and UBSan. The tracker
-# and the programs that it measures cannot have them, since a sanitizer brings a malloc() of its own.
+# and the programs that it measures cannot have them, since a sanitizer has a malloc() of its own.
 include(CheckCSourceRuns)
 include(CMakePushCheckState)
 

@@ -197,6 +197,7 @@ static const struct {
     {"rank,rss\n", "0,{B}\n", "1,7\n", "line 42: the rows of rank 0 are mixed with others"},
     {"", "rank=0 rss={B}\nrank=1 rss=7\n", "", "line 3: the rows of rank 0 are mixed with others"},
     {"", "step={A} rss={B}\n", "step=40 loss=3\n", "line 41 does not have the keys of line 1"},
+    {"", "step={A} dt=1\nstep={A} dt=1\nrss={B}\n", "", "line 3 does not have the keys"},
     {"", "rss={B}\nfds=3\n", "", "does not have the keys of line"},
     {"memory.used\n", "3 MiB\n{B} MiB\n3 MiB\n3 MiB\n", "",
      "line 2: from here on, the rows of memory.used look like 4 series"},
