@@ -88,15 +88,9 @@ static const json_t *top_site(const struct evidence *evidence)
     return json_array_get(json_object_get(evidence->finding, "sites"), 0);
 }
 
-static bool is_programs_own(const json_t *site)
-{
-    const json_t *chain = json_object_get(site, "chain");
-    return chain && json_array_size(chain) == 0 && json_is_object(json_object_get(site, "caller"));
-}
-
 bool evidence_blames_caller(const struct evidence *evidence)
 {
-    return finding_against(evidence, "caller") || is_programs_own(top_site(evidence));
+    return finding_against(evidence, "caller") || query_site_is_in_program(top_site(evidence));
 }
 
 /* An MPI's maintainers answer for what it starts and talks through, also in those libraries' own
@@ -131,7 +125,7 @@ char *evidence_holder(const struct evidence *evidence, const json_t **known)
     const char *module = json_text_at(intermediary ? intermediary : site, "library");
 
     *known = NULL;
-    if (!intermediary && is_programs_own(site))
+    if (!intermediary && query_site_is_in_program(site))
         return NULL;
     /* With no stack, the outermost library is the one that the program chose to call. */
     *known = *module ? library_with(evidence->finding, module)

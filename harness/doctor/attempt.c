@@ -3,6 +3,7 @@
 #include "doctor/sample.h"
 #include "launch/process.h"
 #include "launch/scratch.h"
+#include "report/query.h"
 #include "support/files.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -101,6 +102,6 @@ json_t *doctor_run_source(const char *text, const char *const *options)
 
 double doctor_slope(const json_t *result, const char *name)
 {
-    const json_t *metric = json_object_get(json_object_get(result, "metrics"), name);
+    const json_t *metric = query_metric(result, name);
     return json_text_is(metric, "verdict", "growing") ? json_number_at(metric, "slope") : 0;
 }

@@ -19,6 +19,12 @@ bool query_metric_grows(const json_t *metric)
            !json_is_false(json_object_get(metric, "gated"));
 }
 
+bool query_metric_fails(const json_t *metric)
+{
+    return query_metric_grows(metric) || (json_text_is(metric, "verdict", "inconclusive") &&
+                                          !json_is_false(json_object_get(metric, "gated")));
+}
+
 bool query_shows_growth(const json_t *run)
 {
     const char *name;
@@ -57,6 +63,12 @@ bool query_needs_attention(const json_t *result)
         return status != STATUS_PASS && status != STATUS_SKIPPED;
     return json_text_is(result, "verdict", "growing") ||
            json_text_is(result, "verdict", "inconclusive");
+}
+
+bool query_site_is_in_program(const json_t *site)
+{
+    const json_t *chain = json_object_get(site, "chain");
+    return chain && json_array_size(chain) == 0 && json_is_object(json_object_get(site, "caller"));
 }
 
 double query_rank_count(const json_t *result)

@@ -11,6 +11,9 @@ const json_t *query_metric(const json_t *result, const char *name);
 /* Whether the metric grows, and counts towards the verdict. */
 bool query_metric_grows(const json_t *metric);
 
+/* The same, or it is inconclusive. */
+bool query_metric_fails(const json_t *metric);
+
 /* Whether a run grows, or was growing when it failed. */
 bool query_shows_growth(const json_t *run);
 
@@ -24,6 +27,9 @@ const json_t *query_run(const json_t *result);
 
 /* Whether the command that wrote it exited with neither a pass nor a skip. */
 bool query_needs_attention(const json_t *result);
+
+/* Whether the program allocates there itself, through no library. */
+bool query_site_is_in_program(const json_t *site);
 
 double query_rank_count(const json_t *result);
 

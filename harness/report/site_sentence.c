@@ -107,12 +107,6 @@ static struct formatted amount_at(const json_t *result, const json_t *item, cons
                            json_number_at(item, key));
 }
 
-static bool is_in_program(const json_t *site)
-{
-    return json_array_size(json_object_get(site, "chain")) == 0 &&
-           json_is_object(json_object_get(site, "caller"));
-}
-
 char *site_sentence(const json_t *result, const json_t *site)
 {
     const json_t *caller = json_object_get(site, "caller");
@@ -120,7 +114,7 @@ char *site_sentence(const json_t *result, const json_t *site)
 
     string_list_take(&parts, xasprintf("%s per %s", amount_at(result, site, "slope").text,
                                        sentence_step(result)));
-    if (is_in_program(site)) {
+    if (query_site_is_in_program(site)) {
         string_list_add(&parts, "in the program");
         if (has(site, "entry"))
             add(&parts, "by ", entry_text(site));

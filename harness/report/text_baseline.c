@@ -1,5 +1,6 @@
 #include "report/text_baseline.h"
 
+#include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
 #include "support/memory.h"
@@ -17,7 +18,7 @@ void text_baseline_cell(struct table *table, const json_t *result, const char *m
     }
 
     const json_t *recorded = json_object_get(compared, metric);
-    const json_t *measured = json_object_get(json_object_get(result, "metrics"), metric);
+    const json_t *measured = query_metric(result, metric);
     const char *outcome = json_text_at(recorded, "outcome");
     enum tone tone = json_text_is(recorded, "outcome", "same") ? TONE_PLAIN : tone_of(outcome);
 
@@ -36,10 +37,8 @@ static PRINTF_LIKE(2, 3) void say(const struct terminal *terminal, const char *f
     va_list arguments;
 
     va_start(arguments, format);
-    char *text = xvasprintf(format, arguments);
+    terminal_paragraph_take(terminal, xvasprintf(format, arguments));
     va_end(arguments);
-    terminal_paragraph(terminal, text);
-    free(text);
 }
 
 static void print_comparison(const struct terminal *terminal, const json_t *baseline)

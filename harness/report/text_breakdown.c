@@ -1,7 +1,9 @@
 #include "report/text_breakdown.h"
 
+#include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
+#include "support/memory.h"
 
 enum { MOST_ROWS = 6 };
 
@@ -22,7 +24,7 @@ static void add_group(struct table *table, const json_t *metric, const json_t *g
 
     table_add(table, ALIGN_LEFT, TONE_PLAIN, "%s", json_text_at(group, "name"));
     table_add(table, ALIGN_LEFT, tone_of(verdict), "%s", verdict);
-    for (size_t i = 0; i < sizeof amounts / sizeof *amounts; i++)
+    for (size_t i = 0; i < COUNT_OF(amounts); i++)
         table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s",
                   sentence_amount(metric, json_number_at(group, amounts[i])).text);
     table_end_row(table);
@@ -57,7 +59,6 @@ void text_breakdown(const struct terminal *terminal, const json_t *result)
     json_t *metric;
 
     json_object_foreach (json_object_get(result, "metrics"), name, metric)
-        if (json_true_at(metric, "gated") && (json_text_is(metric, "verdict", "growing") ||
-                                              json_text_is(metric, "verdict", "inconclusive")))
+        if (query_metric_fails(metric))
             print_groups(terminal, name, sentence_step(result), metric);
 }

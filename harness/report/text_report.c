@@ -15,13 +15,6 @@
 
 #include <string.h>
 
-static bool needs_mention(const json_t *metric)
-{
-    return !json_is_false(json_object_get(metric, "gated")) &&
-           (json_text_is(metric, "verdict", "growing") ||
-            json_text_is(metric, "verdict", "inconclusive"));
-}
-
 void text_report_headline(const struct terminal *terminal, const json_t *result)
 {
     const char *verdict = json_text_at(result, "verdict"), *name;
@@ -50,7 +43,7 @@ void text_report_headline(const struct terminal *terminal, const json_t *result)
     terminal_paragraph_take(terminal, sentence_detail(result, deciding));
 
     json_object_foreach (json_object_get(result, "metrics"), name, metric) {
-        if (strcmp(name, deciding) == 0 || !needs_mention(metric))
+        if (strcmp(name, deciding) == 0 || !query_metric_fails(metric))
             continue;
         sentence = sentence_verdict(result, name);
         terminal_paragraph_take(terminal, xasprintf("Also, %s.", sentence));
@@ -85,7 +78,8 @@ static void add_metric_row(struct table *table, const json_t *result, const char
     bool passes = json_object_get(metric, "floor") && !json_true_at(metric, "within_capacity");
 
     table_add(table, ALIGN_LEFT, tone, "%s%s", label, gated ? "" : " (not gated)");
-    table_add(table, ALIGN_LEFT, needs_mention(metric) ? tone_of(verdict) : tone, "%s", verdict);
+    table_add(table, ALIGN_LEFT, query_metric_fails(metric) ? tone_of(verdict) : tone, "%s",
+              verdict);
     table_add(table, ALIGN_RIGHT, tone, "%s%s", passes ? "< " : "",
               sentence_amount(metric, json_number_at(metric, passes ? "floor" : "slope")).text);
     table_add(table, ALIGN_RIGHT, tone, "%s",
