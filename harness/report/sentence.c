@@ -104,6 +104,16 @@ static struct formatted length_of(const json_t *result)
     return length;
 }
 
+/* " by 8 kB". A metric that fell before it rose can end at or below its start. */
+static struct formatted rise_of(const json_t *metric)
+{
+    struct formatted rise = {""};
+
+    if (json_number_at(metric, "retained") > 0)
+        snprintf(rise.text, sizeof rise.text, " by %.43s", amount_at(metric, "retained").text);
+    return rise;
+}
+
 char *sentence_verdict(const json_t *result, const char *name)
 {
     const json_t *metric = query_metric(result, name);
@@ -123,12 +133,11 @@ char *sentence_verdict(const json_t *result, const char *name)
         return xasprintf("%s%s cannot be judged from %s: %s", name, where.text,
                          length_of(result).text, json_text_at(metric, "reason"));
     if (json_true_at(metric, "within_capacity"))
-        return xasprintf("%s rose by %s%s in %s, which is within --capacity", name,
-                         amount_at(metric, "retained").text, where.text, length_of(result).text);
+        return xasprintf("%s rose%s%s in %s, which is within --capacity", name,
+                         rise_of(metric).text, where.text, length_of(result).text);
     if (json_text_is(metric, "verdict", "bounded"))
-        return xasprintf("%s rose by %s%s, then stopped at %s %s of %s", name,
-                         amount_at(metric, "retained").text, where.text, step,
-                         format_number(json_number_at(metric, "settled_at")).text,
+        return xasprintf("%s rose%s%s, then stopped at %s %s of %s", name, rise_of(metric).text,
+                         where.text, step, format_number(json_number_at(metric, "settled_at")).text,
                          format_number(sentence_step_count(result)).text);
     return xasprintf("nothing grows in %s%s", length_of(result).text,
                      json_array_size(json_object_get(result, "suppressed"))

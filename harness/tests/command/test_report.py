@@ -98,6 +98,13 @@ class ReportTest(CommandTest):
         self.assertIn("heap grows 8.6 kB per iteration: 8.6 GB per million", text)
         self.assertIn("Still growing after 2,048 iterations.\n", text)
 
+    def test_no_rise_is_negative(self):
+        for retained, rise in (23900, "rose by 23.9 kB"), (-23900, "rose"):
+            heap = {"verdict": "bounded", "retained": retained, "settled_at": 257}
+            result = {"format": 1, "verdict": "bounded", "metrics": {"heap": heap}}
+            text = self.memslope("report", self.save("in.json", result), status=0).stdout
+            self.assertIn(f"heap {rise}, then stopped at iteration 257", text)
+
     def test_page_leads_with_the_verdict_and_needs_nothing_else(self):
         page = self.draw(self.leak())
         html = self.read("r.html")
