@@ -54,7 +54,7 @@ static bool heap_can_be_counted(void)
                      "would be measured; build it without -fsanitize");
     else if (heap_start() && heap_sees_malloc())
         return true;
-    else if (heap_lost_count() || refusals_least_memory() == 1) /* the byte that it tried */
+    else if (heap_lost_count() || refusals_take_memory() == 1) /* the byte that it tried */
         record_fault_of_memory();
     else
         record_fault("the program has its own malloc, as from a statically linked allocator or "
@@ -143,7 +143,7 @@ static void start_loop(void)
     loop.mapped_leap = leap_from(0);
     loop.started = true;
     loop.next_survey = 1;
-    refusals_start_loop();
+    refusals_take_memory(); /* what came before is not the loop's doing */
     stack_writer_start_loop();
     loop.clock_origin = kernel_nanoseconds();
 }

@@ -12,6 +12,11 @@
 static struct climb descriptors;
 static int64_t first_written, mapping_limit, address_space_limit;
 
+static struct memory_use {
+    struct climb climb;
+    bool was_refused, is_exhausted;
+} memory;
+
 static int64_t limit_of(int resource)
 {
     struct rlimit limit;
@@ -33,14 +38,32 @@ static bool exceeds_limit(int64_t needed, int64_t first_limit, int resource)
     return needed > first_limit && needed > limit_of(resource);
 }
 
-/* Has the loop been refused about what it has itself kept, or less? A vector asks for double. */
-static bool growth_was_refused(void)
+static int64_t retained_in(enum builtin_metric metric)
 {
-    int64_t retained = 0;
+    const struct sketch *sketch = &record->series[metric].sketch;
+    return sketch->last.value - sketch->before;
+}
 
-    for (int metric = METRIC_HEAP; metric <= METRIC_SHARED; metric++)
-        retained += record->series[metric].sketch.last.value - record->series[metric].sketch.before;
-    return retained > 0 && refusals_least_memory() / 2 <= (size_t)retained;
+/* Has it been refused about as much as this, or less? A vector asks for double. */
+static bool explains_refusal(int64_t growth, size_t refused)
+{
+    return growth > 0 && refused / 2 <= (size_t)growth;
+}
+
+/*
+ * A program may ask for less and less until it gets its workspace. So what was kept in a single
+ * step counts only against a loop that comes back for more.
+ */
+static void note_refusals(int64_t iteration)
+{
+    const size_t refused = refusals_take_memory();
+    const int64_t retained = retained_in(METRIC_HEAP) + retained_in(METRIC_SHARED) +
+                             (record->glibc_allocator ? retained_in(METRIC_MAPPED) : 0);
+    const int64_t climbed = climb_to(&memory.climb, retained, iteration);
+
+    if (explains_refusal(memory.was_refused ? retained : climbed, refused))
+        memory.is_exhausted = true;
+    memory.was_refused |= explains_refusal(retained, refused);
 }
 
 /* An iteration fails some way short of a limit, since it needs more than it keeps. */
@@ -59,7 +82,7 @@ static enum shortage find_shortage(int64_t iteration, const struct survey *surve
         return SHORTAGE_THREADS;
     if (survey->mappings > mapping_limit - SPARE_MAPPINGS)
         return SHORTAGE_MAPPINGS;
-    if (growth_was_refused() ||
+    if (memory.is_exhausted ||
         exceeds_limit(survey->address_space + pressure->address_space_left / SPARE_ADDRESS_SHARE,
                       address_space_limit, RLIMIT_AS))
         return SHORTAGE_ADDRESS_SPACE;
@@ -73,6 +96,7 @@ void pressure_note(int64_t iteration, const struct survey *survey)
 
     if (iteration == 1) {
         first_written = written;
+        memory = (struct memory_use){0};
         mapping_limit = read_mapping_limit();
         pressure->first_mappings = survey->mappings;
         pressure->descriptor_limit = limit_of(RLIMIT_NOFILE);
@@ -84,5 +108,6 @@ void pressure_note(int64_t iteration, const struct survey *survey)
         pressure->written = written - first_written;
     if (survey->mappings > 0)
         pressure->last_mappings = survey->mappings;
+    note_refusals(iteration);
     pressure->shortage = find_shortage(iteration, survey);
 }

@@ -18,17 +18,12 @@ void refusals_note_thread(void)
     STORE(thread_refused, true);
 }
 
-size_t refusals_least_memory(void)
+size_t refusals_take_memory(void)
 {
-    return LOAD(least_memory);
+    return __atomic_exchange_n(&least_memory, SIZE_MAX, __ATOMIC_RELAXED);
 }
 
 bool refusals_take_thread(void)
 {
     return __atomic_exchange_n(&thread_refused, false, __ATOMIC_RELAXED);
-}
-
-void refusals_start_loop(void)
-{
-    STORE(least_memory, SIZE_MAX);
 }

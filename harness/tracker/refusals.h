@@ -9,12 +9,10 @@
 void refusals_note_memory(int error, size_t bytes);
 void refusals_note_thread(void);
 
-/* The smallest request for memory that has been refused since the loop started, or SIZE_MAX. */
-size_t refusals_least_memory(void);
+/* The smallest request for memory that has been refused since the last call, or SIZE_MAX. */
+size_t refusals_take_memory(void);
 
 /* Has a thread been refused since the last call? */
 bool refusals_take_thread(void);
-
-void refusals_start_loop(void);
 
 #endif

@@ -52,6 +52,8 @@ class Refusals(Case):
             (resource.RLIMIT_DATA, "mappings", 10 * MIB),
             (resource.RLIMIT_AS, "blocks", 200 * MIB),
             (resource.RLIMIT_AS, "blocks", 600 * MIB),
+            (resource.RLIMIT_AS, "blocks", 600 * MIB, 70),
+            (resource.RLIMIT_AS, "blocks_until_refused", 200 * MIB),
             (resource.RLIMIT_AS, "mappings", 200 * MIB),
         ):
             with self.subTest(limit=limit, scenario=scenario):
@@ -61,6 +63,11 @@ class Refusals(Case):
     def test_a_refusal_that_growth_did_not_cause_is_no_failure(self):
         run = self.elusive("absurd_requests", MIB, limit=resource.RLIMIT_AS, status=0)
         self.assertEqual(run.result["verdict"], "bounded")
+
+    def test_a_search_for_the_largest_workspace_is_no_failure(self):
+        for iteration in 1, 10:
+            run = self.elusive("largest_workspace", iteration, limit=resource.RLIMIT_AS, status=0)
+            self.assertEqual(run.metric("heap")["retained"], 512 * MIB)
 
 
 if __name__ == "__main__":

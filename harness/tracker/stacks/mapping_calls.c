@@ -27,6 +27,12 @@
 
 #define BIND_AS(function, name) __asm__(".symver " #function ", " #name "@" FIRST_GLIBC_VERSION)
 
+#ifndef MAP_32BIT /* only x86 has it */
+#define MAP_32BIT 0
+#endif
+
+enum { SPECIAL_REQUESTS = MAP_HUGETLB | MAP_32BIT };
+
 typedef void *mmap_function(void *address, size_t size, int protection, int flags, int fd,
                             off_t offset);
 
@@ -116,8 +122,8 @@ void *memslope_mmap(void *address, size_t size, int protection, int flags, int f
                        : (void *)syscall(SYS_mmap, address, size, protection, flags, fd, offset);
 
     if (start == MAP_FAILED) {
-        /* Libraries try for huge pages as a matter of course, and do without. */
-        if (flags & MAP_ANONYMOUS && !(flags & MAP_HUGETLB) && protection != PROT_NONE)
+        /* Libraries try for huge pages or low addresses, and do without. */
+        if (flags & MAP_ANONYMOUS && !(flags & SPECIAL_REQUESTS) && protection != PROT_NONE)
             refusals_note_memory(errno, size);
         return start;
     }

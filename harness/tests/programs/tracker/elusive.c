@@ -84,6 +84,28 @@ static void absurd_requests(long iteration, long amount)
     REQUIRE(!malloc(most / 4) && !calloc(most, most));
 }
 
+static void largest_workspace(long iteration, long when)
+{
+    size_t size = (size_t)1 << 40;
+    void *block = NULL;
+
+    for (; iteration == when && !block; size /= 2)
+        if ((block = malloc(size)))
+            keep(block);
+}
+
+/* A cache that takes a refusal as its size. */
+static void blocks_until_refused(long iteration, long amount)
+{
+    static int is_full;
+    void *block = is_full ? NULL : malloc((size_t)amount);
+
+    (void)iteration;
+    if (block)
+        keep(block);
+    is_full = !block;
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
@@ -96,6 +118,8 @@ int main(int argc, char **argv)
         {"mappings", mappings},
         {"late_mappings", late_mappings},
         {"absurd_requests", absurd_requests},
+        {"largest_workspace", largest_workspace},
+        {"blocks_until_refused", blocks_until_refused},
         {0},
     };
     return run_scenario(scenarios, argc, argv);
