@@ -84,6 +84,9 @@ __attribute__((constructor)) static void join_process(void)
 
     heap_start();
     thread_stacks_start();
+    /* A helper may be started under a tight limit. Where it would make the marks, they tell. */
+    if (!record && !settings.is_command && !*settings.tick_on && !settings.tick_every)
+        record_withhold_fault();
     if (*settings.folder && !own_memory_has_room(ROOM_TO_START)) {
         record_fault_of_memory();
     } else if (*settings.folder) {

@@ -6,6 +6,7 @@
 #include "tracker/kernel.h"
 #include "tracker/libraries.h"
 #include "tracker/meters.h"
+#include "tracker/own_memory.h"
 #include "tracker/phases.h"
 #include "tracker/pressure.h"
 #include "tracker/probe_host.h"
@@ -28,6 +29,9 @@ enum { TICKS_PER_CLOCK_READ = 32 };
 
 /* Memory that leaps by this much and this share is surveyed at once: the end may be near. */
 enum { LEAP_BYTES = 16 << 20, LEAP_DIVISOR = 8 };
+
+/* For the first block: a thread's counters, and the allocator's own first step. */
+enum { ROOM_TO_COUNT = 4 << 20 };
 
 static struct lock lock;
 static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
@@ -54,7 +58,7 @@ static bool heap_can_be_counted(void)
                      "would be measured; build it without -fsanitize");
     else if (heap_start() && heap_sees_malloc())
         return true;
-    else if (heap_lost_count() || refusals_take_memory() == 1) /* the byte that it tried */
+    else if (heap_lost_count() || !own_memory_has_room(ROOM_TO_COUNT))
         record_fault_of_memory();
     else
         record_fault("the program has its own malloc, as from a statically linked allocator or "
@@ -68,6 +72,7 @@ static SLOW_PATH bool open_record(void)
 
     if (loop.is_refused)
         return false;
+    record_release_fault();
     loop.is_refused = !heap_can_be_counted();
     heap_pause();
     if (!loop.is_refused && record_open()) {

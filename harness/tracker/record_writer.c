@@ -23,7 +23,7 @@
 
 struct record *record;
 static char path[PATH_MAX], fault[RECORD_TEXT_SIZE];
-static bool needs_flush;
+static bool needs_flush, fault_is_withheld;
 
 static void path_in_folder(char result[static PATH_MAX], const char *name)
 {
@@ -60,6 +60,14 @@ static bool link_brief_fault(int error)
     return link_fault(text);
 }
 
+static void report_fault(void)
+{
+    if (record)
+        memcpy(record->fault, fault, sizeof fault);
+    if (!link_fault(fault) && !record && !link_brief_fault(errno))
+        dprintf(STDERR_FILENO, "memslope: %s\n", fault);
+}
+
 void record_fault(const char *format, ...)
 {
     static bool reported;
@@ -73,11 +81,20 @@ void record_fault(const char *format, ...)
     vsnprintf(fault, sizeof fault, format, arguments);
     va_end(arguments);
 
-    if (record)
-        memcpy(record->fault, fault, sizeof fault);
-    if (!link_fault(fault) && !record && !link_brief_fault(errno))
-        dprintf(STDERR_FILENO, "memslope: %s\n", fault);
+    if (!LOAD(fault_is_withheld))
+        report_fault();
     errno = saved_errno;
+}
+
+void record_withhold_fault(void)
+{
+    STORE(fault_is_withheld, true);
+}
+
+void record_release_fault(void)
+{
+    if (__atomic_exchange_n(&fault_is_withheld, false, __ATOMIC_SEQ_CST) && *fault)
+        report_fault();
 }
 
 void record_fault_of_memory(void)

@@ -36,6 +36,10 @@ void record_handshake(void);
  */
 void record_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Between these a fault is only remembered: it is of no account in a process that never ticks. */
+void record_withhold_fault(void);
+void record_release_fault(void);
+
 /* For the fault that the tracker's own memory was refused. */
 void record_fault_of_memory(void);
 

@@ -37,6 +37,22 @@ class Limits(Case):
                 self.assertIn("no memory for the tracker's tables", run.result["reason"])
                 self.assertNotIn("nothing grows", run.text)
 
+    def test_too_little_memory_is_not_taken_for_an_allocator_of_the_programs(self):
+        for size in range(40000, 46000, 500):
+            run = self.troubled("nothing", ulimit=f"-v {size}", options=["--no-stacks"], status=4)
+            self.assertIn("no memory for the tracker's tables", run.result["reason"])
+
+    def test_a_helper_that_never_ticks_may_lack_memory(self):
+        helpers = "for size in $(seq 30000 2000 90000); do (ulimit -v $size; /bin/true); done"
+        script = self.script("job", f"{helpers}\n{TROUBLED} nothing")
+        self.assert_leak_found(self.measure("--iterations", 1000, "--", script, status=1))
+
+    def test_too_little_memory_is_named_in_a_program_that_a_script_starts(self):
+        for size in 20000, 38000, 40000, 56000:
+            script = self.script("job", f"(ulimit -v {size}; {TROUBLED} nothing); exit 0")
+            run = self.measure("--iterations", 1000, "--", script, status=4)
+            self.assertIn("no memory for the tracker's tables", run.result["reason"])
+
     def test_marks_on_the_smallest_stack(self):
         self.assert_leak_found(self.troubled("loop_on_smallest_stack", 0, 0, status=1))
 

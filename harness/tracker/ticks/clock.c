@@ -44,10 +44,7 @@ static bool program_is_among(const char *names)
 
 static bool is_worth_measuring(void)
 {
-    const char *supervisor = getenv(SETTING_SUPERVISOR);
-    const bool is_command = supervisor && strtol(supervisor, NULL, 10) == getppid();
-
-    return !program_is_among(wrappers) && (is_command || !program_is_among(utilities));
+    return !program_is_among(wrappers) && (settings.is_command || !program_is_among(utilities));
 }
 
 static struct timespec timespec_of(int64_t nanoseconds)
