@@ -29,7 +29,7 @@ def cpu_seconds(command: list[str], folder: Path, status: int) -> float:
         if run.returncode != status:
             errors.seek(0)
             sys.exit(f"memslope {command[1]} ended with status {run.returncode}:\n{errors.read()}")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def cost(build: Path, case: Case, count: int, rounds: int) -> float:

@@ -117,7 +117,7 @@ class Writer:
     def result_phases(self, count: int) -> list[str]:
         result = self._measured("--json")
         phase = {"rank": 0, "metric": "heap", "change": 4096}
-        result["phases"] = [{**phase, "name": f"phase {i}"} for i in range(count)]
+        result["phases"] = [dict(phase, name=f"phase {i}") for i in range(count)]
         return self._report(self._lines("result.json", [json.dumps(result)]))
 
 
