@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "support/error.h"
+#include "support/files.h"
 #include "table/result.h"
 
 #include <stddef.h>
@@ -76,9 +77,9 @@ static int read_table(const char *path, const struct fit_request *request,
                       struct series_table *table)
 {
     bool piped = strcmp(path, "-") == 0;
-    FILE *file = piped ? stdin : fopen(path, "re");
+    FILE *file = piped ? stdin : file_open(path);
     if (!file)
-        return error_set_errno("cannot read %s", path);
+        return -1;
 
     int result = is_same_file(file, request->json_path)
                      ? error_set("--json would overwrite it")

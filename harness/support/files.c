@@ -19,16 +19,39 @@
 enum { WRITER_WAIT_MS = 3000, MAX_LINKS = 40 };
 
 /* A named pipe that nothing writes to would block for ever, so its writer gets a moment to come. */
-static int await_writer(int fd, const char *path, char *first_byte, size_t *length)
+static bool lacks_writer(FILE *file)
 {
-    struct pollfd pipe_end = {.fd = fd, .events = POLLIN};
+    struct pollfd end = {.fd = fileno(file), .events = POLLIN};
+    struct stat status;
+    unsigned char first;
 
-    if (TEMP_FAILURE_RETRY(poll(&pipe_end, 1, WRITER_WAIT_MS)) != 0)
-        return 0;
+    if (fstat(end.fd, &status) != 0 || !S_ISFIFO(status.st_mode) ||
+        TEMP_FAILURE_RETRY(poll(&end, 1, WRITER_WAIT_MS)) != 0)
+        return false;
 
-    const ssize_t got = read(fd, first_byte, 1); /* fails if the writer is only slow */
-    *length = got > 0;
-    return got == 0 ? error_set("cannot read %s: nothing writes to this pipe", path) : 0;
+    const ssize_t got = read(end.fd, &first, 1); /* fails if the writer is only slow */
+    if (got > 0)
+        ungetc(first, file);
+    return got == 0;
+}
+
+FILE *file_open(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+    if (fd < 0) {
+        error_set_errno("cannot read %s", path);
+        return NULL;
+    }
+
+    FILE *file = memory_or_exit(fdopen(fd, "r"));
+    if (lacks_writer(file)) {
+        fclose(file);
+        error_set("cannot read %s: nothing writes to this pipe", path);
+        return NULL;
+    }
+    fcntl(fd, F_SETFL, 0); /* from here on, reads wait */
+    return file;
 }
 
 static int refuse_size(const char *path, size_t max_size)
@@ -37,11 +60,11 @@ static int refuse_size(const char *path, size_t max_size)
 }
 
 /* Sets `content`, for the caller to free, whether or not it succeeds. */
-static int read_whole(int fd, const char *path, size_t max_size, char **content, size_t *length)
+static int read_whole(FILE *file, const char *path, size_t max_size, char **content, size_t *length)
 {
     struct stat status;
 
-    if (fstat(fd, &status) != 0)
+    if (fstat(fileno(file), &status) != 0)
         return error_set_errno("cannot read %s", path);
     const size_t expected = S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
     if (expected > max_size)
@@ -49,43 +72,36 @@ static int read_whole(int fd, const char *path, size_t max_size, char **content,
 
     size_t capacity = expected + 4096;
     *content = xmalloc(capacity + 1);
-    if (S_ISFIFO(status.st_mode) && await_writer(fd, path, *content, length) != 0)
-        return -1;
-    fcntl(fd, F_SETFL, 0); /* from here on, reads wait */
     while (*length <= max_size) {
         if (*length == capacity) {
             capacity = capacity < max_size / 2 ? capacity * 2 : max_size + 1;
             *content = xreallocarray(*content, capacity + 1, 1);
         }
-        const ssize_t got = TEMP_FAILURE_RETRY(read(fd, *content + *length, capacity - *length));
-        if (got < 0)
+        *length += fread(*content + *length, 1, capacity - *length, file);
+        (*content)[*length] = '\0';
+        if (ferror(file))
             return error_set_errno("cannot read %s", path);
-        if (got == 0) {
-            (*content)[*length] = '\0';
+        if (feof(file) && *length <= max_size)
             return 0;
-        }
-        *length += (size_t)got;
     }
     return refuse_size(path, max_size);
 }
 
 char *file_read(const char *path, size_t max_size, size_t *size)
 {
-    const int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    FILE *file = file_open(path);
     char *content = NULL;
     size_t length = 0;
 
-    if (fd < 0) {
-        error_set_errno("cannot read %s", path);
+    if (!file)
         return NULL;
-    }
-    if (read_whole(fd, path, max_size, &content, &length) != 0) {
+    if (read_whole(file, path, max_size, &content, &length) != 0) {
         free(content);
         content = NULL;
     } else if (size) {
         *size = length;
     }
-    close(fd);
+    fclose(file);
     return content;
 }
 

@@ -4,6 +4,11 @@
 
 #include "support/text.h"
 
+#include <stdio.h>
+
+/* For reading. NULL on failure, as when no writer comes to a named pipe within a few seconds. */
+FILE *file_open(const char *path);
+
 /*
  * The content of a file or pipe with a NUL after it, for the caller to free; or NULL. `size` may be
  * NULL.

@@ -80,6 +80,10 @@ class Fit(CommandTest):
         run = self.memslope("fit", "log.csv", "--json", "./log.csv", status=2)
         self.assertIn("would overwrite", run.stderr)
 
+    def test_a_pipe_that_nothing_writes_to_is_refused(self):
+        os.mkfifo(self.folder / "log.csv")
+        self.assertIn("nothing writes to this pipe", self.fit(status=2).stderr)
+
     def test_memory_does_not_depend_on_the_length(self):
         def resident_pages(process):
             return int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
