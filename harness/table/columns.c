@@ -108,6 +108,30 @@ static bool names_an_amount(const struct choice *choice)
     return false;
 }
 
+static bool is_unnamed(const struct column *column)
+{
+    return text_starts_with(column->name, "column ");
+}
+
+/* Beside keys, as in "7 204800 t=0.5", the bare numbers are read as they would be alone. */
+static void recognise_bare_x(struct choice *choice)
+{
+    size_t first = 0, bare = 0;
+
+    for (size_t k = 0; k < choice->count; k++)
+        if (is_unnamed(&choice->columns[k]) && survey_holds_values(&choice->surveys[k]) &&
+            bare++ == 0)
+            first = k;
+
+    const struct way *way = survey_likely_way(&choice->surveys[first]);
+    if (bare < 2 || choice->surveys[first].sizes)
+        return;
+    if (counter_holds(&way->counter))
+        choice->columns[first].meaning = MEANS_ITERATION;
+    else if (could_be_unix_time(way->first) && way->rises > 0 && way->falls == 0)
+        choice->columns[first].meaning = MEANS_TIME;
+}
+
 /* How good an x the column would make; 0 for none. */
 static double merit_as_x(const struct choice *choice, size_t k)
 {
@@ -129,7 +153,7 @@ static double merit_as_x(const struct choice *choice, size_t k)
         return 0;
 
     /* With no name to go by, a count or a Unix time that comes first. Bytes have no fractions. */
-    bool first = true, unnamed = text_starts_with(column->name, "column ");
+    bool first = true, unnamed = is_unnamed(column);
     for (size_t other = 0; first && other < k; other++)
         first = !survey_holds_values(&choice->surveys[other]);
     if (counter_holds(&way->counter))
@@ -191,7 +215,7 @@ static int find_series(struct choice *choice, struct string_list *notes)
         if (!reason || (choice->count == 1 && survey_holds_numbers(&choice->surveys[k]))) {
             column->role = ROLE_SERIES;
             found++;
-        } else if (strcmp(reason, "empty") != 0 || !text_starts_with(column->name, "column ")) {
+        } else if (strcmp(reason, "empty") != 0 || !is_unnamed(column)) {
             string_list_take(&left_out, xasprintf("%s (%s)", column->name, reason));
         }
     }
@@ -252,6 +276,8 @@ int columns_choose(const struct head *head, const struct layout *layout,
 
     name_columns(layout, columns);
     survey_head(head, layout, choice.surveys);
+    if (layout->splitter.keyed)
+        recognise_bare_x(&choice);
     int status = assign_roles(&choice, options, notes);
     if (status == 0)
         status = settle_formats(&choice, options->decimal_mark, layout->splitter.delimiter);

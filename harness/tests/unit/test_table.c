@@ -131,6 +131,10 @@ static const struct {
     {"", "{B} pid=3\n", "", "column 1", 1, "row"},
     {"", "rss= {B}\n", "", "column 2", 1, "row"},
     {"", "{A} {B} pid=3\n", "", "column 2", 1, "iteration"},
+    {"", "{A} {B} t={A}.5\n", "", "column 2", 1, "iteration"},
+    {"", "{A} {B} step={A}\n", "", "column 2", 1, "iteration"},
+    {"", "rank=0 step {A} rss {B}\n", "", "column 5", 1, "iteration"},
+    {"", "pid=3 17000000{C} {B}\n", "", "column 3", 1, "second"},
     {"step,rss,remark\n", "{A},{B},threads=4\n", "", "rss", 1, "iteration"},
 
     /* sacct */
