@@ -86,6 +86,8 @@ void text_baseline(const struct terminal *terminal, const json_t *result)
         fprintf(stream, ", so %s is unchanged\n", file);
         if (json_number_at(result, "status") != STATUS_USAGE) /* else the error says why */
             say(terminal, "A failed, skipped or inconclusive run is never recorded.");
+    } else if (!json_text_is(baseline, "outcome", "none")) {
+        fputc('\n', stream); /* a result that was trimmed to the outcome */
     } else {
         fprintf(stream, ", as %s has no entry for %s\n", file, json_text_at(baseline, "for"));
         say(terminal,

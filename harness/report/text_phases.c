@@ -68,9 +68,10 @@ static void add_phase(struct table *table, json_t *metrics, const json_t *column
     json_t *changes;
 
     json_object_foreach (by_rank, rank, changes) {
-        double visits = json_number_at(json_object_get(changes, "heap"), "visits");
+        const json_t *visits = json_object_get(json_object_get(changes, "heap"), "visits");
         table_add(table, ALIGN_LEFT, TONE_PLAIN, "%s", name);
-        table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s", format_number(visits).text);
+        table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s",
+                  visits ? format_number(json_number_value(visits)).text : "");
         if (show_rank)
             table_add(table, ALIGN_RIGHT, TONE_PLAIN, "%s", rank);
         add_changes(table, metrics, columns, changes);

@@ -93,10 +93,13 @@ class ReportTest(CommandTest):
     def test_a_result_with_only_the_core_fields_reads_well(self):
         heap = {"verdict": "growing", "slope": 8648.0, "interval": [8648.0, 8648.0]}
         result = {"format": 1, "verdict": "growing", "iterations": 2048, "metrics": {"heap": heap}}
+        result["phases"] = [{"name": "read", "rank": 0, "metric": "heap", "change": 17711104}]
+        result["baseline"] = {"outcome": "same"}
         (self.folder / "core.json").write_text(json.dumps(result))
         text = self.memslope("report", "core.json", status=0).stdout
         self.assertIn("heap grows 8.6 kB per iteration: 8.6 GB per million", text)
         self.assertIn("Still growing after 2,048 iterations.\n", text)
+        self.assertRegex(text, r"read +\+17.7 MB\n\nbaseline: same\n\Z")
 
     def test_no_rise_is_negative(self):
         for retained, rise in (23900, "rose by 23.9 kB"), (-23900, "rose"):
