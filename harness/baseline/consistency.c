@@ -24,7 +24,8 @@ static int check_library_names(const json_t *entry, const char *key)
         if (schema_is_comment(name, value))
             return error_set("%s.%s: a comment cannot stand here; put it in the entry", key, name);
         if (nearest && strcmp(nearest, name) != 0 && !library_name_is_mpi(name))
-            return error_set("%s.%s is not a library; did you mean \"%s\"?", key, name, nearest);
+            return error_set("%s.%s is not a library that memslope records; did you mean \"%s\"?",
+                             key, name, nearest);
     }
     return 0;
 }

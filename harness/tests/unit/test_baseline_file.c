@@ -88,7 +88,7 @@ START_TEST(a_mistake_of_meaning_is_named_with_its_key)
         {OPTIONS("'watch': ['count']"), "entries[0].options: --watch count: it must end in a type"},
         {OPTIONS("'tick-on': 'f', 'tick-every': 1"), "entries[0].options: --tick-on and"},
         {DOCUMENT(ENTRY("'hfd5': '1'", "")),
-         "libraries.hfd5 is not a library; did you mean \"hdf5\""},
+         "libraries.hfd5 is not a library that memslope records; did you mean \"hdf5\""},
         {DOCUMENT(ENTRY("'Open MPI': '4'", "")), "did you mean \"openmpi\"?"},
         {DOCUMENT(ENTRY("'hdf5': 1.10", "")), "libraries.hdf5 must be text"},
         {DOCUMENT(ENTRY("'_why': 'x'", "")), "libraries._why: a comment cannot stand here"},
