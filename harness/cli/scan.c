@@ -123,9 +123,12 @@ static enum status hunt_and_report(const struct hunt_command *command,
     hunt_begin(&hunt, bench, (double)request->slope_above);
 
     enum status status = command->hunt(&hunt);
-    if (process_interrupt()) {
-        string_list_add(&hunt.notes, "It was interrupted, so this is not the whole answer. The "
-                                     "same command resumes it.");
+    if (hunt_is_stopped(&hunt)) {
+        if (hunt.obstacle)
+            string_list_take(&hunt.notes, xasprintf("It had to stop: %s.", hunt.obstacle));
+        else
+            string_list_add(&hunt.notes, "It was interrupted, so this is not the whole answer. The "
+                                         "same command resumes it.");
         status = STATUS_INCONCLUSIVE;
     }
     if (status != STATUS_USAGE && !was_misused(&hunt)) {

@@ -148,6 +148,19 @@ char *folder_resolve(const char *folder)
     return absolute;
 }
 
+int folder_try_room(const char *folder, size_t size)
+{
+    char *path = xasprintf("%s/room", folder);
+    const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    const int error = fd < 0 ? errno : posix_fallocate(fd, 0, (off_t)size);
+
+    if (fd >= 0)
+        close(fd);
+    unlink(path);
+    free(path);
+    return error;
+}
+
 /* Builds leave folders that are read-only, and only root could empty those as they are. */
 static int unlock_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {

@@ -33,6 +33,9 @@ char *folder_make_scratch(const char *parent);
 /* Its absolute path, for the caller to free; NULL if it is not a folder. */
 char *folder_resolve(const char *folder);
 
+/* 0 if a file of that size fits in the folder, else the errno of trying. */
+int folder_try_room(const char *folder, size_t size);
+
 void folder_remove(const char *folder);
 
 /* The caller frees the results of these five. */

@@ -1,4 +1,3 @@
-#include "launch/process.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "versions/hunt.h"
@@ -45,12 +44,12 @@ static void confirm(struct hunt *hunt, struct step *step)
 
     for (int repeat = 1; repeat <= CONFIRMING_TRIES && !side_is_decided(side); repeat++) {
         hunt_try(hunt, &again, (struct attempt){.repeat = repeat}, "[confirming]");
-        if (process_interrupt())
+        if (hunt_is_stopped(hunt))
             break;
         side = hunt_side(hunt, &again);
     }
     step->confirmed = side == hunt_side(hunt, step);
-    if (!step->confirmed && !process_interrupt())
+    if (!step->confirmed && !hunt_is_stopped(hunt))
         step->reason =
             again.reason
                 ? xasprintf("one run was %s, and the next had no verdict: %s", step_verdict(step),
@@ -84,7 +83,7 @@ static void note_range_left(struct hunt *hunt, const struct chain *chain)
 
 static struct halving search(struct hunt *hunt, const struct chain *chain)
 {
-    while (!process_interrupt()) {
+    while (!hunt_is_stopped(hunt)) {
         struct halving halving = next_move(hunt, chain);
         struct step *before = chain->steps[halving.before], *after = chain->steps[halving.after];
 
@@ -140,7 +139,7 @@ static void search_merged(struct hunt *hunt, const struct step *before, const ch
         found = base && search_branch(hunt, base, parents.items[i], merge, hunt_side(hunt, merge));
         free(base);
     }
-    if (parents.count > 1 && !process_interrupt())
+    if (parents.count > 1 && !hunt_is_stopped(hunt))
         string_list_take(&hunt->notes,
                          xasprintf(found ? "The change was merged by %s."
                                          : "%s is a merge, and the change was not found on the "
@@ -204,7 +203,7 @@ enum status hunt_bisect(struct hunt *hunt)
         answer(hunt, &chain, halving);
     } else if (halving.move == HALVING_ENDS_AGREE) {
         note_agreement(hunt, before, after);
-    } else if (!process_interrupt()) {
+    } else if (!hunt_is_stopped(hunt)) {
         string_list_add(&hunt->notes, "Fewer than two versions could be decided.");
     }
     free(chain.steps);

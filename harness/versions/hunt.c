@@ -3,6 +3,7 @@
 #include "launch/process.h"
 #include "report/query.h"
 #include "report/sentence.h"
+#include "support/files.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "versions/makeup.h"
@@ -11,6 +12,8 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+enum { LEAST_ROOM = 2 << 20 }; /* for a small program and its record */
 
 void hunt_begin(struct hunt *hunt, const struct bench *bench, double slope_above)
 {
@@ -33,6 +36,7 @@ void hunt_end(struct hunt *hunt)
     }
     free(hunt->all.steps);
     free(hunt->criterion.metric);
+    free(hunt->obstacle);
     json_decref(hunt->boundaries);
     string_list_free(&hunt->notes);
 }
@@ -65,10 +69,33 @@ struct chain hunt_chain(struct hunt *hunt, const struct string_list *versions,
     return chain;
 }
 
+bool hunt_is_stopped(const struct hunt *hunt)
+{
+    return hunt->obstacle || process_interrupt();
+}
+
+/* A version that failed for want of disk space is not to blame, and the rest would fail alike. */
+static char *find_obstacle(const struct measure_options *options)
+{
+    struct case_build build;
+    char *obstacle = NULL;
+    int error;
+
+    if (case_build_begin(&build, options) != 0)
+        obstacle = xstrdup(error_message());
+    else if ((error = folder_try_room(build.folder, LEAST_ROOM)) != 0)
+        obstacle = xasprintf("cannot write in %s: %s; --scratch names another folder", build.folder,
+                             strerror(error));
+    case_build_free(&build);
+    return obstacle;
+}
+
 void hunt_try(struct hunt *hunt, struct step *step, struct attempt attempt, const char *lead)
 {
     step_measure(step, &hunt->bench, attempt);
-    if (process_interrupt()) {
+    if (!step_is_decided(step) && !hunt_is_stopped(hunt))
+        hunt->obstacle = find_obstacle(hunt->bench.options);
+    if (hunt_is_stopped(hunt)) {
         /* A verdict may be that of a search cut short. Growth seen on the way is worth showing. */
         if (step_is_decided(step) || !query_shows_growth(step->result))
             step_reset(step);

@@ -27,7 +27,7 @@ struct hunt {
     struct criterion criterion;
     json_t *boundaries;
     struct string_list notes;
-    size_t tried;
+    char *obstacle; /* why no more versions can be tried, or NULL */
 };
 
 void hunt_begin(struct hunt *hunt, const struct bench *bench, double slope_above);
@@ -36,6 +36,9 @@ void hunt_end(struct hunt *hunt);
 /* The steps of these versions. New ones join the hunt's own before `next`, or with NULL, last. */
 struct chain hunt_chain(struct hunt *hunt, const struct string_list *versions,
                         const struct step *next);
+
+/* By an interrupt or an obstacle. */
+bool hunt_is_stopped(const struct hunt *hunt);
 
 /* step_measure(), and a line of progress that starts with `lead`. */
 void hunt_try(struct hunt *hunt, struct step *step, struct attempt attempt, const char *lead);

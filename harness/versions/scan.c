@@ -3,7 +3,6 @@
  * versions is minutes. So a version gets a brief run, and keeps its verdict only if it lies between
  * two that grew at the same rate for the whole budget.
  */
-#include "launch/process.h"
 #include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"
@@ -40,7 +39,7 @@ static void try_all(struct hunt *hunt)
     bool may_hurry = !options->budget && !options->iterations;
     const struct step *proven = NULL; /* the last to be decided in full */
 
-    for (size_t i = 0; i < hunt->all.count && !process_interrupt(); i++) {
+    for (size_t i = 0; i < hunt->all.count && !hunt_is_stopped(hunt); i++) {
         struct step *step = hunt->all.steps[i];
         bool brief = may_hurry && grows(proven) && i + 1 < hunt->all.count;
 
@@ -62,7 +61,7 @@ static void prove_range_ends(struct hunt *hunt)
 {
     const struct step *proven = NULL;
 
-    for (size_t i = hunt->all.count; i-- > 0 && !process_interrupt();) {
+    for (size_t i = hunt->all.count; i-- > 0 && !hunt_is_stopped(hunt);) {
         struct step *step = hunt->all.steps[i];
 
         if (step->brief && !grow_alike(hunt, proven, step))

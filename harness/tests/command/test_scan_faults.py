@@ -96,8 +96,17 @@ class Stopping(LibraryTest):
     def test_a_full_disk_decides_nothing(self):
         prefixes = self.prefixes(CLEAN, LEAKY)
         run = self.hunt("scan", *prefixes, status=3, **file_size_limit(50_000))
-        self.assertEqual(column(run, "verdict"), ["skipped", "skipped"])
+        self.assertEqual((run.result["versions"], run.text.count("File too large")), ([], 1))
         self.assertEqual(column(self.hunt("scan", *prefixes), "cached"), [False, False])
+
+    def test_a_full_disk_stops_a_search_that_keeps_what_it_has(self):
+        prefixes = self.prefixes(CLEAN, LEAKY, LEAKY)
+        self.hunt("scan", *prefixes, "--to=v0")
+        for command in "scan", "bisect":
+            run = self.hunt(command, *prefixes, status=3, **file_size_limit(50_000))
+            self.assertEqual(column(run, "verdict"), ["flat"])
+            self.assertRegex(run.stdout, r"\Ano answer\n  It had to stop: .*File too large")
+            self.assertEqual(run.text.count("File too large"), 1)
 
     def test_no_scratch_folder_is_one_message(self):
         hindrance = read_only(self, self.folder / "tmp")
