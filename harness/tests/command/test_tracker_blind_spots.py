@@ -32,6 +32,13 @@ class OtherWays(Case):
             (site,) = self.elusive("deep_plugin", options=options, env=plugin).result["sites"]
             self.assertEqual((site["slope"], site["frames"][0]["function"]), (70, "plugin_work"))
 
+    def test_functions_that_are_looked_up_in_libc(self):
+        for options in [], ["--no-handles"]:
+            run = self.elusive("malloc_by_name", 100, options=options)
+            self.assertEqual(run.metric("heap")["slope"], 100)
+            run = self.elusive("free_by_name", 100, options=options, status=0)
+            self.assertEqual(run.result["verdict"], "flat")
+
     def test_a_late_runaway_of_mappings_is_stopped_near_its_cap(self):
         command = (program("tracker/elusive"), "late_mappings", MIB)
         run = self.measure(

@@ -2,6 +2,7 @@
 
 #include "tracker/allocator.h"
 
+#include <dlfcn.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,16 +43,34 @@ void deep_binding_inspect(const struct image *image)
     }
 }
 
-static void redirect_import(const struct image *image, struct import import)
+static const struct member *find_member(const char *name)
 {
     for (const struct member *member = family; member < family + MEMBERS; member++)
-        if (*import.name == *member->name && strcmp(import.name, member->name) == 0 &&
-            image_import_may_reach(image, import, member->libcs))
-            image_write(image, import.slot, member->ours);
+        if (*name == *member->name && strcmp(name, member->name) == 0)
+            return member;
+    return NULL;
+}
+
+static void redirect_import(const struct image *image, struct import import)
+{
+    const struct member *member = find_member(import.name);
+
+    if (member && image_import_may_reach(image, import, member->libcs))
+        image_write(image, import.slot, member->ours);
 }
 
 void deep_binding_redirect(const struct image *image)
 {
     if (!has_other_allocator)
         image_visit_imports(image, redirect_import);
+}
+
+void *deep_binding_answer_lookup(void *handle, const char *name)
+{
+    const struct member *member = find_member(name);
+
+    if (!member || !member->libcs || has_other_allocator || handle == RTLD_NEXT)
+        return NULL;
+    /* By default a module may find libc's, though from here ours comes first. */
+    return handle == RTLD_DEFAULT || dlsym(handle, name) == member->libcs ? member->ours : NULL;
 }

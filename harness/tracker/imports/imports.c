@@ -228,8 +228,7 @@ static void redirect_module(const struct image *image, size_t place, void *unuse
         return;
     if (place >= startup_count)
         deep_binding_redirect(image);
-    if (watches_end > watches || *settings.tick_on)
-        image_visit_imports(image, redirect_import);
+    image_visit_imports(image, redirect_import);
 }
 
 enum { UPDATED = 1, OVERTAKEN };
@@ -317,6 +316,8 @@ NO_INLINE void *imports_answer_lookup(void *handle, const char *name, const void
     imports_update();
 
     void *wrapper = find_wrapper(handle, name, caller);
+    if (!wrapper)
+        wrapper = deep_binding_answer_lookup(handle, name);
     if (!calls_are_ticks(name) || symbol_within(caller, name))
         return wrapper;
 

@@ -29,6 +29,28 @@ static void deep_plugin(long iteration, long amount)
     keep(work());
 }
 
+/* As ctypes does it. */
+static void *from_libc(const char *name)
+{
+    static void *libc;
+
+    if (!libc)
+        libc = dlopen("libc.so.6", RTLD_LAZY);
+    REQUIRE(libc);
+    return dlsym(libc, name);
+}
+
+static void malloc_by_name(long iteration, long amount)
+{
+    (void)iteration;
+    keep(((__typeof__(malloc) *)from_libc("malloc"))((size_t)amount));
+}
+
+static void free_by_name(long iteration, long amount)
+{
+    ((__typeof__(free) *)from_libc("free"))(keep(malloc((size_t)(iteration * amount))));
+}
+
 static void *end_at_once(void *unused)
 {
     return unused;
@@ -112,6 +134,8 @@ int main(int argc, char **argv)
         {"program_break", program_break},
         {"program_break_returned", program_break_returned},
         {"deep_plugin", deep_plugin},
+        {"malloc_by_name", malloc_by_name},
+        {"free_by_name", free_by_name},
         {"unjoined_thread", unjoined_thread},
         {"blocks", blocks},
         {"one_block", one_block},
