@@ -4,6 +4,7 @@
 
 /* The rise is that over the second half of the run, where start-up is over. */
 static const double LEAST_RISE = 16 << 20;  /* bytes: no job dies of less */
+static const double LEAST_COUNT = 64;       /* threads or descriptors */
 static const double LEAST_SHARE = 1.0 / 64; /* of a cap that was passed; noise can tip it over */
 static const double STEEP = 2;              /* times that half's mean rate */
 static const double SLIGHT = 0.25;          /* of the rise */
@@ -114,6 +115,11 @@ int64_t surge_judge(const struct sketch *series, int64_t cap, struct judgement *
                                         .retained = judgement->retained,
                                         .peak = judgement->peak};
     return onset;
+}
+
+int64_t surge_judge_count(const struct sketch *series, bool passed_cap, struct judgement *judgement)
+{
+    return series->count < 2 ? 0 : find_surge(series, LEAST_COUNT, passed_cap, judgement);
 }
 
 static void drop_checkpoints(struct stack *stack, size_t dropped)

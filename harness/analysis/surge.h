@@ -15,6 +15,10 @@
  */
 int64_t surge_judge(const struct sketch *series, int64_t cap, struct judgement *judgement);
 
+/* The same for threads or descriptors. `passed_cap` if their memory may have stopped the loop. */
+int64_t surge_judge_count(const struct sketch *series, bool passed_cap,
+                          struct judgement *judgement);
+
 /* Restarts the record at that iteration, with the levels of the last checkpoint up to it. */
 void surge_cut_stacks(struct stack_record *stacks, int64_t onset);
 

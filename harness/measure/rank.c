@@ -154,10 +154,17 @@ void rank_judge_surges(struct rank *rank, const struct record *record, int64_t m
     if (!cap && rank->state != RECORD_RUNNING && rank->exit_status == 0)
         return;
     for (struct metric *metric = rank->metrics; metric < rank->metrics + rank->metric_count;
-         metric++)
-        if (metric->unit == UNIT_BYTES && metric->gated && metric->judgement.peak > capacity)
-            metric->surge_onset =
-                surge_judge(&record->series[metric->series].sketch, cap, &metric->judgement);
+         metric++) {
+        const struct sketch *series = &record->series[metric->series].sketch;
+        const bool is_threads = metric->series == METRIC_THREADS;
+
+        if (!metric->gated)
+            continue;
+        if (is_threads || metric->series == METRIC_FDS)
+            metric->surge_onset = surge_judge_count(series, is_threads && cap, &metric->judgement);
+        else if (metric->unit == UNIT_BYTES && metric->judgement.peak > capacity)
+            metric->surge_onset = surge_judge(series, cap, &metric->judgement);
+    }
 }
 
 void rank_free(struct rank *rank)

@@ -4,6 +4,7 @@
  */
 #include "scenario.h"
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/resource.h>
@@ -113,6 +114,35 @@ static void run_away_later(long iteration, long amount)
         lose_block();
 }
 
+static void *fill_stack_and_wait(void *unused)
+{
+    volatile char pages[100000];
+
+    for (size_t i = 0; i < sizeof pages; i += 1000)
+        pages[i] = 1;
+    pause();
+    return unused;
+}
+
+static void run_away_in_threads(long iteration, long amount)
+{
+    (void)iteration, (void)amount;
+    for (int i = 0; i < 2000; i++) {
+        pthread_t thread;
+        REQUIRE(pthread_create(&thread, NULL, fill_stack_and_wait, NULL) == 0);
+        memslope_tick();
+    }
+    exit(3);
+}
+
+static void run_out_of_descriptors(long iteration, long amount)
+{
+    (void)iteration, (void)amount;
+    while (dup(STDERR_FILENO) >= 0)
+        memslope_tick();
+    exit(3);
+}
+
 static void aborts(long iteration, long amount)
 {
     (void)iteration, (void)amount;
@@ -155,6 +185,8 @@ int main(int argc, char **argv)
         {"run_away", run_away},
         {"run_away_later", run_away_later},
         {"run_out_of_memory", run_out_of_memory},
+        {"run_away_in_threads", run_away_in_threads},
+        {"run_out_of_descriptors", run_out_of_descriptors},
         {"aborts", aborts},
         {0},
     };
