@@ -161,6 +161,46 @@ static double ranks_per_processor(int64_t ranks)
     return (double)ranks / CPU_COUNT(&usable);
 }
 
+static bool lists_hosts(const char *folder, const char *name)
+{
+    char *path = xasprintf("%s/%s", folder, name), *text = file_read(path, 1 << 24, NULL);
+    bool found = false;
+
+    for (char *rest = text, *line; !found && (line = strsep(&rest, "\n"));)
+        found = !strchr("#", line[strspn(line, " \t\r")]);
+    free(text);
+    free(path);
+    return found;
+}
+
+/* The MPI reads these by itself, and may then send the ranks to other nodes. */
+static bool has_host_list(const struct launcher *launcher)
+{
+    static const char *const variables[] = {
+        "HYDRA_HOST_FILE",
+        "I_MPI_HYDRA_HOST_FILE",
+        "OMPI_MCA_orte_default_hostfile",
+        "PRTE_MCA_prte_default_hostfile",
+        "PE_HOSTFILE",
+        "FLUX_URI",
+        "COBALT_NODEFILE",
+        "LOADL_HOSTFILE",
+    };
+
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        if (getenv(variables[i]))
+            return true;
+    if (launcher->family != MPI_FAMILY_OPEN_MPI)
+        return false;
+
+    char *bin = path_parent(launcher->words.items[0]);
+    const bool found = lists_hosts(bin, "../etc/openmpi-default-hostfile") ||
+                       lists_hosts(bin, "../etc/prte-default-hostfile") ||
+                       lists_hosts("/etc/openmpi", "openmpi-default-hostfile");
+    free(bin);
+    return found;
+}
+
 static void set_unless_chosen(struct launcher *launcher, const char *variable)
 {
     if (!getenv(variable))
@@ -212,11 +252,13 @@ int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks, 
         launcher->family = path ? family_of_mpiexec(path) : MPI_FAMILY_UNKNOWN;
         free(path);
     } else if (ranks > 0) {
-        if (ranks_per_processor(ranks) > MAX_RANKS_PER_PROCESSOR)
+        const int missing = find_mpiexec(launcher, program);
+        if (ranks_per_processor(ranks) > MAX_RANKS_PER_PROCESSOR &&
+            (missing || !has_host_list(launcher)))
             return error_set("-n %lld is over %d ranks for each processor of this machine; if "
                              "they run on other nodes, start them with --launcher",
                              (long long)ranks, MAX_RANKS_PER_PROCESSOR);
-        if (find_mpiexec(launcher, program) != 0)
+        if (missing)
             return -1;
         accommodate(launcher, ranks);
     }
