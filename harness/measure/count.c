@@ -63,6 +63,8 @@ void count_weigh(struct launch *launch, const struct measure_options *options,
     const bool as_argument = options_pass_count(options), own = collection->ran_own_count;
 
     launch->was_told_count = (as_argument || collection->began) && options->tick_every == 0;
+    launch->count_is_blameless =
+        !as_argument && launch->iterations == 0 && !collection->failed_early;
     if (!launch->was_told_count)
         return;
     launch->took_count = surely_took_count(launch, as_argument, own);

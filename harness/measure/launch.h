@@ -40,10 +40,11 @@ struct launch {
     bool by_calls;     /* so an iteration of the program's may be any number of ticks */
     bool never_called; /* all went well, but --tick-on had nothing to count */
     bool was_told_count;
-    bool took_count;        /* the program's length follows its count, so it can be told more */
-    bool may_take_count;    /* only a longer launch can tell */
-    enum record_state stop; /* RECORD_STOPPED_*, if the tracker stopped the loop; else 0 */
-    int64_t stopped_at;     /* the earliest iteration at which it did */
+    bool took_count;         /* the program's length follows its count, so it can be told more */
+    bool may_take_count;     /* only a longer launch can tell */
+    bool count_is_blameless; /* it never ticked, but nothing failed once it knew the count */
+    enum record_state stop;  /* RECORD_STOPPED_*, if the tracker stopped the loop; else 0 */
+    int64_t stopped_at;      /* the earliest iteration at which it did */
     double seconds;
     struct sketch clock;             /* of the slowest rank */
     struct record_pressure pressure; /* the tightest over the ranks */

@@ -284,7 +284,16 @@ static void lengthen(struct search *search, int64_t count)
     const bool accounted_for = launch_verdict(shorter) != VERDICT_GROWING || !is_measured(search) ||
                                !is_longer || look_for_growth(search, shorter);
 
-    if (!is_measured(search)) {
+    /* Not every program that ignores the count can run twice: its input may have been a pipe. */
+    if (!shorter->took_count && longer->outcome == LAUNCH_FAILED && longer->count_is_blameless &&
+        !process_interrupt()) {
+        string_list_take(&measurement->notes,
+                         xasprintf("A second launch, to see if the program takes the count, "
+                                   "failed: %s.",
+                                   longer->reason));
+        restore_launches(measurement, &earlier);
+        measurement->limit = LIMIT_PROGRAM;
+    } else if (!is_measured(search)) {
         settle_failure(measurement, &earlier, count);
     } else if (!is_longer) { /* unless it was stopped, the count does not govern the program */
         measurement->limit = longer->stop ? limit_of_stop(longer->stop) : LIMIT_PROGRAM;
