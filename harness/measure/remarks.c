@@ -181,7 +181,7 @@ static void note_resident_rise(struct string_list *notes, const struct launch *l
     for (const struct metric *metric = rank->metrics; metric < rss->metric; metric++) {
         if (metric->unit != UNIT_BYTES)
             continue;
-        if (!verdict_passes(metric->judgement.verdict))
+        if (!verdict_passes(metric->judgement.verdict) || metric->refinement.suppressed_slope > 0)
             return;
         if (metric->judgement.verdict == VERDICT_BOUNDED)
             explained += 2 * metric->judgement.retained; /* with the allocator's overhead */
