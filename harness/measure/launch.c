@@ -12,8 +12,6 @@
 #include "support/files.h"
 #include "support/memory.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,14 +43,8 @@ char *launch_make_folder(const struct measure_options *options)
 /* Or else the program would run to its end unmeasured, and each rank would complain. */
 static int check_room(const char *folder)
 {
-    char *path = xasprintf("%s/room", folder);
-    const int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    const int error = fd < 0 ? errno : posix_fallocate(fd, 0, (off_t)record_size(BUILTIN_METRICS));
+    const int error = folder_try_room(folder, record_size(BUILTIN_METRICS));
 
-    if (fd >= 0)
-        close(fd);
-    unlink(path);
-    free(path);
     return error ? error_set("cannot write the record in %s: %s; --scratch names another folder",
                              folder, strerror(error))
                  : 0;
