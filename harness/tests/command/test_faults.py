@@ -77,6 +77,26 @@ class Runaways(FaultTest):
             self.assertLess(run.metric("heap")["peak"], 1.1e9)
             self.assertIn("heap took off after about 9,9", run.stdout)
 
+    def test_a_suppressed_one_is_not_called_fragmentation(self):
+        (self.folder / "known.supp").write_text("leak:lose_block\n")
+        options = ("--iterations", 5000, "--suppress", "known.supp")
+        run = self.measure(*options, "--", MISBEHAVE, "crash", 0, 2000, status=0)
+        self.assertGreater(run.metric("rss")["retained"], 5e6)
+        self.assertNotIn("fragmentation", run.stdout)
+
+    def test_a_late_one_of_threads(self):
+        limits = ("--iterations", 16384, "--max-growth", "20MB")
+        run = self.measure(*limits, "--", MISBEHAVE, "run_away_in_threads", 10000, 0, status=1)
+        self.assertEqual(run.metric("threads")["verdict"], "growing")
+        self.assertRegex(run.stdout, "threads took off after about (9,[89]|10,0)")
+
+    def test_a_late_one_of_descriptors(self):
+        limited = self.script("limited", f'ulimit -n 1000; exec {MISBEHAVE} "$@"')
+        late = ("run_out_of_descriptors", 14000, 0)
+        run = self.measure("--iterations", 16384, "--", limited, *late, status=4)
+        self.assert_cause(run, "all but run out of descriptors")
+        self.assert_close(run.metric("fds")["slope"], 1)
+
     def test_the_clock_does_not_take_it_for_the_tear_down(self):
         clock = ("--tick-every", "2ms", "--max-growth", "100MB")
         run = self.measure(*clock, "--", MISBEHAVE, "run_away_later", 1, 0, status=None)
@@ -135,6 +155,21 @@ class Counts(FaultTest):
             self.assertEqual(lengths(run), [count] * launches)
             self.assertEqual(run.result["search"]["ended_by"], "program")
 
+    def test_one_that_cannot_run_twice_is_judged_on_its_one_launch(self):
+        once = self.script("once", f"mkdir done && exec {program('marks')} ignores_count 40")
+        run = self.measure(*AMPLE, "--ignore", "heap", "--", once, status=0)
+        self.assertEqual(run.result["iterations"], 40)
+        self.assertIn("A second launch, to see if the program takes the count, failed", run.stdout)
+
+    def test_one_that_fails_at_a_higher_count_does_not_pass(self):
+        in_loop = f"[ -d done ] && exec {MISBEHAVE} crash 1"
+        for refusal, words in (("[ $1 = 16 ] || exit 3", ["{n}"]), (in_loop, [])):
+            first = f"{refusal}; mkdir -p done; exec {program('marks')} off_by 10"
+            self.measure(
+                *AMPLE, "--ignore", "heap", "--", self.script("fussy", first), *words, status=4
+            )
+            (self.folder / "done").rmdir()
+
 
 class Ranks(FaultTest):
     def launch(self, first, last, *options, status):
@@ -176,6 +211,14 @@ class Ranks(FaultTest):
             (("--launcher", "/usr/bin/env PMI_RANK=0 PMI_SIZE=2000000"), 4, "at most 1,048,576"),
         ):
             self.assertRegex(self.measure(*words, *IDLE, status=status).stderr, cause)
+
+    def test_a_host_file_lifts_that_limit(self):
+        self.environment["PATH"] = str(self.folder)
+        self.script("mpiexec", 'echo "asked for $2"')
+        for variable in ("HYDRA_HOST_FILE", "OMPI_MCA_orte_default_hostfile", "PE_HOSTFILE"):
+            self.environment[variable] = "hosts"
+            self.assertIn("asked for 1000000", self.measure("-n", 1000000, *IDLE, status=4).stdout)
+            del self.environment[variable]
 
 
 class OfMemslope(FaultTest):
