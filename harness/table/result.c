@@ -64,10 +64,10 @@ static void convert(json_t *object, const char *key, double factor, double offse
     json_t *member = json_object_get(object, key), *number;
     size_t index;
 
-    if (json_is_number(member))
-        json_object_set_new(object, key, scaled(member, factor, offset));
     json_array_foreach (member, index, number)
         json_array_set_new(member, index, scaled(number, factor, offset));
+    if (json_is_number(member)) /* last, since this frees it */
+        json_object_set_new(object, key, scaled(member, factor, offset));
 }
 
 static const char *advice_for(enum doubt doubt)

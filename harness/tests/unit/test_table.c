@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { ROWS = 40 };
 
@@ -448,6 +449,28 @@ START_TEST(a_damaged_file_gives_a_result_or_an_error)
 }
 END_TEST
 
+static void *allocate_pages(size_t size)
+{
+    return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
+static void forbid_page(void *block)
+{
+    mprotect(block, 1, PROT_NONE);
+}
+
+/* AddressSanitizer does not see what Jansson reads. */
+START_TEST(no_freed_value_is_read)
+{
+    char *text = expand("step,rss\n", "{A},{B}\n", "");
+
+    json_set_alloc_funcs(allocate_pages, forbid_page);
+    expect_growth(fit(text), "rss", 1, "iteration");
+    json_set_alloc_funcs(malloc, free);
+    free(text);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, each_form_gives_its_slope, 0, COUNT_OF(FORMS));
@@ -461,4 +484,5 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, a_whole_last_row_needs_no_line_end);
     tcase_add_loop_test(tests, each_limit_is_exact, 0, COUNT_OF(LIMITS));
     tcase_add_test(tests, a_damaged_file_gives_a_result_or_an_error);
+    tcase_add_test(tests, no_freed_value_is_read);
 }
