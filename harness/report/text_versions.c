@@ -52,12 +52,13 @@ static char *change_across(const json_t *before, const json_t *after, const char
 {
     bool grew = json_number_at(before, "slope") > 0, grows = json_number_at(after, "slope") > 0;
     const json_t *growing = grows ? after : before;
+    const char *metric = *json_text_at(growing, "metric") ? json_text_at(growing, "metric") : "it";
 
     if (grew && grows)
-        return xasprintf("%s goes from %s to %s per %s", json_text_at(after, "metric"),
-                         slope_of(before).text, slope_of(after).text, step);
-    return xasprintf("%s %s %s per %s", json_text_at(growing, "metric"), grows ? "grows" : "grew",
-                     slope_of(growing).text, step);
+        return xasprintf("%s goes from %s to %s per %s", metric, slope_of(before).text,
+                         slope_of(after).text, step);
+    return xasprintf("%s %s %s per %s", metric, grows ? "grows" : "grew", slope_of(growing).text,
+                     step);
 }
 
 static void print_boundary(const struct terminal *terminal, const json_t *scan, const json_t *index,

@@ -183,7 +183,7 @@ class ReportTest(CommandTest):
         half, whole = (float(bar["width"][:-1]) for bar in page.with_class("rect", "bar bad"))
         self.assert_close(whole, 2 * half)
         for text in (page.text, self.read("r.md")):
-            for words in ("introduced in 1.1", "broken", "leak.c:"):
+            for words in ("introduced in 1.1", "it grows 50 per", "broken", "leak.c:"):
                 self.assertIn(words, text)
         self.assertIn("in0,1.2,growing,,,100\n", self.read("r.csv"))
         table = [line for line in self.read("r.md").split("\n\n") if "| 1.2 |" in line][0]
