@@ -24,10 +24,11 @@ def take_terminal():
 
 def processes_with(setting):
     found = []
-    for environment in Path("/proc").glob("[0-9]*/environ"):
+    # glob() would itself raise if any process on the machine ended under it.
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         try:
-            if setting.encode() in environment.read_bytes().split(b"\0"):
-                found.append(int(environment.parent.name))
+            if setting.encode() in Path(f"/proc/{pid}/environ").read_bytes().split(b"\0"):
+                found.append(int(pid))
         except OSError:
             pass
     return found
