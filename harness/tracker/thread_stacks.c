@@ -7,6 +7,7 @@
 
 #include "tracker/heap.h"
 #include "tracker/kernel.h"
+#include "tracker/marks.h"
 #include "tracker/own_memory.h"
 #include "tracker/refusals.h"
 
@@ -58,6 +59,7 @@ static void sweep(void)
         *link = stack->next;
         exited_count--;
         ledger_remove(&ledger, stack->bytes);
+        marks_note_mapping(-stack->bytes);
         push(&spare, stack);
     }
     sweep_at = 2 * exited_count + SWEEP_SLACK;
@@ -178,6 +180,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     }
     stack->bytes = supplies_stack(attributes) ? 0 : stack_bytes(*thread);
     ledger_add(&ledger, stack->bytes);
+    marks_note_mapping(stack->bytes);
     STORE(stack->registered, 1);
     syscall(SYS_futex, &stack->registered, FUTEX_WAKE_PRIVATE, 1);
     return 0;

@@ -46,6 +46,11 @@ class OtherWays(Case):
         )
         self.assertIn(run.metric("mapped")["retained"] // MIB, range(200, 300))
 
+    def test_a_late_runaway_of_threads_is_stopped_near_its_cap(self):
+        command = (program("tracker/elusive"), "late_threads")
+        run = self.measure("--iterations", 10**6, "--max-growth", "10MiB", "--", *command, status=1)
+        self.assertIn(run.metric("threads")["retained"], range(2, 200))
+
     def test_threads_that_end_and_are_never_joined(self):
         """No metric has their stacks, but glibc keeps a table on the heap for each."""
         self.assertEqual(self.elusive("unjoined_thread").verdicts()["heap"], "growing")

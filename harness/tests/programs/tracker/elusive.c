@@ -96,6 +96,32 @@ static void late_mappings(long iteration, long amount)
         mappings(iteration, amount);
 }
 
+static pthread_barrier_t stack_used;
+
+static void *use_stack_and_stay(void *unused)
+{
+    volatile char used[128 << 10];
+
+    for (size_t i = 0; i < sizeof used; i += 1024)
+        used[i] = 1;
+    pthread_barrier_wait(&stack_used);
+    pause();
+    return unused;
+}
+
+static void late_threads(long iteration, long amount)
+{
+    pthread_t thread;
+
+    (void)amount;
+    if (iteration == 1)
+        pthread_barrier_init(&stack_used, NULL, 2);
+    if (iteration > 400000) {
+        REQUIRE(pthread_create(&thread, NULL, use_stack_and_stay, NULL) == 0);
+        pthread_barrier_wait(&stack_used);
+    }
+}
+
 /* A cache that fills, beside requests that no process could be granted. */
 static void absurd_requests(long iteration, long amount)
 {
@@ -141,6 +167,7 @@ int main(int argc, char **argv)
         {"one_block", one_block},
         {"mappings", mappings},
         {"late_mappings", late_mappings},
+        {"late_threads", late_threads},
         {"absurd_requests", absurd_requests},
         {"largest_workspace", largest_workspace},
         {"blocks_until_refused", blocks_until_refused},
