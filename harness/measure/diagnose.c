@@ -311,13 +311,12 @@ static void check_measured_processes(const struct evidence *evidence)
 static void check_shortage(const struct evidence *evidence, const struct rank *rank)
 {
     static const struct {
-        const char *what;
         enum builtin_metric first, last; /* growth in these needs no further explanation */
     } shortages[] = {
-        [SHORTAGE_DESCRIPTORS] = {"descriptors (ulimit -n)", METRIC_FDS, METRIC_FDS},
-        [SHORTAGE_THREADS] = {"threads", METRIC_THREADS, METRIC_THREADS},
-        [SHORTAGE_MAPPINGS] = {"mappings (vm.max_map_count)", METRIC_MAPPED, METRIC_SHARED},
-        [SHORTAGE_ADDRESS_SPACE] = {"memory (ulimit -v or -d)", METRIC_HEAP, METRIC_THREADS},
+        [SHORTAGE_DESCRIPTORS] = {METRIC_FDS, METRIC_FDS},
+        [SHORTAGE_THREADS] = {METRIC_THREADS, METRIC_THREADS},
+        [SHORTAGE_MAPPINGS] = {METRIC_MAPPED, METRIC_SHARED},
+        [SHORTAGE_ADDRESS_SPACE] = {METRIC_HEAP, METRIC_THREADS},
     };
 
     if (rank->shortage == SHORTAGE_NONE)
@@ -328,7 +327,7 @@ static void check_shortage(const struct evidence *evidence, const struct rank *r
     FAIL(evidence,
          "%s had run out of %s %s, which hides further growth; raise the limit, or lower "
          "--iterations",
-         subject(evidence, rank->number).text, shortages[rank->shortage].what,
+         subject(evidence, rank->number).text, shortage_name(rank->shortage),
          after(rank->iterations).text);
 }
 

@@ -4,6 +4,17 @@
 
 #include <sys/statvfs.h>
 
+const char *shortage_name(enum shortage shortage)
+{
+    static const char *const names[SHORTAGE_KINDS] = {
+        [SHORTAGE_DESCRIPTORS] = "descriptors (ulimit -n)",
+        [SHORTAGE_THREADS] = "threads",
+        [SHORTAGE_MAPPINGS] = "mappings (vm.max_map_count)",
+        [SHORTAGE_ADDRESS_SPACE] = "memory (ulimit -v or -d)",
+    };
+    return names[shortage];
+}
+
 static bool is_full(const char *folder)
 {
     enum { LEAST_ROOM = 256 << 10 };
@@ -42,6 +53,9 @@ char *exhaustion_guess(const struct launch *launch)
         bytes += rise_at_end(launch, metric, &start);
     if (bytes > 0 && bytes > nearly * (double)limits->address_space_left)
         return xstrdup("it had all but run out of memory (ulimit -v)");
+    for (size_t i = 0; i < launch->rank_count; i++)
+        if (launch->ranks[i].shortage != SHORTAGE_NONE)
+            return xasprintf("it had run out of %s", shortage_name(launch->ranks[i].shortage));
     if (is_full("."))
         return xstrdup("the disk that holds the current folder is full");
     return is_full(launch->folder) ? xasprintf("the disk that holds %s is full", launch->folder)

@@ -4,6 +4,9 @@
 
 #include "measure/launch.h"
 
+/* "descriptors (ulimit -n)" */
+const char *shortage_name(enum shortage shortage);
+
 /* A clause that names what was all but used up, for the caller to free; or NULL. */
 char *exhaustion_guess(const struct launch *launch);
 

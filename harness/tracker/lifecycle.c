@@ -61,7 +61,7 @@ static void before_exit_handlers(void *unused)
 static void after_destructors(int status, void *unused)
 {
     before_exit_handlers(unused); /* for an exit() from another thread than the main one */
-    marks_after_destructors();
+    marks_after_destructors((status & 0xff) != 0);
     record_finish(RECORD_EXITED, status & 0xff);
 }
 

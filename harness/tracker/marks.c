@@ -326,9 +326,11 @@ void marks_finish(void)
     }
 }
 
-void marks_after_destructors(void)
+void marks_after_destructors(bool failed)
 {
     if (record && record->pid == getpid() && enter_mark()) {
+        if (failed)
+            pressure_note_failure();
         stack_writer_exit();
         leave_mark();
     }

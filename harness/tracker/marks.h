@@ -21,7 +21,7 @@ void marks_note_mapping(int64_t change);
 void marks_finish(void);
 
 /* What is still allocated now is never released. */
-void marks_after_destructors(void);
+void marks_after_destructors(bool failed);
 
 /* A forked child starts with no loop, and gets a record of its own if it makes a mark. */
 void marks_after_fork(void);

@@ -6,6 +6,8 @@
 #include "tracker/refusals.h"
 #include "tracker/settings.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 
@@ -110,4 +112,16 @@ void pressure_note(int64_t iteration, const struct survey *survey)
         pressure->last_mappings = survey->mappings;
     note_refusals(iteration);
     pressure->shortage = find_shortage(iteration, survey);
+}
+
+void pressure_note_failure(void)
+{
+    const int spare = kernel_open("/", O_PATH);
+
+    if (spare >= 0)
+        kernel_close(spare);
+    else if (errno == EMFILE || errno == ENFILE)
+        record->pressure.shortage = SHORTAGE_DESCRIPTORS;
+    if (refusals_take_thread())
+        record->pressure.shortage = SHORTAGE_THREADS;
 }

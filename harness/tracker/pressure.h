@@ -7,4 +7,7 @@
 /* At a tick, under the marks' lock, once the meters are sampled. */
 void pressure_note(int64_t iteration, const struct survey *survey);
 
+/* As the process exits with an error: it may have run out since the last survey. */
+void pressure_note_failure(void);
+
 #endif

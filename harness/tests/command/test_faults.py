@@ -97,6 +97,12 @@ class Runaways(FaultTest):
         self.assert_cause(run, "all but run out of descriptors")
         self.assert_close(run.metric("fds")["slope"], 1)
 
+    def test_one_of_descriptors_that_is_over_between_two_surveys(self):
+        limited = self.script("limited", f'ulimit -n 64; exec {MISBEHAVE} "$@"')
+        late = ("run_out_of_descriptors", 900_000, 0)
+        run = self.measure("--iterations", 1_000_000, "--", limited, *late, status=4)
+        self.assert_cause(run, "run out of descriptors")
+
     def test_the_clock_does_not_take_it_for_the_tear_down(self):
         clock = ("--tick-every", "2ms", "--max-growth", "100MB")
         run = self.measure(*clock, "--", MISBEHAVE, "run_away_later", 1, 0, status=None)
