@@ -129,14 +129,26 @@ static int start(char **command, const sigset_t *program_mask, pid_t *pid)
     return read(report[0], &error, sizeof error) == sizeof error ? error : 0;
 }
 
+/* A signal to the whole group can kill the program before this process gets to its own copy. */
+static bool died_of_our_signal(int status, int just_taken)
+{
+    sigset_t pending;
+
+    sigpending(&pending);
+    return WIFSIGNALED(status) &&
+           (WTERMSIG(status) == just_taken || sigismember(&pending, WTERMSIG(status)) == 1);
+}
+
 static void wait_and_forward(const sigset_t *signals, struct exit_note *note)
 {
     for (;;) {
         siginfo_t signal;
         int number = sigwaitinfo(signals, &signal);
 
-        if (waitpid(note->pid, &note->status, WNOHANG) == note->pid)
+        if (waitpid(note->pid, &note->status, WNOHANG) == note->pid) {
+            note->signalled |= died_of_our_signal(note->status, number);
             return;
+        }
         if (number < 0 || number == SIGCHLD)
             continue;
         note->signalled = true;

@@ -133,9 +133,13 @@ static const struct exit_note *early_leaver(const struct evidence *evidence)
 static void fail_by_exit(const struct evidence *evidence, const struct exit_note *note)
 {
     char *how = process_describe_status(note->status);
+    /* A launcher may end the rank that aborts along with the others, which leaves no culprit. */
+    const char *hint = note->signalled && evidence->launch->world_size > 1
+                           ? "; it was told to end, as after MPI_Abort or at a job's time limit"
+                           : "";
 
-    FAIL(evidence, "%s %s %s", subject(evidence, note->rank).text, how,
-         after(evidence->ticks[note->rank]).text);
+    FAIL(evidence, "%s %s %s%s", subject(evidence, note->rank).text, how,
+         after(evidence->ticks[note->rank]).text, hint);
     free(how);
 }
 

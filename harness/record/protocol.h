@@ -49,7 +49,7 @@ struct exit_note {
     int32_t pid;
     int32_t state;
     int32_t status;    /* EXIT_ENDED: from waitpid(); EXIT_NOT_STARTED: errno */
-    int32_t signalled; /* the supervisor passed on a signal, so the cause lies elsewhere */
+    int32_t signalled; /* the supervisor got a signal as well, so the cause lies elsewhere */
     int64_t ended_at;  /* CLOCK_REALTIME in nanoseconds: the first failure causes the others */
 };
 

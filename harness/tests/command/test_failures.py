@@ -115,6 +115,30 @@ class Launchers(CommandTest):
         run = self.measure("--launcher", self.launcher(0, 1), "--", rank, status=4)
         self.assertIn("rank 1 was killed by SIGSEGV", run.stderr)
 
+    def end_rank_0_unseen(self, rank_1, fatal="TERM"):
+        """Its supervisor gets SIGTERM too, but wakes only afterwards, as on a busy machine."""
+        script = f"""
+            [ $PMI_RANK = 1 ] && exec {rank_1}
+            kill -STOP $PPID
+            kill -TERM $PPID
+            (until grep -q ') Z' /proc/$$/stat; do sleep 0.01; done; kill -CONT $PPID) &
+            kill -{fatal} $$"""
+        words = ("--iterations", 100, "--launcher", self.launcher(1, 0))
+        return self.measure(*words, "--", self.script("rank", script), status=4).result
+
+    def test_a_rank_that_the_launcher_ended_is_not_blamed(self):
+        result = self.end_rank_0_unseen(f"{program('misbehave')} quit_0 5")
+        self.assertRegex(result["reason"], "^rank 1 exited with status 0 .* MPI_Abort")
+
+    def test_a_rank_that_died_of_another_signal_is_blamed(self):
+        rank_1 = f"{program('misbehave')} quit_0 5"
+        result = self.end_rank_0_unseen(rank_1, fatal="KILL")
+        self.assertRegex(result["reason"], "^rank 0 was killed by SIGKILL[^;]*$")
+
+    def test_a_signal_from_outside_is_said_when_no_rank_failed_by_itself(self):
+        result = self.end_rank_0_unseen(f"{program('steady')} idle")
+        self.assertRegex(result["reason"], "^rank 0 was killed by SIGTERM.*told to end.*MPI_Abort")
+
     def test_a_cut_off_record_is_named(self):
         cut = '[ $PMI_RANK = 0 ] || truncate -s 1000 "$MEMSLOPE_FOLDER"/1.*.record'
         rank = self.script("rank", f"{program('steady')} idle\n{cut}")
