@@ -3,9 +3,9 @@
 #include "baseline/environment.h"
 #include "baseline/options.h"
 #include "baseline/schema.h"
-#include "measure/library.h"
-#include "measure/ticks.h"
-#include "measure/watches.h"
+#include "measure/provenance/library.h"
+#include "measure/launch/ticks.h"
+#include "measure/launch/watches.h"
 #include "support/json.h"
 #include "support/memory.h"
 

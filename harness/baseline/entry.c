@@ -2,7 +2,7 @@
 
 #include "baseline/environment.h"
 #include "baseline/options.h"
-#include "measure/ticks.h"
+#include "measure/launch/ticks.h"
 #include "support/error.h"
 #include "support/json.h"
 

@@ -5,7 +5,7 @@
 #ifndef MEMSLOPE_BASELINE_ENVIRONMENT_H
 #define MEMSLOPE_BASELINE_ENVIRONMENT_H
 
-#include "measure/launch.h"
+#include "measure/launch/launch.h"
 
 #include <jansson.h>
 

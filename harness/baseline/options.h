@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_BASELINE_OPTIONS_H
 #define MEMSLOPE_BASELINE_OPTIONS_H
 
-#include "measure/options.h"
+#include "model/options.h"
 
 #include <jansson.h>
 

@@ -5,7 +5,7 @@
 #include "bundle/script.h"
 #include "bundle/scrub.h"
 #include "bundle/sources.h"
-#include "launch/compile_file.h"
+#include "compile/source_file.h"
 #include "report/chart/charts.h"
 #include "report/page/pages.h"
 #include "report/query.h"

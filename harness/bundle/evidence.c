@@ -1,6 +1,6 @@
 #include "bundle/evidence.h"
 
-#include "analysis/site_tables.h"
+#include "analysis/sites/wrappers.h"
 #include "report/page/platform.h"
 #include "report/query.h"
 #include "report/sentence.h"

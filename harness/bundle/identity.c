@@ -1,7 +1,7 @@
 #include "bundle/identity.h"
 
-#include "measure/library_settings.h"
-#include "measure/provenance.h"
+#include "measure/provenance/settings.h"
+#include "measure/provenance/provenance.h"
 #include "support/buffer.h"
 #include "support/files.h"
 #include "support/json.h"

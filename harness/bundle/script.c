@@ -1,6 +1,6 @@
 #include "bundle/script.h"
 
-#include "launch/compile_file.h"
+#include "compile/source_file.h"
 #include "report/escape.h"
 #include "report/query.h"
 #include "support/buffer.h"

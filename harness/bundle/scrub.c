@@ -1,6 +1,6 @@
 #include "bundle/scrub.h"
 
-#include "measure/library_settings.h"
+#include "measure/provenance/settings.h"
 #include "support/buffer.h"
 #include "support/json.h"
 #include "support/memory.h"

@@ -2,7 +2,7 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "report/reader.h"
+#include "model/result_files.h"
 #include "report/terminal.h"
 #include "support/memory.h"
 #include "support/units.h"

@@ -1,6 +1,6 @@
 #include "cli/case_flags.h"
 
-#include "launch/compile.h"
+#include "compile/compile.h"
 
 #include <stddef.h>
 

@@ -3,7 +3,7 @@
 #define MEMSLOPE_MEASURE_FLAGS_H
 
 #include "cli/arguments.h"
-#include "measure/options.h"
+#include "model/options.h"
 
 extern const struct option_spec length_flags[], launch_flags[], verdict_flags[], stack_flags[];
 extern const struct option_spec tick_flags[];

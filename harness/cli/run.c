@@ -1,4 +1,4 @@
-#include "baseline/trial.h"
+#include "run/run.h"
 #include "cli/case_flags.h"
 #include "cli/commands.h"
 #include "cli/measure_flags.h"

@@ -1,7 +1,7 @@
 #include "cli/run_source.h"
 
 #include "launch/process.h"
-#include "measure/result.h"
+#include "measure/result/result.h"
 #include "support/files.h"
 #include "support/memory.h"
 #include "versions/conda.h"

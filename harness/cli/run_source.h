@@ -3,7 +3,7 @@
 #define MEMSLOPE_RUN_SOURCE_H
 
 #include "cli/arguments.h"
-#include "versions/case.h"
+#include "run/case.h"
 
 struct source_request {
     const char *file; /* the operand to compile, or NULL */

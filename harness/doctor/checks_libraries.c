@@ -2,7 +2,7 @@
 #include "doctor/checks.h"
 #include "doctor/sample.h"
 #include "launch/process.h"
-#include "measure/probes.h"
+#include "measure/launch/probes.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "versions/conda.h"

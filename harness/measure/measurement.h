@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_MEASUREMENT_H
 #define MEMSLOPE_MEASUREMENT_H
 
-#include "measure/launch.h"
+#include "measure/launch/launch.h"
 
 /* Why the loop was not made longer. */
 enum length_limit {

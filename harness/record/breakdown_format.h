@@ -24,7 +24,7 @@ struct group_entry {
 
 static inline bool metric_has_breakdown(size_t series)
 {
-    return series == METRIC_MAPPED || series == METRIC_SHARED || series == METRIC_FDS;
+    return series < BUILTIN_METRICS && metric_specs[series].by_name;
 }
 
 #endif

@@ -5,6 +5,8 @@
 #ifndef MEMSLOPE_RECORD_H
 #define MEMSLOPE_RECORD_H
 
+#include "model/libraries.h"
+#include "model/metrics.h"
 #include "record/sketch.h"
 
 #include <stdbool.h>
@@ -22,20 +24,8 @@ enum {
     RECORD_MAX_PROBES = 8,
 };
 
-/* Every record starts with these series, in this order. Gauges follow. */
-enum builtin_metric {
-    METRIC_HEAP,
-    METRIC_MAPPED, /* from here on they come from the kernel, at some ticks only */
-    METRIC_SHARED,
-    METRIC_FDS,
-    METRIC_THREADS,
-    METRIC_RSS,
-    BUILTIN_METRICS,
-};
-
+/* Every record starts with the built-in metrics. Gauges follow. */
 enum { RECORD_MAX_SERIES = BUILTIN_METRICS + RECORD_MAX_GAUGES };
-
-enum unit { UNIT_COUNT, UNIT_BYTES };
 
 enum record_state {
     RECORD_RUNNING,
@@ -65,7 +55,7 @@ struct record_phase {
 };
 
 struct record_library {
-    char family[16]; /* "hdf5", "netcdf", "mpi" or "cuda" */
+    char family[16]; /* its name in the table of libraries */
     char path[RECORD_TEXT_SIZE];
     char banner[RECORD_TEXT_SIZE]; /* what the library says of its version */
     char build_id[48];             /* hexadecimal, or empty */
@@ -76,12 +66,6 @@ enum probe_state {
     PROBE_WATCHING,
     PROBE_OFF, /* it cannot see all that it counts, so its series are void */
 };
-
-/* Names that both a probe and the command know. */
-#define PROBE_MESSAGES    "mpi-messages" /* and its one series, which is evidence and no metric */
-#define PROBE_QUEUES      "mpi-queues"
-#define METRIC_UNEXPECTED "mpi.unexpected_messages"
-#define METRIC_POSTED     "mpi.posted_receives"
 
 struct record_probe {
     char name[16];
@@ -153,17 +137,6 @@ static inline bool record_series_is_void(const struct record *record, size_t ind
 {
     const uint32_t probe = record->series[index].probe;
     return probe > 0 && probe <= RECORD_MAX_PROBES && record->probes[probe - 1].state == PROBE_OFF;
-}
-
-static inline const char *builtin_metric_name(enum builtin_metric metric)
-{
-    static const char *const names[] = {"heap", "mapped", "shared", "fds", "threads", "rss"};
-    return names[metric];
-}
-
-static inline enum unit builtin_metric_unit(enum builtin_metric metric)
-{
-    return metric == METRIC_FDS || metric == METRIC_THREADS ? UNIT_COUNT : UNIT_BYTES;
 }
 
 #endif

@@ -182,6 +182,16 @@ static bool is_unit_word(const char *word, const char *singular)
            (!word[length] || strcasecmp(word + length, "s") == 0);
 }
 
+double round_measured(double number)
+{
+    char digits[32];
+
+    if (!(fabs(number) < 1e7))
+        return nearbyint(number);
+    snprintf(digits, sizeof digits, "%.7g", number);
+    return strtod(digits, NULL);
+}
+
 double size_suffix_scale(const char *suffix)
 {
     static const char prefixes[] = "kmgtp";

@@ -14,6 +14,9 @@ struct formatted format_number(double number);    /* "0.0012", "2", "8.5", "16,3
 struct formatted format_duration(double seconds); /* "85 us", "1.5 s", "12 min" */
 struct formatted format_limit(uint64_t bytes);    /* "16 MiB" where that is exact, else "256 MB" */
 
+/* To the 7 digits that results keep of what is measured. Whole numbers stay as they are. */
+double round_measured(double number);
+
 /* Bytes in a size suffix, in any case: K, KiB and Ki are 1,024, kB is 1,000. 0 if it is none. */
 double size_suffix_scale(const char *suffix);
 

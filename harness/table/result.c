@@ -1,7 +1,7 @@
 #include "table/result.h"
 
-#include "analysis/teardown.h"
-#include "measure/metric_json.h"
+#include "analysis/series/teardown.h"
+#include "analysis/series/judged.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "support/units.h"

@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_TABLE_RESULT_H
 #define MEMSLOPE_TABLE_RESULT_H
 
-#include "analysis/verdict.h"
+#include "analysis/series/verdict.h"
 #include "table/table.h"
 
 #include <jansson.h>

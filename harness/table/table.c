@@ -1,6 +1,6 @@
 #include "table/table.h"
 
-#include "analysis/verdict.h"
+#include "analysis/series/verdict.h"
 #include "support/memory.h"
 #include "table/columns.h"
 #include "table/moment.h"

@@ -1,6 +1,6 @@
 #include "versions/conda.h"
 
-#include "launch/log.h"
+#include "compile/log.h"
 #include "launch/process.h"
 #include "support/files.h"
 #include "support/json.h"

@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_CONDA_H
 #define MEMSLOPE_CONDA_H
 
-#include "versions/case.h"
+#include "run/case.h"
 
 struct conda {
     char *package;

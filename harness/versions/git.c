@@ -1,6 +1,6 @@
 #include "versions/git.h"
 
-#include "launch/log.h"
+#include "compile/log.h"
 #include "launch/process.h"
 #include "launch/words.h"
 #include "support/files.h"

@@ -1,6 +1,6 @@
 #include "versions/git_build.h"
 
-#include "launch/log.h"
+#include "compile/log.h"
 #include "launch/process.h"
 #include "launch/scratch.h"
 #include "launch/words.h"

@@ -1,4 +1,4 @@
-#include "measure/metric_json.h"
+#include "analysis/series/judged.h"
 #include "report/query.h"
 #include "report/sentence.h"
 #include "support/json.h"

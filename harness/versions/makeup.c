@@ -1,6 +1,6 @@
 #include "versions/makeup.h"
 
-#include "launch/compile_prefix.h"
+#include "compile/prefix.h"
 #include "launch/process.h"
 #include "support/files.h"
 #include "support/json.h"

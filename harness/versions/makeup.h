@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_MAKEUP_H
 #define MEMSLOPE_MAKEUP_H
 
-#include "launch/compile.h"
+#include "compile/compile.h"
 
 /* `package` is the library whose versions are compared, or NULL for the prefix's outermost. */
 json_t *makeup_describe(const char *prefix, const char *package,

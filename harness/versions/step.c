@@ -1,9 +1,9 @@
 #include "versions/step.h"
 
-#include "launch/compile_prefix.h"
+#include "compile/prefix.h"
 #include "launch/process.h"
 #include "report/query.h"
-#include "report/reader.h"
+#include "model/result_files.h"
 #include "report/sentence.h"
 #include "support/json.h"
 #include "support/map.h"

@@ -2,7 +2,7 @@
  * The verdict, for ci/bench/accuracy. Each request on standard input is a run of int64_t: the
  * quantum, the number of samples, the level before the loop, every iteration, then every value.
  */
-#include "analysis/verdict.h"
+#include "analysis/series/verdict.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -31,7 +31,7 @@ int main(void)
         struct verdict_options options = VERDICT_EXACT_BYTES;
         options.quantum = request.quantum;
         struct judgement result = verdict_judge(&sketch, &options);
-        printf("%s %.17g %.17g %.17g\n", verdict_name(result.verdict), result.slope,
+        printf("%s %.17g %.17g %.17g\n", verdict_words[result.verdict], result.slope,
                result.slope_low, result.slope_high);
         fflush(stdout);
     }

@@ -7,8 +7,8 @@
  */
 #include "report.h"
 
-#include "measure/diagnose.h"
-#include "measure/result.h"
+#include "measure/failure/diagnose.h"
+#include "measure/result/result.h"
 #include "record/breakdown_format.h"
 #include "record/protocol.h"
 #include "support/files.h"

@@ -3,7 +3,7 @@
 #include "fuzz.h"
 #include "report/data/data.h"
 #include "report/page/pages.h"
-#include "report/reader.h"
+#include "model/result_files.h"
 #include "report/text_report.h"
 #include "support/buffer.h"
 #include "support/error.h"

@@ -17,7 +17,7 @@ static void judge(const char *path, const struct table_options *options,
 
         FUZZ_REQUIRE(table.count > 0);
         FUZZ_REQUIRE(json_object_size(json_object_get(result, "metrics")) == table.count);
-        FUZZ_REQUIRE(json_text_is(result, "verdict", verdict_name(worst)));
+        FUZZ_REQUIRE(json_text_is(result, "verdict", verdict_words[worst]));
         for (size_t i = 0; verdict_passes(worst) && i < table.count; i++)
             FUZZ_REQUIRE(table.series[i].rows >= VERDICT_MIN_ITERATIONS);
         fuzz_report(result);

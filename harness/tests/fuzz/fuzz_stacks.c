@@ -1,7 +1,7 @@
 /* A stack record, from the file to its sites. */
 #include "fuzz.h"
 
-#include "analysis/site.h"
+#include "analysis/sites/site.h"
 #include "support/memory.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* usage: stacks_dump FILE. Prints a stack record as JSON, for the tests. */
-#include "analysis/site_series.h"
+#include "analysis/sites/stack_set.h"
 #include "support/error.h"
 
 #include <jansson.h>

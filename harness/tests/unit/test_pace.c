@@ -1,4 +1,4 @@
-#include "analysis/pace.h"
+#include "analysis/series/pace.h"
 #include "unit.h"
 
 #include <math.h>

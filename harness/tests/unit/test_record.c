@@ -1,4 +1,4 @@
-#include "measure/rank.h"
+#include "measure/launch/rank.h"
 #include "record/reader.h"
 #include "support/memory.h"
 #include "unit.h"

@@ -1,6 +1,6 @@
 #include "report/data/data.h"
 #include "report/page/pages.h"
-#include "report/reader.h"
+#include "model/result_files.h"
 #include "report/result_shape.h"
 #include "report/text_report.h"
 #include "support/buffer.h"

@@ -1,4 +1,4 @@
-#include "analysis/site.h"
+#include "analysis/sites/site.h"
 #include "traces.h"
 #include "unit.h"
 

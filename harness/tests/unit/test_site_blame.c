@@ -1,4 +1,4 @@
-#include "analysis/site_blame.h"
+#include "analysis/sites/caller.h"
 #include "traces.h"
 #include "unit.h"
 

@@ -1,4 +1,4 @@
-#include "analysis/site_series.h"
+#include "analysis/sites/stack_set.h"
 #include "record/stack_reader.h"
 #include "support/error.h"
 #include "support/memory.h"

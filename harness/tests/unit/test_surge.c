@@ -1,4 +1,4 @@
-#include "analysis/surge.h"
+#include "analysis/series/surge.h"
 #include "unit.h"
 
 #include <stdlib.h>

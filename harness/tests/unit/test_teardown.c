@@ -1,4 +1,4 @@
-#include "analysis/teardown.h"
+#include "analysis/series/teardown.h"
 #include "unit.h"
 
 enum { RATE = 1000 };

@@ -1,5 +1,5 @@
 #include "launch/words.h"
-#include "measure/library.h"
+#include "measure/provenance/library.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "support/version.h"

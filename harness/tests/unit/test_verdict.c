@@ -1,4 +1,4 @@
-#include "analysis/verdict.h"
+#include "analysis/series/verdict.h"
 #include "support/memory.h"
 #include "unit.h"
 
@@ -87,7 +87,7 @@ static struct judgement judge(struct model model, int64_t n)
 
 static void expect_slope(struct judgement result, double slope, double tolerance)
 {
-    ck_assert_str_eq(verdict_name(result.verdict), "growing");
+    ck_assert_str_eq(verdict_words[result.verdict], "growing");
     ck_assert_double_le(fabs(result.slope - slope), tolerance * slope);
     ck_assert_double_le(result.slope_low, slope);
     ck_assert_double_ge(result.slope_high, slope);
@@ -95,7 +95,7 @@ static void expect_slope(struct judgement result, double slope, double tolerance
 
 static void expect_doubt(struct judgement result, enum doubt doubt)
 {
-    ck_assert_str_eq(verdict_name(result.verdict), "inconclusive");
+    ck_assert_str_eq(verdict_words[result.verdict], "inconclusive");
     ck_assert_str_eq(doubt_describe(result.doubt), doubt_describe(doubt));
 }
 
@@ -308,7 +308,7 @@ START_TEST(a_reading_that_is_sometimes_one_too_high_is_flat)
 {
     for (int trial = 0; trial < 200; trial++) {
         struct judgement result = judge_sparse((struct model){.noise = 2}, 512 << _i, HANDLES);
-        ck_assert_str_eq(verdict_name(result.verdict), "flat");
+        ck_assert_str_eq(verdict_words[result.verdict], "flat");
     }
 }
 END_TEST

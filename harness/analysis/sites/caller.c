@@ -1,0 +1,190 @@
+#include "analysis/sites/caller.h"
+
+#include "analysis/sites/wrappers.h"
+#include "support/memory.h"
+#include "support/text.h"
+
+#include <string.h>
+
+static bool is_standard_cxx(const char *symbol)
+{
+    /* std::, its abbreviations for allocator and string, and __gnu_cxx:: */
+    static const char *const prefixes[] = {"St", "NSt", "NKSt", "NSa", "NSs", "N9__gnu_cxx"};
+
+    for (size_t i = 0; text_starts_with(symbol, "_Z") && i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(symbol + 2, prefixes[i]))
+            return true;
+    return false;
+}
+
+bool frame_is_plumbing(const struct frame *frame)
+{
+    if (!frame->module || frame->module->is_runtime)
+        return true;
+    if (frame->symbols[0] &&
+        (is_standard_cxx(frame->symbols[0]) || strcmp(frame->symbols[0], "_start") == 0))
+        return true;
+
+    const char *header = frame->file ? strstr(frame->file, "/include/") : NULL;
+    return header && (strstr(header, "/c++/") || strstr(header, "/bits/"));
+}
+
+static bool is_wrapper(const struct trace *trace, size_t index)
+{
+    const struct frame *frame = trace->frames[index];
+
+    if (is_allocator_wrapper(frame->function))
+        return true;
+    return !frame->module->is_program && index + 1 < trace->count &&
+           trace->frames[index + 1]->module == frame->module &&
+           looks_like_allocator_wrapper(frame->function);
+}
+
+/* In a stripped library, a wrapper's own helpers are the nameless frames within it. */
+static size_t skip_allocators(const struct trace *trace)
+{
+    size_t first = 0;
+
+    for (size_t i = 0; i < trace->count; i++) {
+        const struct frame *frame = trace->frames[i];
+        if (frame->module != trace->frames[first]->module)
+            break;
+        if (frame_is_plumbing(frame) || is_wrapper(trace, i))
+            first = i + 1;
+        else if (frame->function)
+            break;
+    }
+    return first < trace->count ? first : 0;
+}
+
+/* The state of a walk from the outermost frame inwards. */
+struct walk {
+    struct blame blame;
+    size_t caller;                            /* an index; the trace's length if there is none */
+    size_t entries[LONGEST_CHAIN];            /* likewise, for each link */
+    struct library_kind kinds[LONGEST_CHAIN]; /* of the module that names each link */
+    bool in_archive;
+};
+
+static void set_link(struct walk *walk, size_t link, const char *library, struct library_kind kind)
+{
+    walk->blame.chain[link].library = library;
+    walk->kinds[link] = kind;
+}
+
+/* A chain that is too long loses its middle: the ends matter most. */
+static void add_link(struct walk *walk, size_t index, const char *library, struct library_kind kind)
+{
+    size_t *length = &walk->blame.chain_length;
+
+    *length += *length < LONGEST_CHAIN;
+    set_link(walk, *length - 1, library, kind);
+    walk->entries[*length - 1] = index;
+}
+
+static bool same_file(const struct frame *a, const struct frame *b)
+{
+    return a->file && b->file && strcmp(a->file, b->file) == 0;
+}
+
+static void enter_program(struct walk *walk, const struct trace *trace, size_t index)
+{
+    const struct frame *frame = trace->frames[index];
+    const bool callers_own =
+        walk->caller < trace->count && same_file(frame, trace->frames[walk->caller]);
+    const char *archive = callers_own ? NULL : archive_by_function(frame->function);
+
+    if (walk->in_archive && !callers_own) {
+        walk->blame.chain_length = 1;
+        return;
+    }
+    walk->blame.chain_length = 0;
+    walk->in_archive = archive;
+    if (archive)
+        add_link(walk, index, archive, *library_by_module(archive));
+    else
+        walk->caller = index;
+}
+
+static void enter_library(struct walk *walk, const struct module *module, size_t index)
+{
+    const struct library_kind kind = *library_by_module(module->name);
+    const size_t length = walk->blame.chain_length;
+
+    /* More of the same library, or a call back into one that is further out. */
+    for (size_t link = 0; link < length; link++) {
+        if (walk->blame.chain[link].library != module->name &&
+            (kind.family <= FAMILY_BINDING || walk->kinds[link].family != kind.family))
+            continue;
+        if (kind.is_main && !walk->kinds[link].is_main)
+            set_link(walk, link, module->name, kind);
+        walk->blame.chain_length = link + 1;
+        return;
+    }
+    if (length == 0 || walk->kinds[length - 1].family != FAMILY_MPI || kind.family != FAMILY_NONE)
+        add_link(walk, index, module->name, kind);
+}
+
+/* A script's H5Dread is the call to name, and not the interpreter's way to it. */
+static void count_bindings_as_caller(struct walk *walk)
+{
+    struct blame *blame = &walk->blame;
+    size_t dropped = 0;
+
+    for (size_t link = 0; link + 1 < blame->chain_length; link++)
+        if (walk->kinds[link].family == FAMILY_BINDING)
+            dropped = link + 1;
+    if (dropped == 0)
+        return;
+    walk->caller = walk->entries[dropped] + 1;
+    blame->chain_length -= dropped;
+    memmove(blame->chain, blame->chain + dropped, blame->chain_length * sizeof *blame->chain);
+}
+
+/* A function that jumped into the library may have no line, while the call that led to it has. */
+static void prefer_caller_with_line(struct walk *walk, const struct trace *trace)
+{
+    if (walk->blame.chain_length == 0 || walk->caller + 1 >= trace->count)
+        return;
+
+    const struct frame *caller = trace->frames[walk->caller];
+    if (caller->kind == FRAME_TAIL_CALLED && !caller->file && trace->frames[walk->caller + 1]->file)
+        walk->caller++;
+}
+
+struct blame blame_trace(const struct trace *trace)
+{
+    struct walk walk = {.blame.first = skip_allocators(trace), .caller = trace->count};
+    struct blame *blame = &walk.blame;
+    const struct module *previous = NULL;
+
+    if (trace->count == 0)
+        return *blame;
+    for (size_t i = trace->count; i-- > blame->first;) {
+        const struct frame *frame = trace->frames[i];
+        if (frame_is_plumbing(frame))
+            continue;
+        if (frame->module->is_program)
+            enter_program(&walk, trace, i);
+        else if (frame->module != previous)
+            enter_library(&walk, frame->module, i);
+        previous = frame->module;
+    }
+    for (size_t link = 0; link < blame->chain_length; link++)
+        blame->chain[link].entry = trace->frames[walk.entries[link]];
+    count_bindings_as_caller(&walk);
+    prefer_caller_with_line(&walk, trace);
+
+    const struct module *innermost = trace->frames[blame->first]->module;
+    blame->caller = walk.caller < trace->count ? trace->frames[walk.caller] : NULL;
+    if (blame->chain_length > 0) {
+        blame->library = blame->chain[blame->chain_length - 1].library;
+        blame->entry = blame->chain[0].entry;
+    } else if (blame->caller) {
+        blame->library = blame->caller->module->name;
+        blame->entry = walk.caller > 0 ? trace->frames[walk.caller - 1] : trace->allocator;
+    } else if (innermost) {
+        blame->library = innermost->name;
+    }
+    return *blame;
+}

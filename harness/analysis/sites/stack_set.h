@@ -1,0 +1,62 @@
+/* The series of stacks, summed and judged. See docs/sites.md. */
+#ifndef MEMSLOPE_ANALYSIS_SITES_STACK_SET_H
+#define MEMSLOPE_ANALYSIS_SITES_STACK_SET_H
+
+#include "analysis/series/verdict.h"
+#include "record/stack_reader.h"
+
+/* Some of one metric's stacks. Starts with a record and nothing else; the owner frees `stacks`. */
+struct stack_set {
+    const struct stack_record *record;
+    const struct stack **stacks;
+    size_t count;
+};
+
+void stack_set_add(struct stack_set *set, const struct stack *stack);
+struct stack_set stack_set_of_metric(const struct stack_record *record, const char *metric);
+
+/* The sum at each of the record's checkpoints, for the caller to free, and at the loop's start. */
+int64_t *stack_set_levels(const struct stack_set *set, int64_t *before);
+void stack_set_sketch(const struct stack_set *set, struct sketch *sum);
+
+/* Takes the set out of a total that its record's stacks may not add up to. */
+void stack_set_subtract(const struct stack_set *set, struct sketch *total);
+
+/* How a level moved over the late part of a run. */
+struct movement {
+    double net;     /* the last level less the first */
+    double slope;   /* the same, per iteration */
+    double setback; /* the largest move against that direction */
+    double squares; /* the sum of the squared changes */
+    size_t changes;
+};
+
+/* The late part leaves out this fraction of the run, where one-time costs fall. */
+#define WARM_UP 0.25
+
+struct movement stack_movement(const struct stack_record *record, const struct stack *stack,
+                               double from);
+struct movement stack_set_movement(const struct stack_set *set, double from);
+
+/* Whether it moved, and mostly one way. */
+bool movement_is_steady(struct movement movement);
+
+/* Whether a slope's interval is within this fraction of it. */
+bool growth_is_precise(const struct judgement *judgement, double fraction);
+
+/* Whether the stacks could add anything to this judgement of their total. */
+bool sharpening_may_help(const struct sketch *total, const struct verdict_options *options,
+                         const struct judgement *judgement);
+
+/*
+ * Looks for a leak that the noise of other stacks hides. `total` is the set's series, and
+ * `judgement` its verdict, which becomes that of the leak alone if this returns true.
+ */
+bool stack_set_sharpen(const struct stack_set *set, const struct sketch *total,
+                       const struct verdict_options *options, struct judgement *judgement);
+
+/* The set's sum, judged and sharpened. */
+struct judgement stack_set_judge(const struct stack_set *set,
+                                 const struct verdict_options *options);
+
+#endif

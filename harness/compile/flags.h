@@ -1,0 +1,18 @@
+/* The flags that a case needs, from the headers that it includes. */
+#ifndef MEMSLOPE_COMPILE_FLAGS_H
+#define MEMSLOPE_COMPILE_FLAGS_H
+
+#include "compile/compile.h"
+
+struct flags {
+    struct string_list compile, link;
+    bool header_from_prefix;
+};
+
+/* `prefix` may be NULL. Call flags_free() whether or not this succeeds. */
+int flags_find(struct flags *flags, const struct case_file *source,
+               const struct compile_options *options, const char *prefix);
+
+void flags_free(struct flags *flags);
+
+#endif

@@ -1,0 +1,207 @@
+#include "measure/launch/attribution.h"
+
+#include "support/map.h"
+#include "support/memory.h"
+#include "symbols/symbols.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct match {
+    const struct suppression *entry;
+};
+
+struct attribution {
+    char *paths; /* of the suppression files, a line each */
+    struct suppressions suppressions;
+    struct symbols *symbols;
+    struct map matches; /* by stack: ranks mostly have the same ones */
+};
+
+int attribution_prepare(struct attribution **attribution, const struct measure_options *options)
+{
+    if (options->no_stacks && options->suppress.count > 0)
+        return error_set("suppressions are matched against stacks, so %s cannot be used with "
+                         "--no-stacks",
+                         options->suppress.items[0]);
+
+    char *paths = string_list_join(&options->suppress, "\n");
+    if (*attribution && strcmp((*attribution)->paths, paths) == 0) {
+        free(paths);
+        return 0;
+    }
+
+    struct attribution *fresh = xcalloc(1, sizeof *fresh);
+    fresh->paths = paths;
+    fresh->symbols = symbols_new(options->debuginfod);
+    for (size_t i = 0; i < options->suppress.count; i++) {
+        if (suppressions_load(&fresh->suppressions, options->suppress.items[i]) != 0) {
+            attribution_free(fresh);
+            return -1;
+        }
+    }
+    attribution_free(*attribution);
+    *attribution = fresh;
+    return 0;
+}
+
+void attribution_free(struct attribution *attribution)
+{
+    if (!attribution)
+        return;
+    map_free(&attribution->matches, free);
+    symbols_free(attribution->symbols);
+    suppressions_free(&attribution->suppressions);
+    free(attribution->paths);
+    free(attribution);
+}
+
+int attribution_read(struct attribution *attribution, const struct rank *rank,
+                     struct stack_record *stacks)
+{
+    char *path = xasprintf("%s%s", rank->record_path, STACK_RECORD_SUFFIX);
+    int status = stack_record_read(path, stacks);
+
+    if (status == 0 && rank->stacks_end < rank->iterations)
+        stack_record_cut(stacks, rank->stacks_end);
+    if (status == 0 && rank->gaps & GAP_STACK_RECORD)
+        stacks->cut_short = true;
+    if (status == 0)
+        symbols_select(attribution->symbols, stacks);
+    free(path);
+    return status;
+}
+
+const struct suppressions *attribution_suppressions(const struct attribution *attribution)
+{
+    return &attribution->suppressions;
+}
+
+static const struct suppression *suppression_of(struct attribution *attribution,
+                                                const struct stack *stack)
+{
+    /* A stack that stays level adds nothing to a verdict, and is not worth its symbols. */
+    if (attribution->suppressions.count == 0 || stack->change_count == 0)
+        return NULL;
+
+    const bool on_heap = strcmp(stack->metric, "heap") == 0;
+    const uint64_t key = map_mix(symbols_stack_key(attribution->symbols, stack), on_heap);
+    struct match *match = map_get(&attribution->matches, key);
+    if (!match) {
+        struct trace trace = symbols_trace(attribution->symbols, stack, TRACE_ALL);
+        match = xmalloc(sizeof *match);
+        match->entry = suppressions_match(&attribution->suppressions, &trace, on_heap);
+        map_put(&attribution->matches, key, match);
+        free(trace.frames);
+    }
+    return match->entry;
+}
+
+struct stack_set attribution_stacks(struct attribution *attribution,
+                                    const struct stack_record *stacks, const char *metric,
+                                    const struct suppression *entry)
+{
+    struct stack_set set = stack_set_of_metric(stacks, metric);
+    size_t kept = 0;
+
+    for (size_t i = 0; i < set.count; i++)
+        if (suppression_of(attribution, set.stacks[i]) == entry)
+            set.stacks[kept++] = set.stacks[i];
+    set.count = kept;
+    return set;
+}
+
+static double growth_of(const struct stack_set *set, struct verdict_options how)
+{
+    how.capacity = 0;
+    const struct judgement judgement = stack_set_judge(set, &how);
+    return judgement.verdict == VERDICT_GROWING ? judgement.slope : 0;
+}
+
+/* The rest can rise in a total that is level, by taking over what suppressed stacks give up. */
+static bool pass_stands(const struct judgement *total, const struct judgement *rest)
+{
+    if (!verdict_passes(total->verdict) || verdict_passes(rest->verdict))
+        return false;
+    return rest->verdict == VERDICT_INCONCLUSIVE || total->floor < rest->slope;
+}
+
+static void refine_metric(struct attribution *attribution, const struct stack_record *stacks,
+                          struct metric *metric, struct sketch *series,
+                          const struct verdict_options *how)
+{
+    struct stack_set judged = {.record = stacks}, suppressed = {.record = stacks};
+
+    for (size_t i = 0; i < stacks->stack_count; i++) {
+        const struct stack *stack = &stacks->stacks[i];
+        if (strcmp(stack->metric, metric->name) == 0)
+            stack_set_add(suppression_of(attribution, stack) ? &suppressed : &judged, stack);
+    }
+
+    if (suppressed.count > 0) {
+        struct sketch rest = *series;
+        if (metric_is_surveyed(metric))
+            stack_set_subtract(&suppressed, &rest);
+        else
+            stack_set_sketch(&judged, &rest);
+        const struct judgement judgement = verdict_judge(&rest, how);
+
+        metric->refinement.suppressed = true;
+        metric->refinement.suppressed_slope = growth_of(&suppressed, *how);
+        if (!pass_stands(&metric->judgement, &judgement)) {
+            metric->judgement = judgement;
+            *series = rest;
+        }
+    }
+    /* Some mappings are made or removed unseen, so only the kernel can say that they grow. */
+    if (judged.count > 0 && !metric_is_surveyed(metric))
+        metric->refinement.sharpened = stack_set_sharpen(&judged, series, how, &metric->judgement);
+    free(judged.stacks);
+    free(suppressed.stacks);
+}
+
+void attribution_refine(struct attribution *attribution, struct rank *rank, struct record *record,
+                        const struct measure_options *options)
+{
+    struct stack_record stacks;
+    bool read = false;
+
+    for (size_t i = 0; !options->no_stacks && i < rank->metric_count; i++) {
+        struct metric *metric = &rank->metrics[i];
+        struct sketch *series = &record->series[metric->series].sketch;
+        const struct verdict_options how =
+            metric_verdict_options(metric->series, metric->unit, options->capacity);
+
+        /* Most ranks need no second look, and their stacks stay unread. */
+        if (metric->series == METRIC_RSS ||
+            (attribution->suppressions.count == 0 &&
+             (metric_is_surveyed(metric) ||
+              !sharpening_may_help(series, &how, &metric->judgement))))
+            continue;
+        if (!read && attribution_read(attribution, rank, &stacks) != 0)
+            return;
+        read = true;
+        /* A record that ends early would hide whatever came after. */
+        if (!stacks.cut_short)
+            refine_metric(attribution, &stacks, metric, series, &how);
+    }
+    if (read)
+        stack_record_free(&stacks);
+}
+
+static struct trace trace_lines(void *symbols, const struct stack *stack)
+{
+    return symbols_trace(symbols, stack, TRACE_LINES);
+}
+
+/* Most stacks that hold memory were made before the loop, and only their library is told. */
+static struct trace trace_cheaply(void *symbols, const struct stack *stack)
+{
+    return symbols_trace(symbols, stack,
+                         stack->last > stack->before ? TRACE_FUNCTIONS : TRACE_MODULES);
+}
+
+struct tracer attribution_tracer(struct attribution *attribution, bool with_lines)
+{
+    return (struct tracer){with_lines ? trace_lines : trace_cheaply, attribution->symbols};
+}

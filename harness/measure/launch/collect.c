@@ -1,0 +1,146 @@
+#include "measure/launch/collect.h"
+
+#include "measure/launch/ticks.h"
+#include "record/protocol.h"
+#include "record/reader.h"
+#include "support/files.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static void note_libraries(struct launch *launch, const struct record *record)
+{
+    for (size_t i = 0; i < record->library_count; i++) {
+        bool known = false;
+        for (size_t j = 0; j < launch->library_count; j++)
+            known |= strcmp(launch->libraries[j].path, record->libraries[i].path) == 0;
+        if (!known)
+            *ARRAY_PUSH(launch->libraries, launch->library_count) =
+                library_identify(&record->libraries[i]);
+    }
+}
+
+static int64_t lower(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void note_pressure(struct record_pressure *tightest, const struct record_pressure *rank)
+{
+    if (rank->written > tightest->written)
+        tightest->written = rank->written;
+    if (rank->last_mappings > tightest->last_mappings) {
+        tightest->first_mappings = rank->first_mappings;
+        tightest->last_mappings = rank->last_mappings;
+    }
+    tightest->descriptor_limit = lower(tightest->descriptor_limit, rank->descriptor_limit);
+    tightest->thread_limit = lower(tightest->thread_limit, rank->thread_limit);
+    tightest->address_space_left = lower(tightest->address_space_left, rank->address_space_left);
+}
+
+static void note_worst(struct launch *launch, const struct metric *metric,
+                       const struct sketch *series)
+{
+    struct worst_metric *worst = launch_metric(launch, metric->name);
+
+    if (!worst)
+        worst = ARRAY_PUSH(launch->metrics, launch->metric_count);
+    worst->growing_ranks += metric->judgement.verdict == VERDICT_GROWING;
+    if (!worst->metric || metric_is_worse(metric, worst->metric)) {
+        worst->metric = metric;
+        worst->rank_index = launch->rank_count - 1;
+        worst->series = *series;
+    }
+}
+
+static void add_rank(struct launch *launch, struct record *record, const char *path,
+                     const struct measure_options *options)
+{
+    struct rank *rank = ARRAY_PUSH(launch->ranks, launch->rank_count);
+    const int64_t stacks_end = ticks_cut_teardown(record, options);
+
+    rank_judge(rank, record, path, options);
+    rank->stacks_end = stacks_end;
+    rank->left_loop = record->exited_at_once && record->began &&
+                      record->iterations < launch->planned - 1 &&
+                      record->iterations != record->own_count;
+    attribution_refine(launch->attribution, rank, record, options);
+    rank_judge_surges(rank, record, launch->max_growth, options->capacity);
+    for (size_t i = 0; i < rank->metric_count; i++)
+        note_worst(launch, &rank->metrics[i], &record->series[rank->metrics[i].series].sketch);
+
+    if (launch->rank_count == 1)
+        launch->pressure = record->pressure;
+    note_pressure(&launch->pressure, &record->pressure);
+    if (record->clock.last.value >= launch->clock.last.value)
+        launch->clock = record->clock;
+    if (record->iterations > launch->iterations)
+        launch->iterations = record->iterations;
+    if (rank_was_stopped(rank) && (!launch->stop || rank->iterations < launch->stopped_at)) {
+        launch->stop = rank->state;
+        launch->stopped_at = rank->iterations;
+    }
+}
+
+static void collect_record(struct launch *launch, const char *path,
+                           const struct measure_options *options, struct collection *collection)
+{
+    struct record *record = record_read(path);
+
+    if (!record) {
+        if (!collection->unreadable) /* the file's name starts with the rank */
+            collection->unreadable =
+                xasprintf("rank %ld: %s", strtol(basename(path), NULL, 10), error_message());
+        return;
+    }
+    collection->marked = true;
+    collection->began |= record->began || record->asked_count;
+    collection->ran_own_count |= record->began && record->iterations == record->own_count;
+    if (record->world_size > collection->world_size)
+        collection->world_size = record->world_size;
+    if (record->state == RECORD_SKIPPED && !collection->skip_reason)
+        collection->skip_reason = xstrdup(record->skip_reason);
+    if (*record->fault && !collection->fault)
+        collection->fault = xstrndup(record->fault, sizeof record->fault);
+    note_libraries(launch, record);
+    if (record->iterations > 0)
+        add_rank(launch, record, path, options);
+    else if (record->began && (record->state == RECORD_RUNNING || record->exit_status != 0) &&
+             !collection->failed_early)
+        collection->failed_early = text_printable(record->program);
+    free(record);
+}
+
+struct collection collect_records(struct launch *launch, const struct measure_options *options,
+                                  const struct launcher *launcher)
+{
+    struct collection collection = {0};
+    struct string_list paths = {0};
+
+    if (folder_list(launch->folder, FILE_RECORD_SUFFIX, &paths) != 0)
+        collection.unreadable = xstrdup(error_message());
+    launch->bystander_count = ticks_drop_bystanders(&paths, options);
+    for (size_t i = 0; i < paths.count; i++)
+        collect_record(launch, paths.items[i], options, &collection);
+    string_list_free(&paths);
+
+    /* A serial run inside someone's job inherits that job's rank, which is not ours to report. */
+    if (launcher->words.count == 0 && protocol_world_size() + protocol_rank() > 0) {
+        collection.world_size = 0;
+        for (size_t i = 0; i < launch->rank_count; i++)
+            if (launch->ranks[i].number == protocol_rank())
+                launch->ranks[i].number = 0;
+    }
+    if (launch->library_count > 1)
+        qsort(launch->libraries, launch->library_count, sizeof *launch->libraries, library_compare);
+    return collection;
+}
+
+void collection_free(struct collection *collection)
+{
+    free(collection->skip_reason);
+    free(collection->fault);
+    free(collection->unreadable);
+    free(collection->failed_early);
+}

@@ -1,0 +1,86 @@
+/* One start of the program, on all its ranks, at one iteration count. */
+#ifndef MEMSLOPE_MEASURE_LAUNCH_LAUNCH_H
+#define MEMSLOPE_MEASURE_LAUNCH_LAUNCH_H
+
+#include "launch/launcher.h"
+#include "measure/launch/attribution.h"
+#include "measure/provenance/library.h"
+#include "measure/launch/rank.h"
+
+enum launch_outcome { LAUNCH_MEASURED, LAUNCH_SKIPPED, LAUNCH_FAILED };
+
+struct launch_plan {
+    int64_t iterations;
+    int64_t expected_ticks; /* 0 if not known */
+    int64_t shorter_ticks;  /* of the launch that this one is to outdo, or 0 */
+
+    /* The tracker stops the loop at any of these; 0 for never. */
+    int64_t max_growth, max_writes;
+    double max_loop_seconds;
+    bool limits_need_count; /* ...but not a loop that chose its own count */
+};
+
+/* A metric on its worst rank. Only that rank's series is kept. */
+struct worst_metric {
+    const struct metric *metric;
+    size_t rank_index;
+    struct sketch series;
+    size_t growing_ranks;
+};
+
+struct launch {
+    enum launch_outcome outcome;
+    char *reason; /* if skipped or failed */
+    char *folder;
+    struct attribution *attribution; /* its measurement's */
+
+    int64_t planned, expected_ticks, shorter_ticks, max_growth; /* of its plan */
+    int64_t iterations;                                         /* the most that a rank completed */
+    int64_t skipped_ticks;                                      /* before those */
+    bool by_calls;     /* so an iteration of the program's may be any number of ticks */
+    bool never_called; /* all went well, but --tick-on had nothing to count */
+    bool was_told_count;
+    bool took_count;         /* the program's length follows its count, so it can be told more */
+    bool may_take_count;     /* only a longer launch can tell */
+    bool count_is_blameless; /* it never ticked, but nothing failed once it knew the count */
+    enum record_state stop;  /* RECORD_STOPPED_*, if the tracker stopped the loop; else 0 */
+    int64_t stopped_at;      /* the earliest iteration at which it did */
+    double seconds;
+    struct sketch clock;             /* of the slowest rank */
+    struct record_pressure pressure; /* the tightest over the ranks */
+
+    /* The processes that ticked, by rank. A failed launch has what was measured until then. */
+    struct rank *ranks;
+    size_t rank_count;
+    size_t bystander_count; /* processes that ticked too seldom to be among them */
+    int world_size;
+    struct worst_metric *metrics;
+    size_t metric_count;
+    struct library *libraries;
+    size_t library_count;
+};
+
+/* Never NULL: whatever goes wrong is the launch's outcome. */
+struct launch *launch_run(const struct measure_options *options, const struct launcher *launcher,
+                          const struct launch_plan *plan, struct attribution *attribution);
+
+/* A new scratch folder that every rank can reach, or NULL. The caller removes and frees it. */
+char *launch_make_folder(const struct measure_options *options);
+
+/* The count that repeats this launch. */
+int64_t launch_count_to_repeat(const struct launch *launch);
+
+/* Also removes its folder. */
+void launch_free(struct launch *launch);
+
+/* The worst over gated metrics and ranks. */
+enum verdict launch_verdict(const struct launch *launch);
+
+/* NULL if the launch has no such metric. */
+struct worst_metric *launch_metric(const struct launch *launch, const char *name);
+
+/* The first outcome other than LAUNCH_MEASURED stands. */
+void launch_conclude(struct launch *launch, enum launch_outcome outcome, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+#endif

@@ -1,0 +1,92 @@
+/* One process's record, judged. It is small, so that thousands fit in memory. */
+#ifndef MEMSLOPE_MEASURE_LAUNCH_RANK_H
+#define MEMSLOPE_MEASURE_LAUNCH_RANK_H
+
+#include "analysis/series/verdict.h"
+#include "model/options.h"
+#include "measure/launch/probes.h"
+#include "record/record.h"
+
+/* How the stacks changed a metric's judgement. */
+struct refinement {
+    bool sharpened;          /* it is that of the stacks that leak, without the others' noise */
+    bool suppressed;         /* it leaves some stacks out */
+    double suppressed_slope; /* theirs, if they grow */
+};
+
+struct metric {
+    char *name;
+    enum unit unit;
+    bool gated;
+    size_t series; /* its index in the record */
+    struct judgement judgement;
+    struct refinement refinement;
+    int64_t surge_onset;    /* if not 0, the judgement is of what followed this iteration */
+    int64_t *phase_changes; /* one for each of the rank's phases */
+};
+
+struct phase {
+    char *name;
+    int64_t visits;
+    bool in_loop;
+    bool estimated; /* for the metrics that come from the kernel */
+};
+
+struct rank {
+    int number, pid;
+    char *host, *program;
+    char *record_path; /* exists as long as the launch does */
+    enum record_state state;
+    int exit_status;
+    bool left_loop; /* by _exit(), short of the count that it took */
+    enum shortage shortage;
+    unsigned gaps; /* a set of enum gap */
+    int64_t iterations;
+    int64_t stacks_end; /* later checkpoints are of its tear-down */
+    bool is_descendant; /* of the process that memslope started */
+
+    struct metric *metrics;
+    size_t metric_count;
+    struct phase *phases;
+    size_t phase_count;
+    struct rank_probes probes;
+};
+
+void rank_judge(struct rank *rank, const struct record *record, const char *record_path,
+                const struct measure_options *options);
+
+/* Once the stacks have had their say: of a process that was cut short, looks for what ended it. */
+void rank_judge_surges(struct rank *rank, const struct record *record, int64_t max_growth,
+                       int64_t capacity);
+
+void rank_free(struct rank *rank);
+
+/* NULL if the rank has no such metric. */
+const struct metric *rank_metric(const struct rank *rank, const char *name);
+
+/* The worst over its gated metrics. */
+enum verdict rank_verdict(const struct rank *rank);
+
+static inline bool rank_was_stopped(const struct rank *rank)
+{
+    return rank->state >= RECORD_STOPPED_BY_GROWTH;
+}
+
+/* A gauge called "heap" must not be taken for the heap. The caller frees the name. */
+char *gauge_metric_name(const char *name);
+
+/* Such a metric appears only where its library does. */
+bool metric_name_is_from_probe(const char *name);
+
+/* How the series at this index of a record is to be judged. */
+struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity);
+
+/* By verdict, then slope, then what is retained. */
+bool metric_is_worse(const struct metric *metric, const struct metric *than);
+
+static inline bool metric_is_surveyed(const struct metric *metric)
+{
+    return metric->series >= METRIC_MAPPED && metric->series < BUILTIN_METRICS;
+}
+
+#endif

@@ -1,0 +1,103 @@
+#include "measure/launch/stall.h"
+
+#include "measure/failure/exits.h"
+#include "record/record.h"
+#include "support/files.h"
+#include "support/memory.h"
+#include "support/units.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const double LEAST_PATIENCE = 1;  /* seconds */
+static const double PATIENCE_FACTOR = 4; /* after each warning, so that a slow loop gets few */
+
+struct progress {
+    int64_t ticks, fewest; /* of all processes together, and of the one furthest behind */
+    int last_rank;
+    size_t processes;
+};
+
+static struct progress read_progress(const char *folder)
+{
+    const size_t header_size = offsetof(struct record, clock);
+    struct record *header = xmalloc(sizeof *header);
+    struct string_list paths = {0};
+    struct progress progress = {0};
+
+    folder_list(folder, FILE_RECORD_SUFFIX, &paths);
+    for (size_t i = 0; i < paths.count; i++) {
+        const int fd = open(paths.items[i], O_RDONLY | O_CLOEXEC);
+        if (fd < 0)
+            continue;
+        if (read(fd, header, header_size) == (ssize_t)header_size) {
+            progress.ticks += header->iterations;
+            if (header->state == RECORD_RUNNING &&
+                (progress.processes++ == 0 || header->iterations < progress.fewest)) {
+                progress.fewest = header->iterations;
+                progress.last_rank = header->rank;
+            }
+        }
+        close(fd);
+    }
+    string_list_free(&paths);
+    free(header);
+    return progress;
+}
+
+static bool has_lost_a_rank(const char *folder)
+{
+    struct exits exits = exits_read(folder, true);
+    const bool lost = exits_first_failure(&exits) != NULL;
+
+    free(exits.notes);
+    return lost;
+}
+
+static void warn(const struct stall *stall, const struct progress *progress, double quiet)
+{
+    const struct measure_options *options = stall->options;
+    const struct formatted fewest = format_number((double)progress->fewest);
+    char *where = progress->processes == 0        ? xstrdup("")
+                  : options_use_launcher(options) ? xasprintf(", with rank %d at iteration %s",
+                                                              progress->last_rank, fewest.text)
+                                                  : xasprintf(", at iteration %s", fewest.text);
+    char *warning = xasprintf("no tick seen for %s%s; still waiting (Ctrl-C reports what was "
+                              "measured, and --timeout sets a limit)",
+                              format_duration(round(quiet)).text, where);
+
+    options->warn(warning);
+    free(warning);
+    free(where);
+}
+
+struct stall stall_start(const struct measure_options *options, const char *folder)
+{
+    return (struct stall){
+        .options = options,
+        .folder = folder,
+        .patience = fmax(LEAST_PATIENCE, fmin(options_budget(options), DEFAULT_BUDGET_SECONDS)),
+    };
+}
+
+bool stall_look(void *context, double seconds)
+{
+    struct stall *stall = context;
+    const struct progress progress = read_progress(stall->folder);
+
+    if (progress.ticks != stall->ticks) {
+        stall->ticks = progress.ticks;
+        stall->since = seconds;
+    }
+    if (seconds - stall->since < stall->patience)
+        return true;
+    if (has_lost_a_rank(stall->folder))
+        return false;
+    if (stall->options->warn && stall->options->timeout == 0) {
+        warn(stall, &progress, seconds - stall->since);
+        stall->patience *= PATIENCE_FACTOR;
+    }
+    return true;
+}

@@ -1,0 +1,209 @@
+#include "measure/launch/ticks.h"
+
+#include "analysis/series/teardown.h"
+#include "record/reader.h"
+#include "support/json.h"
+#include "support/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The share of a run that may be a pause after its tear-down. Few calls follow a loop. */
+static const double CLOCK_TEARDOWN = 0.5, CALL_TEARDOWN = 1.0 / 16;
+
+/* The clock also sees what a program allocates on its way out, as for its output. */
+enum { CLOSING_DIVISOR = 16 };
+
+static const double SHORTEST_PERIOD = 1e-4, LONGEST_WAIT = 1e9; /* seconds */
+
+static int check_function(const char *name)
+{
+#ifndef __x86_64__
+    return error_set("--tick-on %s needs x86-64; marks and --tick-every work here", name);
+#else
+    if (!*name || strlen(name) >= RECORD_TEXT_SIZE || strpbrk(name, " \t\n(),:@"))
+        return error_set("--tick-on takes one function's name as the linker spells it, such as "
+                         "H5Dwrite or a mangled C++ name, not '%.80s'",
+                         name);
+    return 0;
+#endif
+}
+
+static int check_clock(const struct measure_options *options)
+{
+    if (options->tick_every < SHORTEST_PERIOD)
+        return error_set("--tick-every must be at least 100us");
+    if (options->tick_every * ((double)options->skip_ticks + 1) > LONGEST_WAIT)
+        return error_set("--tick-every would never tick: its first tick is decades away");
+    if (options->mpi_queues)
+        return error_set("--mpi-queues cannot be used with --tick-every, whose thread may not call "
+                         "MPI; use --tick-on");
+    if (!options->iterations && options_pass_count(options))
+        return error_set("--tick-every cannot choose " COUNT_PLACEHOLDER
+                         "; give it with --iterations");
+    return 0;
+}
+
+int ticks_check_options(const struct measure_options *options)
+{
+    if (options->tick_on && options->tick_every > 0)
+        return error_set("--tick-on and --tick-every cannot both be used");
+    if (options->tick_on)
+        return check_function(options->tick_on);
+    if (options->tick_every > 0)
+        return check_clock(options);
+    return options->skip_ticks ? error_set("--skip-ticks needs --tick-on or --tick-every") : 0;
+}
+
+static bool rises_late(const struct sketch *series)
+{
+    return series->count > 0 && series->last.value > series->points[series->count / 2].value;
+}
+
+/* Each series on its own: files are closed at one time, and memory is freed at another. */
+int64_t ticks_cut_teardown(struct record *record, const struct measure_options *options)
+{
+    const bool by_clock = options->tick_every > 0;
+    const bool ended_well = record->state == RECORD_EXITED && record->exit_status == 0;
+    int64_t stacks_end = record->iterations;
+
+    for (size_t i = 0; options_lack_marks(options) && i < record->series_count; i++) {
+        struct sketch *series = &record->series[i].sketch;
+        int64_t end = teardown_start(series, by_clock ? CLOCK_TEARDOWN : CALL_TEARDOWN);
+        const bool falls = end < series->last.iteration;
+
+        if (by_clock && (ended_well || falls) && end > VERDICT_MIN_ITERATIONS)
+            end -= end / CLOSING_DIVISOR;
+        teardown_cut(series, end);
+        if ((falls || by_clock) && end < stacks_end &&
+            (i == METRIC_HEAP || (i != METRIC_RSS && rises_late(series))))
+            stacks_end = end;
+    }
+    return stacks_end;
+}
+
+/* The names start with the rank, and are sorted. */
+static bool same_rank(const char *path, const char *other)
+{
+    return strtol(basename(path), NULL, 10) == strtol(basename(other), NULL, 10);
+}
+
+/* Adds the paths of one rank's processes that count. A rank's only process always does. */
+static void keep_busy(char **paths, size_t count, struct string_list *kept)
+{
+    int64_t *ticks = xcalloc(count, sizeof *ticks), most = 0;
+
+    for (size_t i = 0; count > 1 && i < count; i++) {
+        struct record *record = record_read(paths[i]);
+        /* What else a record has to say must be heard. */
+        ticks[i] = record && record->state != RECORD_SKIPPED ? record->iterations : -1;
+        most = ticks[i] > most ? ticks[i] : most;
+        free(record);
+    }
+    for (size_t i = 0; i < count; i++)
+        if (ticks[i] <= 0 || ticks[i] >= VERDICT_MIN_ITERATIONS || ticks[i] == most)
+            string_list_add(kept, paths[i]);
+    free(ticks);
+}
+
+size_t ticks_drop_bystanders(struct string_list *paths, const struct measure_options *options)
+{
+    struct string_list kept = {0};
+
+    if (!options_lack_marks(options))
+        return 0;
+    for (size_t first = 0, end = 0; first < paths->count; first = end) {
+        while (end < paths->count && same_rank(paths->items[first], paths->items[end]))
+            end++;
+        keep_busy(paths->items + first, end - first, &kept);
+    }
+
+    const size_t dropped = paths->count - kept.count;
+    string_list_free(paths);
+    *paths = kept;
+    return dropped;
+}
+
+static json_t *scaled(json_t *value, double factor)
+{
+    if (json_is_number(value))
+        return json_measured(json_number_value(value) * factor);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        json_array_set_new(value, i, scaled(json_array_get(value, i), factor));
+    return json_incref(value);
+}
+
+/* An object under such a key is a gauge that happens to have the name. */
+static bool is_rate(const char *key, const json_t *member)
+{
+    return !json_is_object(member) &&
+           (strstr(key, "slope") || strcmp(key, "interval") == 0 || strcmp(key, "floor") == 0);
+}
+
+static bool is_moment(const char *key, const json_t *member)
+{
+    return json_is_array(member) ? strcmp(key, "iterations") == 0
+                                 : json_is_number(member) && strcmp(key, "settled_at") == 0;
+}
+
+/* By key, wherever it is, so that a new table of slopes needs nothing here. */
+static void convert(json_t *value, double period)
+{
+    const char *key;
+    json_t *member;
+
+    for (size_t i = 0; i < json_array_size(value); i++)
+        convert(json_array_get(value, i), period);
+    json_object_foreach (value, key, member) {
+        if (is_rate(key, member))
+            json_object_set_new(value, key, scaled(member, 1 / period));
+        else if (is_moment(key, member))
+            json_object_set_new(value, key, scaled(member, period));
+        else
+            convert(member, period);
+    }
+}
+
+void ticks_to_seconds(json_t *result, const struct measure_options *options)
+{
+    if (options->tick_every > 0)
+        convert(result, options->tick_every);
+}
+
+static bool allocates_python_container(const json_t *site)
+{
+    size_t index;
+    json_t *frame;
+
+    json_array_foreach (json_object_get(site, "frames"), index, frame)
+        if (text_starts_with(json_text_at(frame, "function"), "_PyObject_GC_") ||
+            json_text_is(frame, "function", "PyType_GenericAlloc"))
+            return true;
+    return false;
+}
+
+/*
+ * The memory does grow, so the verdict stands. Only a collection could tell garbage from a leak,
+ * and one is not safe in the middle of an arbitrary call.
+ */
+void ticks_note_python_garbage(json_t *result, const struct measure_options *options)
+{
+    enum { SMALLEST_CONTAINER = 32 }; /* bytes; a loop that keeps one each time is not in doubt */
+    bool suspected = false;
+    size_t index;
+    json_t *site;
+
+    json_array_foreach (json_object_get(result, "sites"), index, site) {
+        if (!json_text_is(site, "metric", "heap") || !allocates_python_container(site))
+            continue;
+        if (options->tick_on && json_number_at(site, "slope") >= SMALLEST_CONTAINER)
+            return;
+        suspected = options->tick_on || options->tick_every > 0;
+    }
+    if (suspected)
+        json_array_append_new(
+            json_object_get(result, "notes"),
+            json_string("The Python objects that grow may be cyclic garbage, which can wait for "
+                        "millions of iterations to be collected. To tell, use the marks of "
+                        "memslope.py, which collect it."));
+}

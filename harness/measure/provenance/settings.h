@@ -1,0 +1,17 @@
+/* The only environment variables that a result stores. docs/bundles.md lists them. */
+#ifndef MEMSLOPE_MEASURE_PROVENANCE_SETTINGS_H
+#define MEMSLOPE_MEASURE_PROVENANCE_SETTINGS_H
+
+#include <jansson.h>
+#include <stdbool.h>
+
+/* Whether a variable or an option with this name would hold a secret. */
+bool setting_name_is_secret(const char *name);
+
+/* Whether the name is on the list, and neither it nor the value looks like a secret. */
+bool setting_is_public(const char *name, const char *value);
+
+/* Those of this process, by name. */
+json_t *settings_json(void);
+
+#endif

@@ -1,0 +1,109 @@
+/* What memslope knows of particular libraries: one entry each, in library_table.c. */
+#ifndef MEMSLOPE_MODEL_LIBRARIES_H
+#define MEMSLOPE_MODEL_LIBRARIES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Up to a NULL. An entry that has none leaves it NULL. Patterns are the shell's. */
+typedef const char *const *word_list;
+
+#define FOR_EACH_WORD(word, list) for (word_list(word) = (list); (word) && *(word); (word)++)
+
+/* How to ask a loaded library for its version. No way may initialise it. */
+enum banner_source {
+    BANNER_FILE_NAME,
+    BANNER_STRING,   /* the symbol is the text */
+    BANNER_CALL,     /* it is a function that returns the text */
+    BANNER_MPI_CALL, /* or one like MPI_Get_library_version() */
+};
+
+struct module_pattern {
+    const char *pattern;
+    bool
+        is_main; /* a call that passes through several of a library's modules is named after this */
+};
+
+struct library_spec {
+    const char *name;       /* as results and baselines store it */
+    const char *title;      /* as its makers write it */
+    const char *implements; /* for an MPI, "mpi": that entry has what they all share */
+
+    /* In a running process. */
+    struct {
+        const char *file_prefix, *symbol;
+        enum banner_source source;
+        word_list markers; /* in the banner, the version follows the first of these that is there */
+    } identity;
+
+    /* In stacks. */
+    const struct module_pattern *modules; /* the first match counts; up to one without a pattern */
+    word_list serving_modules;            /* others' that its maintainers answer for */
+    bool owns_callees;                    /* whatever unknown library it calls is a part of it */
+    bool is_binding;     /* an interpreter: the caller's code, if it calls a library */
+    const char *archive; /* which its compiler wrapper links into the program by default */
+    const char *archive_functions; /* a pattern */
+    word_list wrappers;            /* they allocate whatever they are asked for */
+
+    /* Its probe, which has its name. */
+    struct {
+        const char *counts;   /* "MPI handles"; NULL if it has no probe */
+        bool counts_handles;  /* which tell whose fault growth is; --no-handles leaves it out */
+        bool counts_messages; /* which the library must keep until they are matched */
+        word_list returning_calls; /* they can hand the caller memory that only the caller frees */
+        const char *freeing_calls; /* by these, in words */
+        const char *built_with;    /* what a build of memslope needs, to have it */
+    } probe;
+
+    /* To compile a case. In a module or a package, {mpi} is the MPI's name. */
+    struct {
+        const char *title; /* if it differs */
+        word_list headers;
+        word_list links;       /* for -l: the first that a prefix has */
+        word_list modules;     /* pkg-config's names for it */
+        word_list mpi_modules; /* tried first when the case uses MPI */
+        const char *tool;      /* a program in its prefix's bin */
+        const char *conda, *apt;
+        word_list brings; /* how the names of the files start that linking to it brings along */
+    } build;
+
+    /* For a bug report. */
+    word_list settings; /* variables that choose its code paths and caches, and name nobody */
+    struct {
+        const char *symbol, *opening; /* a text inside the library, and its first words */
+        const char *file;             /* else one beside it */
+        const char *tool;             /* else a program of its prefix */
+    } details;
+    struct {
+        const char *tracker;
+        const char *problem, *platform; /* the headings of its template */
+    } upstream;
+};
+
+/* Outer libraries first, which is the order to link, list and blame them in. The tracker links it.
+ */
+extern const struct library_spec library_specs[];
+
+#define FOR_EACH_LIBRARY(spec)                                                                     \
+    for (const struct library_spec *(spec) = library_specs; (spec)->name; (spec)++)
+
+/* These return NULL for one that the table lacks. */
+const struct library_spec *library_named(const char *name);
+const struct library_spec *library_of_module(const char *module, bool *is_main); /* may be NULL */
+const struct library_spec *library_of_metric(const char *metric); /* whose probe feeds it */
+
+bool library_name_is_mpi(const char *name);
+
+/* The name itself, for one that the table lacks. */
+const char *library_title(const char *name);
+
+/* What the probe of this name counts: "MPI handles". */
+const char *probe_subject(const char *probe);
+
+bool words_match(word_list patterns, const char *name);
+
+/* The MPI probe's two further parts. The first has one series, which is evidence and no metric. */
+#define PROBE_MESSAGES "mpi-messages"
+#define PROBE_QUEUES   "mpi-queues"
+
+#endif
