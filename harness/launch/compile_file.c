@@ -60,7 +60,7 @@ static char *read_code(const char *path)
         return text;
     if (size == 0)
         error_set("%s is empty", path);
-    else if (text_wide_encoding(text, size))
+    else if (text_is_utf16(text))
         error_set("%s is saved as UTF-16, which compilers do not read; save it as UTF-8", path);
     else
         error_set("%s is not a text file", path);

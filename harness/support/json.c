@@ -13,6 +13,7 @@
 static const char *plain_cause(const char *text, const json_error_t *fault)
 {
     const char *end = text + fault->position; /* of the token that was refused */
+    const char *token = strstr(fault->text, "near '");
 
     switch (json_error_code(fault)) {
     case json_error_premature_end_of_input:
@@ -35,7 +36,7 @@ static const char *plain_cause(const char *text, const json_error_t *fault)
         return "JSON has no comments";
     if (end[-1] == '<' && text_starts_with(end, "<<<<<<"))
         return "a merge conflict is not resolved";
-    if (strstr(fault->text, "near '" TEXT_NO_BREAK_SPACE "'"))
+    if (token && text_lookalike(token + strlen("near '"), ' '))
         return "a no-break space stands for a space";
     if (end[-1] != '}' && end[-1] != ']')
         return NULL;

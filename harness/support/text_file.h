@@ -1,20 +1,29 @@
-/* Text files as editors on any system save them. */
+/* Text as people save, paste and type it. */
 #ifndef MEMSLOPE_TEXT_FILE_H
 #define MEMSLOPE_TEXT_FILE_H
 
-#include <stddef.h>
-
-#define TEXT_BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define TEXT_NO_BREAK_SPACE  "\xc2\xa0"
-#define TEXT_DOS_END         '\x1a'
+#include <stdbool.h>
+#include <stdio.h>
 
 /*
- * The whole of a file or pipe, or NULL with an error. The caller frees it. UTF-16 becomes UTF-8,
- * every line ending becomes \n, and a byte order mark at the start is dropped.
+ * The text of `file`, as a stream to be closed before it. UTF-16 becomes UTF-8, and any other
+ * encoding passes as it is. Every line ends in \n, and a leading byte order mark is dropped.
+ * A read fails with EILSEQ at damaged UTF-16, and with ENODATA if that ends within a character.
  */
+FILE *text_open(FILE *file);
+
+/* The whole text of a file or pipe, or NULL with an error. The caller frees it. */
 char *text_file_read(const char *path, size_t max_size);
 
-/* For iconv, the UTF-16 that a file beginning with these bytes is in, or NULL if it is not. */
-const char *text_wide_encoding(const char *bytes, size_t size);
+/* Whether it begins with UTF-16's byte order mark. */
+bool text_is_utf16(const char *bytes);
+
+/* The length of the typographic form of `plain` (a space, -, ' or ") that `text` begins with, or 0. */
+size_t text_lookalike(const char *text, char plain);
+
+enum plainness { PLAIN_SPACES, PLAIN_SPACES_AND_SIGNS };
+
+/* Replaces typographic characters with ASCII, and drops invisible ones. */
+void text_make_plain(char *text, enum plainness plainness);
 
 #endif

@@ -3,6 +3,7 @@
 #include "support/error.h"
 #include "support/memory.h"
 #include "support/text.h"
+#include "support/text_file.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -98,14 +99,10 @@ enum { WORD_SIZE = 16, DAY = 86400 };
 static const char *skip_spaces(const char *text)
 {
     for (;;) {
-        if (isspace((unsigned char)*text))
-            text++;
-        else if (text_starts_with(text, "\xc2\xa0"))
-            text += strlen("\xc2\xa0");
-        else if (text_starts_with(text, "\xe2\x80\xaf"))
-            text += strlen("\xe2\x80\xaf");
-        else
+        const size_t length = isspace((unsigned char)*text) ? 1 : text_lookalike(text, ' ');
+        if (length == 0)
             return text;
+        text += length;
     }
 }
 

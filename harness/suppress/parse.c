@@ -303,31 +303,12 @@ static int check_line_lengths(struct parser parser)
     return 0;
 }
 
-/* What comes of pasting from a web page, and of joining files that began or ended with a mark. */
-static char *without_stray_characters(const char *text)
-{
-    char *plain = xmalloc(strlen(text) + 1), *end = plain;
-
-    while (*text) {
-        if (text_starts_with(text, TEXT_NO_BREAK_SPACE)) {
-            *end++ = ' ';
-            text += strlen(TEXT_NO_BREAK_SPACE);
-        } else if (text_starts_with(text, TEXT_BYTE_ORDER_MARK)) {
-            text += strlen(TEXT_BYTE_ORDER_MARK);
-        } else if (*text == TEXT_DOS_END) {
-            text++;
-        } else {
-            *end++ = *text++;
-        }
-    }
-    *end = '\0';
-    return plain;
-}
-
 int suppressions_parse(struct suppressions *set, const char *path, const char *text)
 {
     const size_t before = set->count;
-    char *copy = without_stray_characters(text);
+    char *copy = xstrdup(text);
+    text_make_plain(copy, PLAIN_SPACES); /* as pasted from a web page */
+
     struct parser parser = {.set = set, .path = path, .rest = copy};
     int status = check_line_lengths(parser);
 

@@ -308,8 +308,16 @@ START_TEST(utf16_is_read)
     for (size_t i = 0; text[i]; i++)
         wide[2 + 2 * i] = text[i];
     expect_growth(fit_with(wide, size, (struct table_options){0}), "rss", 1, "iteration");
+    expect_growth(fit_with(wide, size - 1, (struct table_options){0}), "rss", 1, "iteration");
     free(wide);
     free(text);
+}
+END_TEST
+
+START_TEST(utf16_without_a_byte_order_mark_is_refused)
+{
+    ck_assert_ptr_null(fit_with("7\0\n\0", 4, (struct table_options){0}));
+    ck_assert_ptr_nonnull(strstr(error_message(), "saved as UTF-8"));
 }
 END_TEST
 
@@ -478,6 +486,7 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, options_settle_what_is_ambiguous);
     tcase_add_test(tests, rows_are_read_in_the_light_of_others);
     tcase_add_test(tests, utf16_is_read);
+    tcase_add_test(tests, utf16_without_a_byte_order_mark_is_refused);
     tcase_add_loop_test(tests, damaged_utf16_is_refused_wherever_the_damage_is, -1, 2);
     tcase_add_test(tests, a_cut_in_the_last_row_never_hides_growth);
     tcase_add_loop_test(tests, an_early_end_is_told, 0, COUNT_OF(ENDINGS));
