@@ -1,9 +1,9 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "fit/result.h"
 #include "support/error.h"
 #include "support/files.h"
-#include "table/result.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -131,9 +131,9 @@ static const struct lookalike {
     const char *text;
     char plain; /* or none, if it is invisible */
 } LOOKALIKES[] = {
-    {"\u00a0", ' '}, {"\u202f", ' '}, {"\u2009", ' '}, {"\u2007", ' '},  {"\u2212", '-'},
-    {"\u2013", '-'}, {"\u2014", '-'}, {"\u2019", '\''}, {"\u201c", '"'}, {"\u201d", '"'},
-    {"\u200b", 0}, {BYTE_ORDER_MARK, 0}, {"\xa0", ' '}, /* as single-byte encodings have it */
+    {"\u00a0", ' '}, {"\u202f", ' '},      {"\u2009", ' '},  {"\u2007", ' '}, {"\u2212", '-'},
+    {"\u2013", '-'}, {"\u2014", '-'},      {"\u2019", '\''}, {"\u201c", '"'}, {"\u201d", '"'},
+    {"\u200b", 0},   {BYTE_ORDER_MARK, 0}, {"\xa0", ' '}, /* as single-byte encodings have it */
 };
 
 static const struct lookalike *lookalike_at(const char *text)

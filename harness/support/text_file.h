@@ -18,7 +18,7 @@ char *text_file_read(const char *path, size_t max_size);
 /* Whether it begins with UTF-16's byte order mark. */
 bool text_is_utf16(const char *bytes);
 
-/* The length of the typographic form of `plain` (a space, -, ' or ") that `text` begins with, or 0. */
+/* If `text` begins with a typographic form of `plain`, such as a dash, its length. Otherwise 0. */
 size_t text_lookalike(const char *text, char plain);
 
 enum plainness { PLAIN_SPACES, PLAIN_SPACES_AND_SIGNS };

@@ -1,4 +1,4 @@
-"""memslope fit. How files are read is tested form by form in unit/test_table.c."""
+"""memslope fit. How files are read is tested form by form in unit/test_fit.c."""
 
 import json
 import os

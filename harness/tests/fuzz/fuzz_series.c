@@ -1,8 +1,8 @@
 /* A logged series, from the file to the report, as `memslope fit` takes it. */
 #include "report.h"
 
+#include "fit/result.h"
 #include "support/json.h"
-#include "table/result.h"
 
 static void judge(const char *path, const struct table_options *options,
                   const struct fit_limits *limits)

@@ -1,6 +1,6 @@
 /* Numbers as logs and spreadsheets write them, in any locale. */
-#ifndef MEMSLOPE_NUMBER_H
-#define MEMSLOPE_NUMBER_H
+#ifndef MEMSLOPE_FIT_NUMBER_H
+#define MEMSLOPE_FIT_NUMBER_H
 
 #include <stdbool.h>
 

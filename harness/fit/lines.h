@@ -1,6 +1,6 @@
 /* The lines of a text file of any length, however it was saved. */
-#ifndef MEMSLOPE_LINES_H
-#define MEMSLOPE_LINES_H
+#ifndef MEMSLOPE_FIT_LINES_H
+#define MEMSLOPE_FIT_LINES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,11 +1,11 @@
-#include "table/result.h"
+#include "fit/result.h"
 
 #include "analysis/teardown.h"
+#include "fit/column_names.h"
 #include "measure/metric_json.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "support/units.h"
-#include "table/names.h"
 
 #include <math.h>
 #include <string.h>

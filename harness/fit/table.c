@@ -1,11 +1,11 @@
-#include "table/table.h"
+#include "fit/table.h"
 
 #include "analysis/verdict.h"
+#include "fit/columns.h"
+#include "fit/interleaving.h"
+#include "fit/number.h"
+#include "fit/time_value.h"
 #include "support/memory.h"
-#include "table/columns.h"
-#include "table/moment.h"
-#include "table/number.h"
-#include "table/turns.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -27,12 +27,12 @@ struct progress {
     char *first_process;
     int64_t first_process_rows;
     bool other_process;
-    struct turns turns;
+    struct interleaving interleaving;
 };
 
 struct reader {
     struct series_table *table;
-    struct head head;
+    struct preview preview;
     struct layout layout;
     struct column *columns;
     struct progress *progress;
@@ -45,7 +45,7 @@ struct reader {
     struct line footer; /* the first line of text since the last row */
 };
 
-/* A power of ten that makes the values whole. Those beyond the head may be finer, and larger. */
+/* A power of ten that makes the values whole. Those beyond the preview may be finer, and larger. */
 static double choose_scale(const struct column *column, bool complete)
 {
     int decimals = complete || column->decimals > 3 ? column->decimals : 3;
@@ -62,16 +62,16 @@ static void describe_axis(const struct column *x, struct table_axis *axis)
     }
 
     bool unix_time = x->meaning == MEANS_TIME && could_be_unix_time(x->largest);
-    const char *unit = x->whole_days ? "day" : x->moments ? NULL : name_time_unit(x->name);
+    const char *unit = x->whole_days ? "day" : x->times ? NULL : name_time_unit(x->name);
     axis->name = xstrdup(x->name);
-    axis->iterations = x->meaning == MEANS_ITERATION && !x->moments;
-    axis->step = x->moments ? 1e-3 : 1 / choose_scale(x, axis->iterations || x->decimals == 0);
+    axis->iterations = x->meaning == MEANS_ITERATION && !x->times;
+    axis->step = x->times ? 1e-3 : 1 / choose_scale(x, axis->iterations || x->decimals == 0);
     if (axis->iterations)
         axis->unit = "iteration";
     else if (unit)
         axis->unit = unit;
     else
-        axis->unit = x->moments || unix_time ? "second" : "unit";
+        axis->unit = x->times || unix_time ? "second" : "unit";
 }
 
 static void prepare_table(struct reader *reader, bool complete)
@@ -99,24 +99,24 @@ static void prepare_table(struct reader *reader, bool complete)
 
 static int not_readable(const struct column *column, const char *text)
 {
-    if (!column->moments && is_number(text))
+    if (!column->times && is_number(text))
         return error_set("'%.40s' in %s does not fit the decimal %s of the other rows", text,
                          column->name, column->mark == ',' ? "comma" : "point");
     return error_set("'%.40s' in %s is not a %s", text, column->name,
-                     column->moments ? "date or time like the others" : "number");
+                     column->times ? "date or time like the others" : "number");
 }
 
 static int read_x(struct reader *reader, const char *text, double *x)
 {
     const struct column *column = reader->x;
-    struct moment moment;
+    struct time_value when;
     struct number number;
 
-    if (!column->moments && number_parse(text, column->mark, &number)) {
+    if (!column->times && number_parse(text, column->mark, &number)) {
         *x = number.value;
-    } else if (column->moments && moment_parse(text, column->day_first, &moment)) {
-        *x = column->whole_days ? moment.seconds / DAY : moment.seconds + reader->midnights * DAY;
-        if (reader->rows > 0 && !moment.has_date && moment.seconds < DAY &&
+    } else if (column->times && time_value_parse(text, column->day_first, &when)) {
+        *x = column->whole_days ? when.seconds / DAY : when.seconds + reader->midnights * DAY;
+        if (reader->rows > 0 && !when.has_date && when.seconds < DAY &&
             *x < reader->previous_x - DAY / 2) {
             reader->midnights++;
             *x += DAY;
@@ -199,7 +199,7 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
     if (iteration > 0)
         sketch_add(&series->sketch, iteration, value);
     note_precision(progress, &number);
-    turns_add(&progress->turns, number.value);
+    interleaving_add(&progress->interleaving, number.value);
     progress->previous = number.value;
     progress->previous_length = strlen(text);
     return 0;
@@ -248,7 +248,7 @@ static bool is_text(const struct reader *reader)
         enum role role = reader->columns[k].role;
         if (role == ROLE_X || (role == ROLE_SERIES && !reader->x))
             return !isdigit((unsigned char)*text) && !is_missing(text) && !is_number(text) &&
-                   !is_moment(text);
+                   !is_time(text);
     }
     return false;
 }
@@ -257,7 +257,7 @@ static bool is_text(const struct reader *reader)
 static bool repeats_a_title(const struct reader *reader, const char *text)
 {
     for (size_t i = 0; i < reader->layout.first_row && i < MOST_TITLES; i++)
-        if (strcmp(text, reader->head.lines[i].text) == 0)
+        if (strcmp(text, reader->preview.lines[i].text) == 0)
             return true;
     return false;
 }
@@ -314,7 +314,7 @@ static int check_keys(const struct reader *reader, const struct line *line)
         if (strcmp(reader->fields.keys[k], keys->items[k]) != 0)
             return error_set("line %ld does not have the keys of line %ld; keep only the lines "
                              "that are samples, as grep can",
-                             line->number, reader->head.lines[reader->layout.first_row].number);
+                             line->number, reader->preview.lines[reader->layout.first_row].number);
     return 0;
 }
 
@@ -353,24 +353,24 @@ static int add_line(struct reader *reader, const struct line *line)
     return add_row(reader) < 0 ? error_prefix("line %ld", line->number) : 0;
 }
 
-static int add_head(struct reader *reader)
+static int add_preview(struct reader *reader)
 {
-    const struct head *head = &reader->head;
+    const struct preview *preview = &reader->preview;
     size_t first = reader->layout.first_row, rows = 0;
     bool backwards = reader->x && reader->x->descending;
 
-    if (backwards && !head->complete)
+    if (backwards && !preview->complete)
         return error_set("%s runs backwards, and the file is too long to turn round; put the "
                          "oldest row first",
                          reader->x->name);
 
     /* The shortest log that can pass has no row to spare. */
-    for (size_t i = first; i < head->count && rows <= VERDICT_MIN_ITERATIONS; i++)
-        rows += layout_split_row(&reader->layout, head->lines[i].text, &reader->fields);
+    for (size_t i = first; i < preview->count && rows <= VERDICT_MIN_ITERATIONS; i++)
+        rows += layout_split_row(&reader->layout, preview->lines[i].text, &reader->fields);
     reader->first_row_is_before = rows > VERDICT_MIN_ITERATIONS;
 
-    for (size_t i = first; i < head->count; i++)
-        if (add_line(reader, &head->lines[backwards ? head->count - 1 - (i - first) : i]) < 0)
+    for (size_t i = first; i < preview->count; i++)
+        if (add_line(reader, &preview->lines[backwards ? preview->count - 1 - (i - first) : i]) < 0)
             return -1;
     return 0;
 }
@@ -378,12 +378,12 @@ static int add_head(struct reader *reader)
 static int refuse_mixed_series(const struct reader *reader)
 {
     for (size_t k = 0; k < reader->layout.columns; k++) {
-        int count = turns_series_count(&reader->progress[k].turns);
+        int count = interleaving_series_count(&reader->progress[k].interleaving);
         if (count > 1)
             return error_set("line %ld: from here on, the rows of %s look like %d series taking "
                              "turns, and one that is level would hide one that rises; give each "
                              "GPU or process a column or a file",
-                             reader->head.lines[reader->layout.first_row].number,
+                             reader->preview.lines[reader->layout.first_row].number,
                              reader->columns[k].name, count);
     }
     return 0;
@@ -407,16 +407,17 @@ static void note_early_ends(const struct reader *reader)
 static int read_rows(struct reader *reader, struct line_reader *lines,
                      const struct table_options *options)
 {
-    const struct head *head = &reader->head;
+    const struct preview *preview = &reader->preview;
     struct line line;
     int status = 0;
 
-    if (columns_choose(head, &reader->layout, options, reader->columns, &reader->table->notes) < 0)
+    if (columns_choose(preview, &reader->layout, options, reader->columns, &reader->table->notes) <
+        0)
         return -1;
-    prepare_table(reader, head->complete);
-    if (add_head(reader) < 0)
+    prepare_table(reader, preview->complete);
+    if (add_preview(reader) < 0)
         return -1;
-    while (!head->complete && (status = line_reader_next(lines, &line)) > 0)
+    while (!preview->complete && (status = line_reader_next(lines, &line)) > 0)
         if (add_line(reader, &line) < 0)
             return -1;
 
@@ -450,14 +451,14 @@ int series_table_read(FILE *file, const struct table_options *options, struct se
     struct reader reader = {.table = table};
 
     *table = (struct series_table){0};
-    int status = head_read(&reader.head, lines);
+    int status = preview_read(&reader.preview, lines);
     if (status == 0)
-        status = layout_find(&reader.head, &reader.layout);
+        status = layout_find(&reader.preview, &reader.layout);
     if (status == 0)
         status = read_laid_out(&reader, lines, options);
 
     string_list_free(&reader.layout.names);
-    head_free(&reader.head);
+    preview_free(&reader.preview);
     line_reader_close(lines);
     return status;
 }

@@ -1,4 +1,4 @@
-#include "table/moment.h"
+#include "fit/time_value.h"
 
 #include "support/memory.h"
 #include "support/units.h"
@@ -96,7 +96,7 @@ static const char *scan_zone(const char *text, double *seconds)
     return skip_spaces(rest ? rest : text);
 }
 
-static bool parse_dated(const char *text, bool day_first, struct moment *moment)
+static bool parse_dated(const char *text, bool day_first, struct time_value *when)
 {
     struct tm date;
     double time = 0;
@@ -104,7 +104,7 @@ static bool parse_dated(const char *text, bool day_first, struct moment *moment)
     text = scan_date(text, day_first, &date);
     if (!text)
         return false;
-    *moment = (struct moment){.has_date = true, .has_time = *text};
+    *when = (struct time_value){.has_date = true, .has_time = *text};
     if (*text) {
         text = scan_clock(text, true, &time);
         if (!text)
@@ -113,32 +113,32 @@ static bool parse_dated(const char *text, bool day_first, struct moment *moment)
         if (*text) /* date(1) puts the year last */
             text = strptime(text, "%Y", &date);
     }
-    moment->seconds = (double)timegm(&date) + time;
+    when->seconds = (double)timegm(&date) + time;
     return text && !*text;
 }
 
-bool moment_parse(const char *text, bool day_first, struct moment *moment)
+bool time_value_parse(const char *text, bool day_first, struct time_value *when)
 {
     if (!strpbrk(text, "0123456789"))
         return false;
-    if (parse_dated(text, day_first, moment))
+    if (parse_dated(text, day_first, when))
         return true;
 
     /* Slurm and ps put days first: 2-03:00:00. */
     size_t digits = strspn(text, "0123456789");
     bool has_days = digits > 0 && text[digits] == '-';
-    *moment = (struct moment){.has_time = true};
-    const char *rest = scan_clock(has_days ? text + digits + 1 : text, has_days, &moment->seconds);
+    *when = (struct time_value){.has_time = true};
+    const char *rest = scan_clock(has_days ? text + digits + 1 : text, has_days, &when->seconds);
     if (rest) {
-        moment->seconds += has_days ? DAY * strtod(text, NULL) : 0;
+        when->seconds += has_days ? DAY * strtod(text, NULL) : 0;
         return !*rest;
     }
     return isalpha((unsigned char)text[strlen(text) - 1]) &&
-           parse_duration(text, &moment->seconds) == 0;
+           parse_duration(text, &when->seconds) == 0;
 }
 
-bool is_moment(const char *text)
+bool is_time(const char *text)
 {
-    struct moment moment;
-    return moment_parse(text, true, &moment) || moment_parse(text, false, &moment);
+    struct time_value when;
+    return time_value_parse(text, true, &when) || time_value_parse(text, false, &when);
 }

@@ -1,6 +1,6 @@
+#include "fit/result.h"
 #include "support/json.h"
 #include "support/memory.h"
-#include "table/result.h"
 #include "unit.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 /* What each column holds and how it is written, judged from the beginning of the file. */
-#ifndef MEMSLOPE_COLUMNS_H
-#define MEMSLOPE_COLUMNS_H
+#ifndef MEMSLOPE_FIT_COLUMNS_H
+#define MEMSLOPE_FIT_COLUMNS_H
 
-#include "table/layout.h"
-#include "table/names.h"
-#include "table/table.h"
+#include "fit/column_names.h"
+#include "fit/layout.h"
+#include "fit/table.h"
 
 enum role {
     ROLE_NONE,
@@ -18,7 +18,7 @@ struct column {
     enum meaning meaning;
     enum role role;
 
-    bool moments;    /* dates, times of day or durations, rather than plain numbers */
+    bool times;      /* dates, times of day or durations, rather than plain numbers */
     bool whole_days; /* dates with no time of day */
     bool day_first;  /* of its dates */
     char mark;       /* the decimal mark of its numbers */
@@ -32,7 +32,7 @@ struct column {
  * Fills in one column for each of the layout's, and notes those left out. The caller frees the
  * names, even after an error.
  */
-int columns_choose(const struct head *head, const struct layout *layout,
+int columns_choose(const struct preview *preview, const struct layout *layout,
                    const struct table_options *options, struct column *columns,
                    struct string_list *notes);
 

@@ -1,6 +1,6 @@
 /* A line cut into its fields. */
-#ifndef MEMSLOPE_FIELDS_H
-#define MEMSLOPE_FIELDS_H
+#ifndef MEMSLOPE_FIT_FIELDS_H
+#define MEMSLOPE_FIT_FIELDS_H
 
 #include <stdbool.h>
 #include <stddef.h>

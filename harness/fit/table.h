@@ -1,6 +1,6 @@
 /* Series that were logged elsewhere, read into sketches in bounded memory. See docs/fit.md. */
-#ifndef MEMSLOPE_TABLE_H
-#define MEMSLOPE_TABLE_H
+#ifndef MEMSLOPE_FIT_TABLE_H
+#define MEMSLOPE_FIT_TABLE_H
 
 #include "record/sketch.h"
 #include "support/text.h"

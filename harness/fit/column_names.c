@@ -1,4 +1,4 @@
-#include "table/names.h"
+#include "fit/column_names.h"
 
 #include "support/memory.h"
 

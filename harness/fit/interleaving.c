@@ -1,18 +1,19 @@
-#include "table/turns.h"
+#include "fit/interleaving.h"
 
 #include <stdbool.h>
 
 enum { FEWEST_RISES = 8, RARE = 8 /* times fewer than the rises */ };
 
-void turns_add(struct turns *turns, double value)
+void interleaving_add(struct interleaving *interleaving, double value)
 {
-    for (int count = 2; count <= MOST_TURNS && count <= turns->rows; count++) {
-        struct turn_changes *changes = &turns->changes[count - 1][turns->rows % count];
-        double previous = turns->recent[(turns->rows - count) % MOST_TURNS];
+    for (int count = 2; count <= MOST_INTERLEAVED && count <= interleaving->rows; count++) {
+        struct turn_changes *changes =
+            &interleaving->changes[count - 1][interleaving->rows % count];
+        double previous = interleaving->recent[(interleaving->rows - count) % MOST_INTERLEAVED];
         changes->rises += value > previous;
         changes->falls += value < previous;
     }
-    turns->recent[turns->rows++ % MOST_TURNS] = value;
+    interleaving->recent[interleaving->rows++ % MOST_INTERLEAVED] = value;
 }
 
 /* In a single series, whatever it gains for good reaches every turn. */
@@ -29,10 +30,10 @@ static bool one_rises_alone(const struct turn_changes *changes, int count)
     return most_rises >= FEWEST_RISES && fewest_changes * RARE <= most_rises;
 }
 
-int turns_series_count(const struct turns *turns)
+int interleaving_series_count(const struct interleaving *interleaving)
 {
-    for (int count = 2; count <= MOST_TURNS; count++)
-        if (one_rises_alone(turns->changes[count - 1], count))
+    for (int count = 2; count <= MOST_INTERLEAVED; count++)
+        if (one_rises_alone(interleaving->changes[count - 1], count))
             return count;
     return 1;
 }

@@ -1,9 +1,9 @@
 /* The verdicts on a table's series, as a result in the table's own units. */
-#ifndef MEMSLOPE_TABLE_RESULT_H
-#define MEMSLOPE_TABLE_RESULT_H
+#ifndef MEMSLOPE_FIT_RESULT_H
+#define MEMSLOPE_FIT_RESULT_H
 
 #include "analysis/verdict.h"
-#include "table/table.h"
+#include "fit/table.h"
 
 #include <jansson.h>
 

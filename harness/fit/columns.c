@@ -1,9 +1,9 @@
-#include "table/columns.h"
+#include "fit/columns.h"
 
+#include "fit/column_stats.h"
+#include "fit/time_value.h"
 #include "support/map.h"
 #include "support/memory.h"
-#include "table/moment.h"
-#include "table/survey.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -11,20 +11,20 @@
 
 struct choice {
     struct column *columns;
-    struct column_survey *surveys;
+    struct column_stats *stats;
     size_t count;
 };
 
-static void survey_head(const struct head *head, const struct layout *layout,
-                        struct column_survey *surveys)
+static void gather_stats(const struct preview *preview, const struct layout *layout,
+                         struct column_stats *stats)
 {
     struct fields fields = {0};
 
-    for (size_t i = layout->first_row; i < head->count; i++)
-        if (layout_split_row(layout, head->lines[i].text, &fields) &&
-            !layout_lacks_fields(layout, &head->lines[i], &fields))
+    for (size_t i = layout->first_row; i < preview->count; i++)
+        if (layout_split_row(layout, preview->lines[i].text, &fields) &&
+            !layout_lacks_fields(layout, &preview->lines[i], &fields))
             for (size_t k = 0; k < layout->columns; k++)
-                survey_cell(&surveys[k], fields_get(&fields, k), head->lines[i].number);
+                stats_add_cell(&stats[k], fields_get(&fields, k), preview->lines[i].number);
     fields_free(&fields);
 }
 
@@ -84,17 +84,17 @@ static int assign(struct choice *choice, const char *wanted, enum role role)
         return -1;
 
     struct column *column = &choice->columns[k];
-    const struct column_survey *survey = &choice->surveys[k];
+    const struct column_stats *stats = &choice->stats[k];
     if (column->role != ROLE_NONE && column->role != role)
         return error_set("%s cannot be both x and a series to judge", column->name);
-    if (survey->numbers == 0 && (role == ROLE_SERIES || survey->moments == 0))
+    if (stats->numbers == 0 && (role == ROLE_SERIES || stats->times == 0))
         return error_set("%s does not hold numbers", column->name);
     column->role = role;
     return 0;
 }
 
 /* Allows for a clock that passes midnight, and for a stray row, which gets its own error. */
-static bool runs_one_way(const struct way *way)
+static bool runs_one_way(const struct cell_stats *way)
 {
     int64_t with = way->rises > way->falls ? way->rises : way->falls;
     return with > 0 && (way->rises + way->falls - with) * 5 <= with;
@@ -119,14 +119,13 @@ static void recognise_bare_x(struct choice *choice)
     size_t first = 0, bare = 0;
 
     for (size_t k = 0; k < choice->count; k++)
-        if (is_unnamed(&choice->columns[k]) && survey_holds_values(&choice->surveys[k]) &&
-            bare++ == 0)
+        if (is_unnamed(&choice->columns[k]) && stats_show_values(&choice->stats[k]) && bare++ == 0)
             first = k;
 
-    const struct way *way = survey_likely_way(&choice->surveys[first]);
-    if (bare < 2 || choice->surveys[first].sizes)
+    const struct cell_stats *way = stats_likely_way(&choice->stats[first]);
+    if (bare < 2 || choice->stats[first].sizes)
         return;
-    if (counter_holds(&way->counter))
+    if (row_counter_holds(&way->counter))
         choice->columns[first].meaning = MEANS_ITERATION;
     else if (could_be_unix_time(way->first) && way->rises > 0 && way->falls == 0)
         choice->columns[first].meaning = MEANS_TIME;
@@ -136,27 +135,27 @@ static void recognise_bare_x(struct choice *choice)
 static double merit_as_x(const struct choice *choice, size_t k)
 {
     const struct column *column = &choice->columns[k];
-    const struct column_survey *survey = &choice->surveys[k];
-    const struct way *way = survey_likely_way(survey);
-    bool moments = survey->moments > survey->numbers;
+    const struct column_stats *stats = &choice->stats[k];
+    const struct cell_stats *way = stats_likely_way(stats);
+    bool times = stats->times > stats->numbers;
 
-    if (column->role != ROLE_NONE || !survey_holds_values(survey) || way->rises + way->falls == 0)
+    if (column->role != ROLE_NONE || !stats_show_values(stats) || way->rises + way->falls == 0)
         return 0;
 
     /* Of a date and a time of day, the one that changes more often. */
     double changes = (double)(way->rises + way->falls) / (double)way->cells;
-    if (column->meaning == MEANS_ITERATION && !moments && !survey->sizes)
+    if (column->meaning == MEANS_ITERATION && !times && !stats->sizes)
         return 4 + changes;
-    if (survey->dates || ((moments || column->meaning == MEANS_TIME) && runs_one_way(way)))
+    if (stats->dates || ((times || column->meaning == MEANS_TIME) && runs_one_way(way)))
         return 2 + changes;
-    if (column->meaning != MEANS_NOTHING || survey->sizes)
+    if (column->meaning != MEANS_NOTHING || stats->sizes)
         return 0;
 
     /* With no name to go by, a count or a Unix time that comes first. Bytes have no fractions. */
     bool first = true, unnamed = is_unnamed(column);
     for (size_t other = 0; first && other < k; other++)
-        first = !survey_holds_values(&choice->surveys[other]);
-    if (counter_holds(&way->counter))
+        first = !stats_show_values(&choice->stats[other]);
+    if (row_counter_holds(&way->counter))
         return first && (unnamed || way->counter.step == 1 || names_an_amount(choice));
     return could_be_unix_time(way->first) && way->falls == 0 &&
            ((first && unnamed) || way->decimals > 0);
@@ -168,7 +167,7 @@ static void find_x(struct choice *choice)
     double highest = 0;
 
     for (size_t k = 0; k < choice->count; k++) {
-        with_values += survey_holds_values(&choice->surveys[k]);
+        with_values += stats_show_values(&choice->stats[k]);
         const double merit = merit_as_x(choice, k);
         if (merit > highest) {
             highest = merit;
@@ -179,27 +178,27 @@ static void find_x(struct choice *choice)
         return;
 
     struct column *x = &choice->columns[best];
-    const struct column_survey *survey = &choice->surveys[best];
+    const struct column_stats *stats = &choice->stats[best];
     x->role = ROLE_X;
-    if (x->meaning == MEANS_NOTHING && survey->numbers > survey->moments)
+    if (x->meaning == MEANS_NOTHING && stats->numbers > stats->times)
         x->meaning =
-            counter_holds(&survey_likely_way(survey)->counter) ? MEANS_ITERATION : MEANS_TIME;
+            row_counter_holds(&stats_likely_way(stats)->counter) ? MEANS_ITERATION : MEANS_TIME;
 }
 
 static const char *reason_to_leave_out(const struct column *column,
-                                       const struct column_survey *survey)
+                                       const struct column_stats *stats)
 {
-    if (survey->numbers + survey->moments + survey->words == 0)
+    if (stats->numbers + stats->times + stats->words == 0)
         return "empty";
     if (column->meaning == MEANS_IDENTIFIER || column->meaning == MEANS_PROCESS)
         return "an identifier";
-    if (!survey_holds_values(survey))
+    if (!stats_show_values(stats))
         return "not numbers";
     if (column->meaning == MEANS_OTHER_READING)
         return "not memory";
-    if (survey->moments > survey->numbers || column->meaning == MEANS_TIME)
+    if (stats->times > stats->numbers || column->meaning == MEANS_TIME)
         return "a time";
-    return column->meaning == MEANS_ITERATION && !survey->sizes ? "a count of iterations" : NULL;
+    return column->meaning == MEANS_ITERATION && !stats->sizes ? "a count of iterations" : NULL;
 }
 
 static int find_series(struct choice *choice, struct string_list *notes)
@@ -211,8 +210,8 @@ static int find_series(struct choice *choice, struct string_list *notes)
         struct column *column = &choice->columns[k];
         if (column->role != ROLE_NONE)
             continue;
-        const char *reason = reason_to_leave_out(column, &choice->surveys[k]);
-        if (!reason || (choice->count == 1 && survey_holds_numbers(&choice->surveys[k]))) {
+        const char *reason = reason_to_leave_out(column, &choice->stats[k]);
+        if (!reason || (choice->count == 1 && stats_show_numbers(&choice->stats[k]))) {
             column->role = ROLE_SERIES;
             found++;
         } else if (strcmp(reason, "empty") != 0 || !is_unnamed(column)) {
@@ -255,32 +254,32 @@ static int settle_formats(struct choice *choice, char given_mark, char delimiter
     char proven_mark = 0;
     for (size_t k = 0; k < choice->count && !proven_mark; k++)
         if (choice->columns[k].meaning != MEANS_IDENTIFIER)
-            proven_mark = survey_decimal_mark(&choice->surveys[k]);
+            proven_mark = stats_decimal_mark(&choice->stats[k]);
 
     for (size_t k = 0; k < choice->count; k++) {
         struct column *column = &choice->columns[k];
         column->mark = given_mark;
         if ((column->role == ROLE_X || column->role == ROLE_SERIES) &&
-            survey_conclude(&choice->surveys[k], proven_mark, delimiter, column) < 0)
+            stats_conclude(&choice->stats[k], proven_mark, delimiter, column) < 0)
             return -1;
     }
     return 0;
 }
 
-int columns_choose(const struct head *head, const struct layout *layout,
+int columns_choose(const struct preview *preview, const struct layout *layout,
                    const struct table_options *options, struct column *columns,
                    struct string_list *notes)
 {
-    struct choice choice = {columns, xcalloc(layout->columns, sizeof *choice.surveys),
+    struct choice choice = {columns, xcalloc(layout->columns, sizeof *choice.stats),
                             layout->columns};
 
     name_columns(layout, columns);
-    survey_head(head, layout, choice.surveys);
+    gather_stats(preview, layout, choice.stats);
     if (layout->splitter.keyed)
         recognise_bare_x(&choice);
     int status = assign_roles(&choice, options, notes);
     if (status == 0)
         status = settle_formats(&choice, options->decimal_mark, layout->splitter.delimiter);
-    free(choice.surveys);
+    free(choice.stats);
     return status;
 }

@@ -1,9 +1,9 @@
-#include "table/layout.h"
+#include "fit/layout.h"
 
+#include "fit/column_names.h"
+#include "fit/number.h"
+#include "fit/time_value.h"
 #include "support/memory.h"
-#include "table/moment.h"
-#include "table/names.h"
-#include "table/number.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -31,7 +31,7 @@ struct reading {
     double score;
 };
 
-void counter_add(struct counter *counter, double value)
+void row_counter_add(struct row_counter *counter, double value)
 {
     if (counter->seen == 0)
         counter->first = value;
@@ -40,7 +40,7 @@ void counter_add(struct counter *counter, double value)
     counter->broken |= value != counter->first + counter->step * (double)counter->seen++;
 }
 
-bool counter_holds(const struct counter *counter)
+bool row_counter_holds(const struct row_counter *counter)
 {
     return !counter->broken && counter->seen >= 3 && counter->step > 0 &&
            (counter->first == 0 || counter->first == counter->step);
@@ -48,7 +48,7 @@ bool counter_holds(const struct counter *counter)
 
 static bool is_value(const char *text)
 {
-    return is_number(text) || is_moment(text);
+    return is_number(text) || is_time(text);
 }
 
 static bool has_value(const struct fields *fields)
@@ -71,14 +71,14 @@ static bool is_stamped_header(const struct fields *fields)
             return false;
         names_amount |= name_meaning(fields->items[k]) == MEANS_AMOUNT;
     }
-    return names_amount && is_moment(fields->items[0]);
+    return names_amount && is_time(fields->items[0]);
 }
 
 /* Splits a line of the sample if it could be a row: it has a digit, and is no comment. */
-static bool split_sample(const struct head *head, size_t i, const struct reading *reading,
+static bool split_sample(const struct preview *preview, size_t i, const struct reading *reading,
                          struct fields *fields)
 {
-    const char *text = head->lines[i].text;
+    const char *text = preview->lines[i].text;
     if (line_comment(text) || !strpbrk(text, "0123456789"))
         return false;
     fields_split(fields, text, &reading->splitter);
@@ -86,7 +86,7 @@ static bool split_sample(const struct head *head, size_t i, const struct reading
 }
 
 /* The count of fields that most lines with a value have, by Boyer and Moore's vote. */
-static size_t usual_columns(const struct head *sample, const struct reading *reading,
+static size_t usual_columns(const struct preview *sample, const struct reading *reading,
                             struct fields *fields)
 {
     size_t columns = 0, lead = 0;
@@ -102,11 +102,11 @@ static size_t usual_columns(const struct head *sample, const struct reading *rea
 }
 
 /* Rewards rows of equal length whose fields are values. */
-static void score_rows(const struct head *sample, struct reading *reading, struct fields *fields)
+static void score_rows(const struct preview *sample, struct reading *reading, struct fields *fields)
 {
     long *votes = xcalloc(reading->columns, sizeof *votes);
     double lines = 0, regular = 0, values = 0;
-    struct counter counter = {0};
+    struct row_counter counter = {0};
 
     reading->short_tails = true;
     for (size_t i = 0; i < sample->count; i++) {
@@ -127,7 +127,7 @@ static void score_rows(const struct head *sample, struct reading *reading, struc
             counter.broken |= cut_group;
         }
         if (is_number(fields->items[0]))
-            counter_add(&counter, strtod(fields->items[0], NULL));
+            row_counter_add(&counter, strtod(fields->items[0], NULL));
         if (is_value(fields->items[fields->count - 1]))
             reading->short_tails &= strlen(fields->items[fields->count - 1]) <= 3;
     }
@@ -135,7 +135,7 @@ static void score_rows(const struct head *sample, struct reading *reading, struc
         reading->holds_values[k] = votes[k] > 0;
     free(votes);
 
-    reading->counts_rows = reading->columns > 1 && counter_holds(&counter);
+    reading->counts_rows = reading->columns > 1 && row_counter_holds(&counter);
     reading->mostly_regular = 2 * regular > lines;
     if (values > 0)
         reading->score = 2 * regular / lines + values / regular / (double)reading->columns;
@@ -195,7 +195,8 @@ static bool is_sentence(const struct reading *reading, const char *comment)
 }
 
 /* The nearest line above the rows that fits them. A comment serves only if nothing else does. */
-static void find_header(const struct head *sample, struct reading *reading, struct fields *fields)
+static void find_header(const struct preview *sample, struct reading *reading,
+                        struct fields *fields)
 {
     const char *fallback = NULL;
     size_t suspect = 0; /* a line with values: names such as 0, 1, 2, or else a damaged row */
@@ -226,7 +227,7 @@ static void find_header(const struct head *sample, struct reading *reading, stru
     reading->header = fallback;
 }
 
-static struct reading try_splitter(const struct head *sample, struct splitter splitter)
+static struct reading try_splitter(const struct preview *sample, struct splitter splitter)
 {
     struct reading reading = {.splitter = splitter};
     struct fields fields = {0};
@@ -255,7 +256,7 @@ static struct reading try_splitter(const struct head *sample, struct splitter sp
 }
 
 /* With no header, 16,777,216 is one number, and 12,5 could be one or two. */
-static int break_tie(const struct head *sample, const struct reading **best,
+static int break_tie(const struct preview *sample, const struct reading **best,
                      const struct reading *whole)
 {
     const struct line *line = &sample->lines[whole->first_row];
@@ -288,7 +289,7 @@ static void name_by_header(const struct reading *reading, struct layout *layout)
 }
 
 /* The rows begin at the first whole one whose keys come again: before it, they are settings. */
-static void name_by_keys(const struct head *sample, struct layout *layout)
+static void name_by_keys(const struct preview *sample, struct layout *layout)
 {
     struct fields fields = {0};
     size_t first = layout->first_row;
@@ -316,7 +317,7 @@ static void name_by_keys(const struct head *sample, struct layout *layout)
     fields_free(&fields);
 }
 
-static int adopt(const struct head *sample, const struct reading *reading, struct layout *layout)
+static int adopt(const struct preview *sample, const struct reading *reading, struct layout *layout)
 {
     if (reading->score == 0)
         return error_set(sample->count ? "found no column of numbers" : "it is empty");
@@ -358,18 +359,18 @@ static const struct reading *best_of(const struct reading *readings, size_t coun
     return best;
 }
 
-int layout_find(const struct head *head, struct layout *layout)
+int layout_find(const struct preview *preview, struct layout *layout)
 {
     static const char delimiters[] = {'\t', ';', '|', ',', ' ', '\0'}; /* the first wins a tie */
     struct reading readings[2 * COUNT_OF(delimiters) + 1];
-    struct head sample = {.lines = head->lines};
+    struct preview sample = {.lines = preview->lines};
     struct splitter ruled = {0};
     bool any_sign = false;
     size_t count = 0;
 
-    for (size_t rows = 0; sample.count < head->count && rows < SAMPLE_LINES; sample.count++) {
-        const char *text = head->lines[sample.count].text;
-        if (head->lines[sample.count].unfinished && rows >= ENOUGH_LINES)
+    for (size_t rows = 0; sample.count < preview->count && rows < SAMPLE_LINES; sample.count++) {
+        const char *text = preview->lines[sample.count].text;
+        if (preview->lines[sample.count].unfinished && rows >= ENOUGH_LINES)
             break;
         if (!ruled.ruled_columns)
             splitter_from_rule(&ruled, text);

@@ -1,10 +1,10 @@
-#include "table/fields.h"
+#include "fit/fields.h"
 
+#include "fit/number.h"
+#include "fit/time_value.h"
 #include "support/memory.h"
 #include "support/text.h"
 #include "support/units.h"
-#include "table/moment.h"
-#include "table/number.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -69,7 +69,7 @@ static void add_field(struct fields *fields, char *text, const struct splitter *
 static bool belongs_to(const char *word, const char *previous)
 {
     if (isdigit((unsigned char)*word))
-        return strchr(word, ':') && !strchr(previous, ':') && is_moment(previous) &&
+        return strchr(word, ':') && !strchr(previous, ':') && is_time(previous) &&
                !is_number(previous);
     if (*word == '(' || *word == '[')
         return isalpha((unsigned char)*previous) && !is_missing(word);

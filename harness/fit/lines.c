@@ -1,4 +1,4 @@
-#include "table/lines.h"
+#include "fit/lines.h"
 
 #include "support/memory.h"
 #include "support/text.h"

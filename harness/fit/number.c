@@ -1,4 +1,4 @@
-#include "table/number.h"
+#include "fit/number.h"
 
 #include "support/memory.h"
 #include "support/units.h"

@@ -1,6 +1,6 @@
 /* What a column's name says about it. */
-#ifndef MEMSLOPE_TABLE_NAMES_H
-#define MEMSLOPE_TABLE_NAMES_H
+#ifndef MEMSLOPE_FIT_COLUMN_NAMES_H
+#define MEMSLOPE_FIT_COLUMN_NAMES_H
 
 #include <stdbool.h>
 
