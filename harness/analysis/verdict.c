@@ -13,6 +13,7 @@ enum {
     FEWEST_UNDER_NOISE = 64,
     FEWEST_RISES = 5, /* fewer, at no fixed pace, could all be one-time allocations */
     ONE_TIME_STEPS = 2,
+    FEWEST_PAUSES = 3,      /* a stretch with room for fewer may measure a single burst */
     SHORTEST_STILLNESS = 4, /* iterations */
     SHORT_RUN = 256,        /* a shorter one may hide as much in all as one this long */
     FULL_CACHE_FLOOR = 16,  /* a full cache passes with this many times the usual floor */
@@ -21,6 +22,33 @@ enum {
 /* As shares of the run. */
 static const double WARM_UP = 1.0 / 16;
 static const double STILLNESS = 0.15;
+static const double FIRST_QUARTER = 0.25, HALF = 0.5, LAST_QUARTER = 0.75;
+
+/* A series wanders both ways, so a change must be this many times its noise or resolution. */
+static const double CLEAR = 2;
+static const double HALF_A_UNIT = 0.5;   /* less than any real rise, more than any rounding error */
+static const double CACHE_WOBBLE = 0.25; /* of its churn: a full cache's high moves this much */
+
+/* As shares of a slope. */
+static const double ROUNDING_ERROR = 1e-9;
+static const double RESULT_PRECISION = 1e-6; /* a result keeps seven digits */
+
+/* A steady rise is centred at 0.5. It may fall just short, and further by a few standard errors. */
+static const double STEADY_CENTRE = 0.48, CENTRE_SIGMAS = 2.5;
+
+/* Growth accelerates if each part of the run's second half gains this much more than the last. */
+enum { RUN_PARTS = 8 };
+static const double ACCELERATION = 1.03;
+
+/* A shorter stretch has less to go on, so it gives the slope only if its margin shrinks to this. */
+static const double STRAIGHTER = 0.7;
+
+/* Two steps need only roughly fit a pool, or a table that grows by 1.5, 2 or 4 times. */
+static const double PERIOD_SLACK = 1.1, LOG_RATIO_SLACK = 0.2;
+static const double LEAST_TABLE_FACTOR = 1.4, MOST_TABLE_FACTOR = 4.5;
+
+/* A rare leak may strike this many times as often as it did in the run. */
+static const double RARE_STRIKES = 4;
 
 /* How sure each use of a trend must be, as normal deviates. */
 static const double GROWTH_SIGMAS = 4.5, SUSPICION_SIGMAS = 3;
@@ -32,7 +60,7 @@ static const double FLOOR_SIGMAS = 4, INTERVAL_SIGMAS = 3;
  */
 static const struct stretch {
     double start, lowest_centre;
-} STRETCHES[] = {{WARM_UP, 0.25}, {0.25, 0.3}, {0.5, 0.38}, {0.75, 0.45}};
+} STRETCHES[] = {{WARM_UP, 0.25}, {FIRST_QUARTER, 0.3}, {HALF, 0.38}, {LAST_QUARTER, 0.45}};
 
 struct evidence {
     const struct verdict_options *options;
@@ -54,7 +82,7 @@ static double room_under_high(const struct curve *curve, double time, double chu
 
     for (int i = 0; i < curve->count; i++)
         high[i > split] = fmax(high[i > split], curve->value[i]);
-    return curve->kept[split] >= 2 * churn ? high[0] - high[1] : -INFINITY;
+    return curve->kept[split] >= CLEAR * churn ? high[0] - high[1] : -INFINITY;
 }
 
 static void weigh(struct evidence *evidence)
@@ -62,15 +90,15 @@ static void weigh(struct evidence *evidence)
     const struct curve *curve = &evidence->curve;
     double slack = (double)evidence->options->slack;
 
-    /* The half is less than any real rise, and more than any rounding error. */
-    evidence->tolerance = 2 * curve_noise(curve, curve->length / 4) + slack + 0.5;
+    evidence->tolerance =
+        CLEAR * curve_noise(curve, FIRST_QUARTER * curve->length) + slack + HALF_A_UNIT;
     evidence->resolution = (double)evidence->options->quantum + slack;
 
-    double churn = curve_largest_fall(curve, curve->length / 2, curve->length);
-    double since_half = room_under_high(curve, curve->length / 2, churn);
-    double since_later = room_under_high(curve, curve->length * 2 / 3, churn);
+    double churn = curve_largest_fall(curve, HALF * curve->length, curve->length);
+    double since_half = room_under_high(curve, HALF * curve->length, churn);
+    double since_two_thirds = room_under_high(curve, curve->length * 2 / 3, churn);
     evidence->churn = churn;
-    evidence->full_cache = since_half >= -churn / 4 || since_later > 0;
+    evidence->full_cache = since_half >= -CACHE_WOBBLE * churn || since_two_thirds > 0;
     evidence->headroom = fmin(fmax(since_half, 0), churn);
 }
 
@@ -78,11 +106,11 @@ static void set_growing(struct judgement *result, enum growth_shape shape, doubl
                         double margin)
 {
     /* Rounding, here or in a result, must not blur a whole slope or lose the true one. */
-    if (margin + fabs(slope - round(slope)) < 1e-9 * slope) {
+    if (margin + fabs(slope - round(slope)) < ROUNDING_ERROR * slope) {
         slope = round(slope);
         margin = 0;
     } else {
-        margin = fmax(margin, 1e-6 * slope);
+        margin = fmax(margin, RESULT_PRECISION * slope);
     }
     result->verdict = VERDICT_GROWING;
     result->shape = shape;
@@ -100,13 +128,14 @@ static bool rises_steadily(const struct evidence *evidence, const struct stretch
         return false;
 
     struct balance balance = rises_balance(curve, from);
-    return balance.centre >= fmax(stretch->lowest_centre, 0.48 - 2.5 * balance.error);
+    return balance.centre >=
+           fmax(stretch->lowest_centre, STEADY_CENTRE - CENTRE_SIGMAS * balance.error);
 }
 
 static bool climbs(const struct evidence *evidence, struct trend trend)
 {
     return trend.slope > trend.margin &&
-           trend.slope * trend.span > 2 * evidence->resolution + evidence->headroom;
+           trend.slope * trend.span > CLEAR * evidence->resolution + evidence->headroom;
 }
 
 /* Growth that is too small to stand out as rises, but tilts the floor under the noise. */
@@ -120,20 +149,19 @@ static bool rises_under_noise(const struct evidence *evidence, const struct stre
 
     /* A few points can line up by chance, so they must climb clear of the noise. */
     if (curve->count - curve_point_at(curve, from) < FEWEST_UNDER_NOISE &&
-        trend.slope * trend.span < 2 * evidence->churn + evidence->headroom)
+        trend.slope * trend.span < CLEAR * evidence->churn + evidence->headroom)
         return false;
 
-    struct trend late = trend_fit(curve, curve->length * 3 / 4, SUSPICION_SIGMAS);
+    struct trend late = trend_fit(curve, LAST_QUARTER * curve->length, SUSPICION_SIGMAS);
     return late.slope + late.margin >= trend.slope - trend.margin;
 }
 
 static bool accelerates(const struct curve *curve)
 {
-    double width = curve_horizon(curve) / 8, previous = 0;
-    for (int eighth = 4; eighth < 8; eighth++) {
-        double gain =
-            curve_kept_at(curve, (eighth + 1) * width) - curve_kept_at(curve, eighth * width);
-        if (gain <= 1.03 * previous)
+    double width = curve_horizon(curve) / RUN_PARTS, previous = 0;
+    for (int part = RUN_PARTS / 2; part < RUN_PARTS; part++) {
+        double gain = curve_kept_at(curve, (part + 1) * width) - curve_kept_at(curve, part * width);
+        if (gain <= ACCELERATION * previous)
             return false;
         previous = gain;
     }
@@ -145,11 +173,11 @@ static enum growth_shape shape_of(const struct evidence *evidence, struct trend 
     const struct curve *curve = &evidence->curve;
     double from = curve->length - trend.span;
     double churn = curve_largest_fall(curve, from, curve->length);
-    struct rises rises = rises_find(curve, from, evidence->tolerance + 2 * churn);
+    struct rises rises = rises_find(curve, from, evidence->tolerance + CLEAR * churn);
 
     if (rises.sharp && rises.longest_pause > 0)
         return SHAPE_STEPS;
-    bool straight = trend.margin < 1e-6 * trend.slope;
+    bool straight = trend.margin < RESULT_PRECISION * trend.slope;
     return !straight && accelerates(curve) ? SHAPE_ACCELERATING : SHAPE_LINEAR;
 }
 
@@ -157,17 +185,16 @@ static enum growth_shape shape_of(const struct evidence *evidence, struct trend 
 static struct trend measure_slope(const struct evidence *evidence)
 {
     const struct curve *curve = &evidence->curve;
-    struct rises rises = rises_find(curve, curve->length / 4, evidence->tolerance);
+    struct rises rises = rises_find(curve, FIRST_QUARTER * curve->length, evidence->tolerance);
     struct trend best = {.margin = INFINITY};
 
     for (size_t i = 0; i < COUNT_OF(STRETCHES); i++) {
         double from = STRETCHES[i].start * curve->length;
-        /* The last stretch may fit between two pauses, and so measure a single burst. */
-        if (STRETCHES[i].start > 0.5 && rises.sharp &&
-            curve->length - from < 3 * rises.longest_pause)
+        if (STRETCHES[i].start > HALF && rises.sharp &&
+            curve->length - from < FEWEST_PAUSES * rises.longest_pause)
             break;
         struct trend trend = trend_fit(curve, from, INTERVAL_SIGMAS);
-        if (trend.slope > 0 && trend.margin < 0.7 * best.margin)
+        if (trend.slope > 0 && trend.margin < STRAIGHTER * best.margin)
             best = trend;
     }
     if (isinf(best.margin)) {
@@ -193,7 +220,7 @@ static bool find_growth(const struct evidence *whole, struct judgement *result)
     for (size_t i = 0; i < COUNT_OF(STRETCHES); i++) {
         const struct stretch *stretch = &STRETCHES[i];
         if (rises_steadily(&evidence, stretch) ||
-            (stretch->start <= 0.5 && rises_under_noise(&evidence, stretch))) {
+            (stretch->start <= HALF && rises_under_noise(&evidence, stretch))) {
             struct trend trend = measure_slope(&evidence);
             set_growing(result, shape_of(&evidence, trend), trend.slope, trend.margin);
             return true;
@@ -205,11 +232,11 @@ static bool find_growth(const struct evidence *whole, struct judgement *result)
 /* Two steps that could be the first of a pool's equal ones, or of a table's growing ones. */
 static bool could_recur(const struct rises *rises)
 {
-    double period = 1.1 * (rises->latest.start - rises->previous.start);
+    double period = PERIOD_SLACK * (rises->latest.start - rises->previous.start);
     double factor = rises->latest.size / rises->previous.size;
-    bool pool = fabs(log(factor)) < 0.2 && rises->previous.start <= period;
-    bool table = factor > 1.4 && factor < 4.5 &&
-                 fabs(log(factor * rises->previous.start / rises->latest.start)) < 0.2;
+    bool pool = fabs(log(factor)) < LOG_RATIO_SLACK && rises->previous.start <= period;
+    bool table = factor > LEAST_TABLE_FACTOR && factor < MOST_TABLE_FACTOR &&
+                 fabs(log(factor * rises->previous.start / rises->latest.start)) < LOG_RATIO_SLACK;
 
     return (pool || table) && rises->still <= period * factor;
 }
@@ -249,7 +276,7 @@ static double detection_floor(const struct evidence *evidence, double settled)
             return fmin(floor, evidence->resolution / span);
 
         if (climbs(evidence, trend_fit(curve, from, SUSPICION_SIGMAS))) {
-            if (STRETCHES[i].start >= 0.5)
+            if (STRETCHES[i].start >= HALF)
                 return INFINITY;
             continue; /* it may be the end of a fill */
         }
@@ -263,7 +290,7 @@ static double detection_floor(const struct evidence *evidence, double settled)
 /* Whether the series ends as it was well before the end, with no change in between. */
 static bool ends_exactly_still(const struct curve *curve, double settled)
 {
-    double from = fmax(settled, curve->length * 3 / 4);
+    double from = fmax(settled, LAST_QUARTER * curve->length);
     return curve_largest_fall(curve, from, curve->length) == 0;
 }
 
@@ -271,7 +298,7 @@ static void set_passed(struct judgement *result, const struct evidence *evidence
                        const struct sketch *series, double settled, double floor)
 {
     const struct curve *curve = &evidence->curve;
-    double level = curve->kept[curve_point_at(curve, fmax(settled, curve->length / 2))];
+    double level = curve->kept[curve_point_at(curve, fmax(settled, HALF * curve->length))];
 
     result->floor = result->slope_high = floor;
     result->verdict = level > evidence->tolerance ? VERDICT_BOUNDED : VERDICT_FLAT;
@@ -288,7 +315,8 @@ static void look_for_pass(const struct evidence *evidence, const struct sketch *
                           struct judgement *result)
 {
     const struct curve *curve = &evidence->curve;
-    double tolerance = fmax(evidence->tolerance, evidence->full_cache ? evidence->churn / 4 : 0);
+    double tolerance =
+        fmax(evidence->tolerance, evidence->full_cache ? CACHE_WOBBLE * evidence->churn : 0);
     struct rises rises = rises_find(curve, WARM_UP * curve->length, tolerance);
 
     /* A drift of a few times the noise is for the trend to judge. */
@@ -306,13 +334,13 @@ static void look_for_pass(const struct evidence *evidence, const struct sketch *
     }
 
     /* Rises that were forgiven as noise could be a leak all the same. */
-    double from = fmax(rises.end, curve->length / 4), horizon = curve_horizon(curve);
+    double from = fmax(rises.end, FIRST_QUARTER * curve->length), horizon = curve_horizon(curve);
     floor = fmax(floor,
                  (curve_kept_at(curve, horizon) - curve_kept_at(curve, from)) / (horizon - from));
 
     /* What happened once after the warm-up could be a leak that strikes rarely. */
     if (rises.episodes > 0)
-        floor += 4 * rises.episodes * rises.latest.size / rises.still;
+        floor += RARE_STRIKES * rises.episodes * rises.latest.size / rises.still;
     set_passed(result, evidence, series, rises.end, floor);
 }
 
