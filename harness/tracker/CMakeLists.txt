@@ -7,38 +7,35 @@ cmake_dependent_option(MEMSLOPE_LIBUNWIND
   "Take stacks from libunwind, as on other architectures than x86-64" OFF x86_64 ON)
 
 add_library(memslope_tracker MODULE
-  allocator.c
-  breakdown.c
-  counters.c
-  glibc_malloc.c
-  guard.c
-  heap.c
-  kernel.c
-  libraries.c
   lifecycle.c
-  loader.c
-  malloc.c
-  maps.c
-  marks.c
-  meters.c
-  operator_new.c
-  own_memory.c
-  phases.c
-  pressure.c
-  probe_host.c
-  quarantine.c
-  record_writer.c
-  refusals.c
-  settings.c
-  shadow.c
-  survey.c
-  thread_stacks.c
-  watch.c
-  watch_search.c
-  ../record/group_name.c
-  ../record/protocol.c
-  ../record/sketch.c
-  ../watch/spec.c
+  # The malloc family, and the count of live bytes
+  heap/allocator.c heap/counters.c heap/glibc_malloc.c heap/heap.c heap/malloc.c heap/operator_new.c
+  heap/quarantine.c heap/shadow.c
+  # mmap() and its kin
+  mappings/charged_ranges.c mappings/unseen_mappings.c
+  # From a frame to its callers; the unwinder is chosen below
+  unwind/modules.c
+  # What each stack holds
+  stacks/levels.c stacks/stack_table.c stacks/stacks.c
+  # Pointing other modules' calls at ours
+  imports/deep_binding.c imports/dlsym.c imports/image.c imports/imports.c
+  # The libraries that are loaded, and their probes
+  libraries/libraries.c libraries/probe_host.c
+  # What ends an iteration
+  ticks/callable_names.c ticks/calls.c ticks/clock.c ticks/marks.c ticks/stubs.c
+  # The level of every metric at a tick
+  sampling/breakdown.c sampling/kernel_metrics.c sampling/meters.c sampling/phases.c
+  sampling/thread_stacks.c
+  # The variables of --watch
+  watch/watch.c watch/watch_search.c
+  # Stopping a runaway loop, and what it ran out of
+  limits/guard.c limits/pressure.c limits/refusals.c
+  # The records that the command reads
+  output/allocation_log.c output/journal.c output/record_writer.c output/stack_writer.c
+  # What stands in for libc inside malloc()
+  runtime/kernel.c runtime/loader.c runtime/maps.c runtime/own_memory.c runtime/settings.c
+  # Shared with the command
+  ../record/group_name.c ../record/protocol.c ../record/sketch.c ../watch/spec.c
   ../watch/symbol_file.c)
 target_link_libraries(memslope_tracker PRIVATE
   memslope_internal memslope_header Threads::Threads ${CMAKE_DL_LIBS})
@@ -47,7 +44,8 @@ target_link_libraries(memslope_tracker PRIVATE
 # C++ exceptions pass through its frames. The compiler must not reason about our malloc() as libc's.
 target_compile_options(memslope_tracker PRIVATE
   -O2 -fno-sanitize=all -fasynchronous-unwind-tables -fno-plt
-  -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free)
+  -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-realloc -fno-builtin-free
+  -foptimize-sibling-calls) # see imports/dlsym.c
 # Lazy binding would run the loader inside malloc().
 target_link_options(memslope_tracker PRIVATE
   -fno-sanitize=all LINKER:-z,now LINKER:-z,defs LINKER:-Bsymbolic-functions)
@@ -56,6 +54,25 @@ set_target_properties(memslope_tracker PROPERTIES
   C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})
 
-add_subdirectory(imports)
-add_subdirectory(stacks)
-add_subdirectory(ticks)
+if(MEMSLOPE_LIBUNWIND)
+  pkg_check_modules(LIBUNWIND REQUIRED libunwind) # for its header: the library is loaded at run time
+  target_include_directories(memslope_tracker PRIVATE ${LIBUNWIND_INCLUDE_DIRS})
+  target_sources(memslope_tracker PRIVATE unwind/capture_libunwind.c)
+  target_compile_definitions(memslope_tracker PRIVATE STACKS_WITH_LIBUNWIND)
+else()
+  target_sources(memslope_tracker PRIVATE unwind/capture_cached.c unwind/frame_rule.c unwind/unwind.c)
+endif()
+
+# Without the version that glibc gives mmap(), mappings have no stacks.
+if(x86_64)
+  set(first_glibc_version GLIBC_2.2.5)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|ppc64le)$")
+  set(first_glibc_version GLIBC_2.17)
+endif()
+if(first_glibc_version)
+  configure_file(mappings/symbol_versions.map.in symbol_versions.map @ONLY)
+  target_sources(memslope_tracker PRIVATE mappings/mapping_calls.c)
+  target_compile_definitions(memslope_tracker PRIVATE FIRST_GLIBC_VERSION="${first_glibc_version}")
+  target_link_options(memslope_tracker PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/symbol_versions.map)
+endif()

@@ -1,16 +1,16 @@
 /* How the tracker joins a process, follows it through fork(), and sees it end. */
-#include "tracker/heap.h"
-#include "tracker/loader.h"
-#include "tracker/marks.h"
-#include "tracker/own_memory.h"
-#include "tracker/probe_host.h"
-#include "tracker/quarantine.h"
-#include "tracker/record_writer.h"
-#include "tracker/settings.h"
-#include "tracker/thread_stacks.h"
+#include "tracker/heap/heap.h"
+#include "tracker/heap/quarantine.h"
+#include "tracker/libraries/probe_host.h"
+#include "tracker/output/record_writer.h"
+#include "tracker/runtime/loader.h"
+#include "tracker/runtime/own_memory.h"
+#include "tracker/runtime/settings.h"
+#include "tracker/sampling/thread_stacks.h"
 #include "tracker/ticks/calls.h"
 #include "tracker/ticks/clock.h"
-#include "tracker/watch.h"
+#include "tracker/ticks/marks.h"
+#include "tracker/watch/watch.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -46,8 +46,8 @@ endfunction()
 
 if(NOT MEMSLOPE_LIBUNWIND)
   add_stacks_program(odd_frames odd_frames.c)
-  set(capture kernel.c maps.c own_memory.c stacks/capture_cached.c stacks/frame_rule.c
-      loader.c stacks/modules.c stacks/stack_table.c stacks/unwind.c)
+  set(capture runtime/kernel.c runtime/loader.c runtime/maps.c runtime/own_memory.c
+      stacks/stack_table.c unwind/capture_cached.c unwind/frame_rule.c unwind/modules.c unwind/unwind.c)
   list(TRANSFORM capture PREPEND ${tracker}/)
   add_preload(stacks_cross_check cross_check.c ${capture})
 endif()
@@ -58,7 +58,7 @@ if(LIBUNWIND_FOUND)
   get_target_property(sources memslope_tracker SOURCES)
   list(FILTER sources EXCLUDE REGEX "/(capture_[a-z]+|frame_rule|unwind|mapping_calls)[.]c$")
   list(TRANSFORM sources PREPEND ${tracker}/ REGEX "^[^/]")
-  add_preload(stacks_portable_tracker ${sources} ${tracker}/stacks/capture_libunwind.c probe.c)
+  add_preload(stacks_portable_tracker ${sources} ${tracker}/unwind/capture_libunwind.c probe.c)
   target_include_directories(stacks_portable_tracker PRIVATE ${LIBUNWIND_INCLUDE_DIRS})
   target_compile_definitions(stacks_portable_tracker PRIVATE
     STACKS_WITH_LIBUNWIND STACKS_WITHOUT_FIND_OBJECT WITH_SMALL_TABLES)

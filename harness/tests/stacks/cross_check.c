@@ -2,8 +2,8 @@
  * Preloaded, this takes the stack of every malloc() and calloc() twice: from the tracker's cache
  * and from libunwind. At exit it prints how many it compared, and how many differed.
  */
-#include "tracker/stacks/capture.h"
 #include "tracker/stacks/stack_table.h"
+#include "tracker/unwind/capture.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -36,20 +36,20 @@ static void print_frames(const char *title, const uint64_t *frames, size_t count
 static void compare(struct known_stack cached)
 {
     void *addresses[MAX_DEPTH];
-    struct trace trace = {0};
+    struct backtrace backtrace = {0};
 
     for (int i = 0, count = unw_backtrace(addresses, MAX_DEPTH); i < count; i++) {
         const uintptr_t address = (uintptr_t)addresses[i] + follows_signal_frame(addresses, i);
-        trace_add(&trace, module_containing(address - 1), address);
+        backtrace_add(&backtrace, module_containing(address - 1), address);
     }
-    const size_t count = trace_finish(&trace);
+    const size_t count = backtrace_finish(&backtrace);
 
     __atomic_add_fetch(&compared, 1, __ATOMIC_RELAXED);
     if ((count != cached.frame_count ||
-         memcmp(trace.frames, cached.frames, count * sizeof *trace.frames) != 0) &&
+         memcmp(backtrace.frames, cached.frames, count * sizeof *backtrace.frames) != 0) &&
         __atomic_add_fetch(&differing, 1, __ATOMIC_RELAXED) == 1) {
         print_frames("cached", cached.frames, cached.frame_count);
-        print_frames("libunwind", trace.frames, count);
+        print_frames("libunwind", backtrace.frames, count);
     }
 }
 

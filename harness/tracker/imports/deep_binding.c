@@ -1,6 +1,6 @@
 #include "tracker/imports/deep_binding.h"
 
-#include "tracker/allocator.h"
+#include "tracker/heap/allocator.h"
 
 #include <dlfcn.h>
 #include <malloc.h>

@@ -2,11 +2,11 @@
 #include "tracker/imports/imports.h"
 
 #include "record/protocol.h"
-#include "tracker/heap.h"
+#include "tracker/heap/heap.h"
 #include "tracker/imports/deep_binding.h"
 #include "tracker/imports/image.h"
-#include "tracker/loader.h"
 #include "tracker/redirect.h"
+#include "tracker/runtime/loader.h"
 #include "tracker/ticks/calls.h"
 #include "tracker/ticks/stubs.h"
 
@@ -15,13 +15,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-struct watch {
+struct awaited_library {
     const struct watched_library *library;
     const void *marker; /* NULL until the library is loaded */
     bool adopted, abandoned;
 };
 
-static struct watch watches[RECORD_MAX_PROBES], *watches_end = watches;
+static struct awaited_library watches[RECORD_MAX_PROBES], *watches_end = watches;
 static struct dl_phdr_info program;
 static unsigned long long loads_seen, unloads_seen;
 static size_t startup_count; /* these modules come first, and their symbols are global */
@@ -62,8 +62,8 @@ static const char *file_name(const struct image *image)
     return *path ? basename(path) : "the program";
 }
 
-__attribute__((format(printf, 2, 3))) static void abandon(struct watch *watch, const char *format,
-                                                          ...)
+__attribute__((format(printf, 2, 3))) static void abandon(struct awaited_library *watch,
+                                                          const char *format, ...)
 {
     char reason[RECORD_NAME_SIZE];
     va_list arguments;
@@ -76,7 +76,7 @@ __attribute__((format(printf, 2, 3))) static void abandon(struct watch *watch, c
     STORE(watch->abandoned, true);
 }
 
-static bool is_active(const struct watch *watch)
+static bool is_active(const struct awaited_library *watch)
 {
     return LOAD(watch->adopted) && !LOAD(watch->abandoned);
 }
@@ -84,7 +84,7 @@ static bool is_active(const struct watch *watch)
 void memslope_probe_watch(const struct watched_library *library)
 {
     if (watches_end < watches + RECORD_MAX_PROBES)
-        *watches_end++ = (struct watch){.library = library};
+        *watches_end++ = (struct awaited_library){.library = library};
 }
 
 struct symbol_search {
@@ -117,7 +117,7 @@ void *memslope_probe_symbol(const char *name)
 
 static void find_functions(const struct image *image, size_t place, void *context)
 {
-    struct watch *watch = context;
+    struct awaited_library *watch = context;
     const struct watched_library *library = watch->library;
     const bool is_library = image_holds(image->module, watch->marker);
 
@@ -138,7 +138,7 @@ static void find_functions(const struct image *image, size_t place, void *contex
     }
 }
 
-static void adopt(struct watch *watch, const struct image *image, size_t place)
+static void adopt(struct awaited_library *watch, const struct image *image, size_t place)
 {
     const char *title = watch->library->title, *problem;
 
@@ -156,7 +156,7 @@ static void adopt(struct watch *watch, const struct image *image, size_t place)
 static void look_for_libraries(const struct image *image, size_t place, void *adopted_any)
 {
     deep_binding_inspect(image);
-    for (struct watch *watch = watches; watch < watches_end; watch++) {
+    for (struct awaited_library *watch = watches; watch < watches_end; watch++) {
         const char *name = watch->library->marker;
         const void *marker = watch->abandoned ? NULL : image_symbol(image, name, image_hash(name));
 
@@ -173,7 +173,7 @@ static void look_for_libraries(const struct image *image, size_t place, void *ad
     }
 }
 
-static const struct redirect *find_redirect(const struct watch *watch, const char *name)
+static const struct redirect *find_redirect(const struct awaited_library *watch, const char *name)
 {
     const struct watched_library *library = watch->library;
 
@@ -207,7 +207,7 @@ static void redirect_import(const struct image *image, struct import import)
     if (strcmp(import.name, "dlsym") == 0 && !image_holds(&program, (void *)dlsym))
         point_at(image, import, (void *)dlsym, (void *)imports_dlsym);
 
-    for (struct watch *watch = watches; watch < watches_end; watch++) {
+    for (struct awaited_library *watch = watches; watch < watches_end; watch++) {
         const struct redirect *redirect =
             is_active(watch) ? find_redirect(watch, import.name) : NULL;
         if (!redirect || (watch->library->owns && watch->library->owns(file_name(image))))
@@ -246,7 +246,7 @@ static int update(struct dl_phdr_info *module, size_t size, void *ready_loads)
         return OVERTAKEN;
     if (startup_count == 0)
         startup_count = count;
-    for (struct watch *watch = watches; watch < watches_end; watch++)
+    for (struct awaited_library *watch = watches; watch < watches_end; watch++)
         if (module->dlpi_subs != unloads_seen && is_active(watch) &&
             symbol_within(watch->marker, watch->library->marker) != watch->marker)
             abandon(watch, "the %s library was unloaded", watch->library->title);
@@ -284,7 +284,8 @@ EXPORTED void __gmon_start__(void)
 }
 
 /* A tool that defines a function looks up the one behind it, and has our wrapper in front. */
-static bool is_tool(struct watch *watch, const void *caller, const struct redirect *redirect)
+static bool is_tool(struct awaited_library *watch, const void *caller,
+                    const struct redirect *redirect)
 {
     if (!symbol_within(caller, redirect->name))
         return false;
@@ -295,7 +296,7 @@ static bool is_tool(struct watch *watch, const void *caller, const struct redire
 
 static void *find_wrapper(void *handle, const char *name, const void *caller)
 {
-    for (struct watch *watch = watches; watch < watches_end; watch++) {
+    for (struct awaited_library *watch = watches; watch < watches_end; watch++) {
         const struct redirect *redirect = is_active(watch) ? find_redirect(watch, name) : NULL;
         if (!redirect || is_tool(watch, caller, redirect))
             continue;

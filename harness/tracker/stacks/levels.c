@@ -1,6 +1,6 @@
 #include "tracker/stacks/levels.h"
 
-#include "tracker/own_memory.h"
+#include "tracker/runtime/own_memory.h"
 #include "tracker/stacks/stack_table.h"
 
 enum { FIRST_SLOTS = 16, MAX_ARRAYS = 64, PAGES_IN_ARRAY = 4096 };

@@ -1,6 +1,6 @@
 #include "tracker/stacks/stack_table.h"
 
-#include "tracker/own_memory.h"
+#include "tracker/runtime/own_memory.h"
 #include "tracker/tracker.h"
 
 #include <string.h>
@@ -94,11 +94,11 @@ static uint32_t find_or_add(const struct known_stack *stack)
     }
 }
 
-uint32_t stack_table_add(struct trace *trace)
+uint32_t stack_table_add(struct backtrace *backtrace)
 {
-    return find_or_add(&(struct known_stack){.truncated = trace->depth > MAX_FRAMES,
-                                             .frame_count = (uint16_t)trace_finish(trace),
-                                             .frames = trace->frames});
+    return find_or_add(&(struct known_stack){.truncated = backtrace->depth > MAX_FRAMES,
+                                             .frame_count = (uint16_t)backtrace_finish(backtrace),
+                                             .frames = backtrace->frames});
 }
 
 uint32_t stack_table_under_metric(uint32_t id, unsigned metric)

@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_STACK_TABLE_H
 #define MEMSLOPE_STACK_TABLE_H
 
-#include "tracker/stacks/trace.h"
+#include "tracker/unwind/backtrace.h"
 
 /*
  * A stack belongs to one metric: the same frames under another metric are another stack. Metric 0
@@ -19,7 +19,7 @@ struct known_stack {
 };
 
 /* Each gives the metric's catch-all when the table is full. */
-uint32_t stack_table_add(struct trace *trace);
+uint32_t stack_table_add(struct backtrace *backtrace);
 uint32_t stack_table_under_metric(uint32_t id, unsigned metric);
 
 struct known_stack stack_table_get(uint32_t id);

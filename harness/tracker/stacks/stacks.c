@@ -1,13 +1,13 @@
 #include "tracker/stacks/stacks.h"
 
-#include "tracker/counters.h"
-#include "tracker/record_writer.h"
-#include "tracker/settings.h"
-#include "tracker/stacks/allocation_log.h"
-#include "tracker/stacks/charged_ranges.h"
+#include "tracker/heap/counters.h"
+#include "tracker/mappings/charged_ranges.h"
+#include "tracker/mappings/unseen_mappings.h"
+#include "tracker/output/allocation_log.h"
+#include "tracker/output/record_writer.h"
+#include "tracker/output/stack_writer.h"
+#include "tracker/runtime/settings.h"
 #include "tracker/stacks/stack_table.h"
-#include "tracker/stacks/stack_writer.h"
-#include "tracker/stacks/unseen_mappings.h"
 
 #include <sys/auxv.h>
 
@@ -72,15 +72,15 @@ static SLOW_PATH uint32_t stack_with_callee(uint32_t id, const char *metric, con
     const unsigned number = stack_metric_number(metric);
     const struct known_stack outer = stack_table_get(id);
     const uintptr_t address = (uintptr_t)callee + 1; /* frames are read as return addresses */
-    struct trace trace = {.depth =
-                              outer.frame_count < MAX_FRAMES ? outer.frame_count + 1U : MAX_FRAMES};
+    struct backtrace backtrace = {.depth = outer.frame_count < MAX_FRAMES ? outer.frame_count + 1U
+                                                                          : MAX_FRAMES};
 
     if (number == STACK_METRIC_HEAP)
         return NO_RECEIPT;
-    trace.frames[0] = frame_at(module_containing(address), address);
-    for (size_t i = 1; i < trace.depth; i++)
-        trace.frames[i] = outer.frames[i - 1];
-    return stack_table_under_metric(stack_table_add(&trace), number);
+    backtrace.frames[0] = frame_at(module_containing(address), address);
+    for (size_t i = 1; i < backtrace.depth; i++)
+        backtrace.frames[i] = outer.frames[i - 1];
+    return stack_table_under_metric(stack_table_add(&backtrace), number);
 }
 
 static ALWAYS_INLINE uint32_t receipt_for_call(uint32_t id, const char *metric, const void *callee)

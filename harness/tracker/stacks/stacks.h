@@ -2,8 +2,8 @@
 #ifndef MEMSLOPE_STACKS_H
 #define MEMSLOPE_STACKS_H
 
-#include "tracker/stacks/capture.h"
 #include "tracker/stacks/levels.h"
+#include "tracker/unwind/capture.h"
 
 /* One thread's. Zeroed is ready, and it may pass as it is to another thread. */
 struct stack_accounts {

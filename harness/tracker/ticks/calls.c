@@ -1,11 +1,11 @@
 #include "tracker/ticks/calls.h"
 
 #include "support/text.h"
-#include "tracker/heap.h"
-#include "tracker/marks.h"
-#include "tracker/record_writer.h"
+#include "tracker/heap/heap.h"
+#include "tracker/output/record_writer.h"
 #include "tracker/redirect.h"
-#include "tracker/ticks/census.h"
+#include "tracker/ticks/callable_names.h"
+#include "tracker/ticks/marks.h"
 #include "tracker/ticks/stubs.h"
 
 #include <errno.h>
@@ -137,7 +137,7 @@ void calls_stop(void)
     if (!__atomic_exchange_n(&counting, false, __ATOMIC_ACQ_REL))
         return;
     if (settings.rank == 0 && call_count <= settings.skip_ticks)
-        census_write(call_count);
+        callable_names_write(call_count);
 }
 
 void calls_after_fork(void)

@@ -1,10 +1,10 @@
 #include "tracker/ticks/clock.h"
 
 #include "record/protocol.h"
-#include "tracker/heap.h"
-#include "tracker/kernel.h"
-#include "tracker/marks.h"
-#include "tracker/record_writer.h"
+#include "tracker/heap/heap.h"
+#include "tracker/output/record_writer.h"
+#include "tracker/runtime/kernel.h"
+#include "tracker/ticks/marks.h"
 
 #include <errno.h>
 #include <pthread.h>

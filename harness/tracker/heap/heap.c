@@ -1,0 +1,116 @@
+#include "tracker/heap/heap.h"
+
+#include "tracker/limits/refusals.h"
+#include "tracker/mappings/unseen_mappings.h"
+#include "tracker/output/allocation_log.h"
+#include "tracker/stacks/stack_table.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+
+_Static_assert(SHADOW_WIDE_SIZE_BITS + STACK_ID_BITS == 32, "a wide cell holds any stack id");
+
+THREAD_LOCAL unsigned heap_pause_depth;
+static bool started, lost_count;
+
+bool heap_start(void)
+{
+    if (!started && settings_load()) {
+        started = true;
+        heap_pause();
+        allocator_resolve();
+        counters_start();
+        lost_count = !shadow_start(allocator.is_glibc, settings.capture_stacks);
+        heap_resume();
+    }
+    return shadow.leaf_count > 0;
+}
+
+bool heap_lost_count(void)
+{
+    return LOAD(lost_count);
+}
+
+/* An empty cell for a new block, or NULL if it is not to be counted. */
+static shadow_cell *prepare_cell(const void *block)
+{
+    if (allocator_bootstrap_extent(block))
+        return NULL;
+
+    /* The block that was here was freed behind our back, as by __libc_free(). */
+    shadow_cell *cell = heap_find(block, shadow.wide);
+    if (cell)
+        heap_remove(cell, shadow.wide);
+
+    if (heap_pause_depth || !heap_start())
+        return NULL;
+    cell = shadow_find(block, shadow.wide);
+    if (!cell)
+        cell = shadow_create(block);
+    if (!cell)
+        STORE(lost_count, true);
+    return cell;
+}
+
+void heap_note_mapping(const void *block)
+{
+    const int64_t mapping = glibc_chunk_mapping(block);
+
+    if (mapping)
+        ledger_add(&mapped_chunks, mapping);
+    if (mapping && settings.log_allocs)
+        unseen_mappings_exclude(glibc_chunk_mapping_start(block), (size_t)mapping);
+}
+
+void heap_put_back(shadow_cell *cell, struct shadow_entry entry)
+{
+    if (shadow.wide)
+        stacks_adjust(counters_accounts(), entry.stack, (int64_t)entry.size);
+    shadow_put(cell, entry, shadow.wide);
+    counters_add_allocated(entry.size);
+}
+
+SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_address)
+{
+    if (!block) {
+        refusals_note_memory(errno, size);
+        return NULL;
+    }
+
+    shadow_cell *cell = prepare_cell(block);
+    if (!cell)
+        return block;
+
+    counters_add_allocated(0); /* gets a new thread its counters, and with them a cache */
+    const uint32_t stack = shadow.wide ? stacks_capture(counters_accounts(), return_address) : 0;
+    heap_put_back(cell, (struct shadow_entry){size, stack});
+    heap_note_mapping(block);
+    if (size > settings.largest_unlogged)
+        allocation_log_add(
+            (struct log_entry){ALLOCATION_HEAP, stack, size, allocation_log_iteration(), NULL});
+    return block;
+}
+
+bool heap_is_sanitized(void)
+{
+    extern size_t __sanitizer_get_allocated_size(const void *block) __attribute__((weak));
+    return __sanitizer_get_allocated_size != NULL;
+}
+
+/* GCC's AddressSanitizer would stop at once, with advice on LD_PRELOAD that does not help here. */
+EXPORTED const char *__asan_default_options(void);
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}
+
+bool heap_sees_malloc(void)
+{
+    void *(*program_malloc)(size_t) = dlsym(RTLD_DEFAULT, "malloc");
+    void (*program_free)(void *) = dlsym(RTLD_DEFAULT, "free");
+    /* A wrapper in the program that ends in our malloc() is fine, even if it moves the pointer. */
+    program_free(program_malloc(1));
+    uint64_t before = thread_counters ? thread_counters->allocated : 0;
+    program_free(program_malloc(1));
+    return thread_counters && LOAD(thread_counters->allocated) != before;
+}

@@ -1,0 +1,36 @@
+/* The metrics that only the kernel knows. A reading, or survey, takes up to milliseconds. */
+#ifndef MEMSLOPE_KERNEL_METRICS_H
+#define MEMSLOPE_KERNEL_METRICS_H
+
+#include "record/record.h"
+
+#include <errno.h>
+#include <stdbool.h>
+
+/* A count of descriptors or bytes can be negative only through rounding, never this far. */
+#define LEVEL_UNKNOWN INT64_MIN
+
+struct kernel_metrics {
+    int64_t levels[BUILTIN_METRICS]; /* from METRIC_MAPPED on; LEVEL_UNKNOWN if unreadable */
+    int64_t mappings;
+    int64_t address_space;
+    int error; /* why some levels are unknown, or 0 */
+};
+
+static inline bool kernel_metrics_lacked_descriptors(const struct kernel_metrics *kernel)
+{
+    return kernel->error == EMFILE || kernel->error == ENFILE;
+}
+
+/* One thread at a time. */
+struct kernel_metrics kernel_metrics_read(void);
+
+/*
+ * The tick of the survey after the one at `iteration`: each tick at first, then about 32 for each
+ * doubling, and 64 in the last half of a loop of the planned length, whose last tick is one. So a
+ * loop that ends early is covered too. They are jittered, lest they beat against a period of the
+ * program's, but are the same in every launch.
+ */
+int64_t kernel_metrics_next_tick(int64_t iteration, int64_t planned);
+
+#endif

@@ -1,0 +1,344 @@
+#include "tracker/ticks/marks.h"
+
+#include "tracker/heap/heap.h"
+#include "tracker/libraries/libraries.h"
+#include "tracker/libraries/probe_host.h"
+#include "tracker/limits/guard.h"
+#include "tracker/limits/pressure.h"
+#include "tracker/limits/refusals.h"
+#include "tracker/output/stack_writer.h"
+#include "tracker/runtime/kernel.h"
+#include "tracker/runtime/own_memory.h"
+#include "tracker/runtime/settings.h"
+#include "tracker/sampling/breakdown.h"
+#include "tracker/sampling/meters.h"
+#include "tracker/sampling/phases.h"
+#include "tracker/watch/watch.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#if __has_include(<sys/single_threaded.h>)
+#include <sys/single_threaded.h>
+#define SINGLE_THREADED __libc_single_threaded
+#else
+#define SINGLE_THREADED false
+#endif
+
+enum { TICKS_PER_CLOCK_READ = 32 };
+
+/* Memory that leaps by this much and this share is surveyed at once: the end may be near. */
+enum { LEAP_BYTES = 16 << 20, LEAP_DIVISOR = 8 };
+
+/* For the first block: a thread's counters, and the allocator's own first step. */
+enum { ROOM_TO_COUNT = 4 << 20 };
+
+static struct lock lock;
+static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
+
+static struct {
+    bool is_refused; /* the process cannot be measured, and has no record */
+    bool started;
+    int64_t next_survey, heap_leap;
+    int64_t mapped, mapped_leap; /* roughly: as the wrappers have seen it since the start */
+    int64_t clock_origin;        /* moves on by the time that surveys take */
+} loop;
+
+static void leave_mark(void)
+{
+    lock_release(&lock);
+    inside_mark = false;
+}
+
+/* If not, it reports a fault. */
+static bool heap_can_be_counted(void)
+{
+    if (heap_is_sanitized())
+        record_fault("the program was built with a sanitizer, whose own allocator and mappings "
+                     "would be measured; build it without -fsanitize");
+    else if (heap_start() && heap_sees_malloc())
+        return true;
+    else if (heap_lost_count() || !own_memory_has_room(ROOM_TO_COUNT))
+        record_fault_of_memory();
+    else
+        record_fault("the program has its own malloc, as from a statically linked allocator or "
+                     "sanitizer, so its heap cannot be counted");
+    return false;
+}
+
+static SLOW_PATH bool open_record(void)
+{
+    int saved_errno = errno;
+
+    if (loop.is_refused)
+        return false;
+    record_release_fault();
+    loop.is_refused = !heap_can_be_counted();
+    heap_pause();
+    if (!loop.is_refused && record_open()) {
+        meters_reset();
+        phases_reset();
+        breakdown_reset();
+        watch_reset();
+        probes_reset();
+        stack_writer_open();
+    }
+    loop.is_refused = !record;
+    heap_resume();
+
+    lock_release(&lock);
+    libraries_note();
+    probes_survey();
+    lock_acquire(&lock);
+    errno = saved_errno;
+    return record != NULL;
+}
+
+/* True if the caller is to do its work and then call leave_mark(). */
+static ALWAYS_INLINE bool enter_mark(void)
+{
+    if (UNLIKELY(inside_mark))
+        return false;
+    inside_mark = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    if (SINGLE_THREADED)
+        lock.held = true; /* a bus lock would be a third of a tick */
+    else
+        lock_acquire(&lock);
+    if (LIKELY(record) || open_record())
+        return true;
+    leave_mark();
+    return false;
+}
+
+static SLOW_PATH void survey_probes(void)
+{
+    lock_release(&lock);
+    probes_survey();
+    lock_acquire(&lock);
+}
+
+static ALWAYS_INLINE void read_probes(void)
+{
+    if (LOAD(probes_active))
+        probes_read();
+    if (UNLIKELY(watch_count))
+        watch_read();
+}
+
+static int64_t leap_from(int64_t level)
+{
+    return level + level / LEAP_DIVISOR + LEAP_BYTES;
+}
+
+void marks_note_mapping(int64_t change)
+{
+    const int64_t mapped = LOAD(loop.mapped) + change;
+
+    STORE(loop.mapped, mapped > 0 ? mapped : 0);
+    if (mapped > LOAD(loop.mapped_leap)) {
+        STORE(loop.mapped_leap, leap_from(mapped));
+        STORE(loop.next_survey, 0);
+    }
+}
+
+static void start_loop(void)
+{
+    loop.mapped = 0;
+    loop.mapped_leap = leap_from(0);
+    loop.started = true;
+    loop.next_survey = 1;
+    refusals_take_memory(); /* what came before is not the loop's doing */
+    stack_writer_start_loop();
+    loop.clock_origin = kernel_nanoseconds();
+}
+
+static long begin(long iterations)
+{
+    int saved_errno = errno;
+
+    if (enter_mark()) {
+        survey_probes();
+        if (!loop.started) {
+            read_probes();
+            struct kernel_metrics kernel = kernel_metrics_read();
+            meters_read_kernel(&kernel);
+            breakdown_save(0, &kernel);
+            meters_read_heap();
+            for (size_t i = 0; i < record->series_count; i++)
+                meter_sample(&meters[i], 0);
+            record->began = true;
+            record->own_count = iterations;
+            start_loop();
+        }
+        record->asked_count = true;
+        leave_mark();
+    }
+    errno = saved_errno;
+    return settings.iterations > 0 ? (long)settings.iterations : iterations;
+}
+
+static SLOW_PATH void survey_at_tick(int64_t iteration)
+{
+    int saved_errno = errno;
+
+    if (!loop.started)
+        start_loop();
+    int64_t elapsed = kernel_nanoseconds() - loop.clock_origin;
+    stack_writer_checkpoint(iteration, iteration == settings.iterations);
+    struct kernel_metrics kernel = kernel_metrics_read();
+
+    meters_read_kernel(&kernel);
+    FOR_EACH_SURVEYED_METER (meter)
+        meter_sample(meter, iteration);
+    breakdown_save(iteration, &kernel);
+    sketch_add(&record->clock, iteration, elapsed);
+    phases_note_tick(true);
+    if (heap_lost_count())
+        record_fault_of_memory();
+    if (kernel.error && !kernel_metrics_lacked_descriptors(&kernel))
+        record_fault("the program cannot read /proc (%s), as after chroot(), so its "
+                     "mappings and descriptors cannot be counted",
+                     strerror(kernel.error));
+    pressure_note(iteration, &kernel);
+    guard_check_survey(iteration);
+    loop.next_survey = kernel_metrics_next_tick(iteration, settings.iterations);
+    loop.heap_leap = leap_from(record->series[METRIC_HEAP].sketch.peak);
+
+    lock_release(&lock);
+    libraries_note();
+    lock_acquire(&lock);
+    loop.clock_origin = kernel_nanoseconds() - elapsed;
+    errno = saved_errno;
+}
+
+/* `missed` is the number of ticks that should have come since the last. */
+static ALWAYS_INLINE void tick(int64_t missed)
+{
+    if (!enter_mark())
+        return;
+
+    if (UNLIKELY(record->iterations + missed + 1 >= loop.next_survey))
+        survey_probes();
+    read_probes();
+
+    int64_t iteration = record->iterations + missed + 1;
+    meters[METRIC_HEAP].level = counters_live_bytes();
+    meter_sample(&meters[METRIC_HEAP], iteration);
+    if (UNLIKELY(record->series_count > BUILTIN_METRICS) &&
+        (meters_gauges_are_due(iteration) || iteration >= loop.next_survey))
+        meters_sample_gauges(iteration);
+    record->iterations = iteration;
+
+    if (UNLIKELY(iteration >= loop.next_survey))
+        survey_at_tick(iteration);
+    else if (record->phase_count > 0)
+        phases_note_tick(false);
+    if (UNLIKELY(meters[METRIC_HEAP].level > loop.heap_leap))
+        loop.next_survey = iteration + 1;
+    if (settings.max_growth) {
+        guard_check_heap(iteration);
+        /* The next survey, which checks the time, is far off if a fast loop turns slow. */
+        if (UNLIKELY(iteration % TICKS_PER_CLOCK_READ == 0) && settings.max_time &&
+            kernel_nanoseconds() - loop.clock_origin > settings.max_time)
+            loop.next_survey = iteration + 1;
+    }
+    leave_mark();
+}
+
+void marks_tick(void)
+{
+    tick(0);
+}
+
+void marks_tick_as(int64_t iteration)
+{
+    tick(iteration - 1 - (record ? record->iterations : 0));
+}
+
+static void phase(const char *name)
+{
+    int saved_errno = errno;
+
+    if (enter_mark()) {
+        read_probes();
+        phases_enter(name && *name ? name : "unnamed", loop.started);
+        leave_mark();
+    }
+    errno = saved_errno;
+}
+
+static void gauge(const char *name, long long value)
+{
+    int saved_errno = errno;
+
+    if (enter_mark()) {
+        struct meter *meter = meters_gauge(name && *name ? name : "unnamed", value);
+        if (meter)
+            meter_set_gauge(meter, value);
+        leave_mark();
+    }
+    errno = saved_errno;
+}
+
+static void skip(const char *reason)
+{
+    if (enter_mark()) {
+        record_copy_text(record->skip_reason, sizeof record->skip_reason, reason);
+        record_finish(RECORD_SKIPPED, 0);
+        leave_mark();
+    }
+}
+
+static long give_count(long iterations)
+{
+    if (settings.iterations == 0)
+        return iterations;
+    if (enter_mark()) {
+        record->asked_count = true;
+        leave_mark();
+    }
+    return (long)settings.iterations;
+}
+
+static void ignore_tick(void)
+{
+}
+
+const struct memslope_hooks *marks_hooks(void)
+{
+    static const struct memslope_hooks with_ticks = {
+        MEMSLOPE_HOOKS_SIGNATURE, begin, marks_tick, phase, gauge, skip};
+    static const struct memslope_hooks without_ticks = {
+        MEMSLOPE_HOOKS_SIGNATURE, give_count, ignore_tick, phase, gauge, skip};
+
+    return *settings.tick_on || settings.tick_every ? &without_ticks : &with_ticks;
+}
+
+void marks_finish(void)
+{
+    if (record && enter_mark()) {
+        meters_catch_up(record->iterations);
+        read_probes();
+        phases_finish();
+        leave_mark();
+        libraries_note();
+    }
+}
+
+void marks_after_destructors(bool failed)
+{
+    if (record && record->pid == getpid() && enter_mark()) {
+        if (failed)
+            pressure_note_failure();
+        stack_writer_exit();
+        leave_mark();
+    }
+}
+
+void marks_after_fork(void)
+{
+    record_abandon();
+    memset(&loop, 0, sizeof loop);
+    lock_release(&lock);
+}
