@@ -2,7 +2,6 @@
 
 #include "fit/number.h"
 #include "fit/time_value.h"
-
 #include "support/error.h"
 #include "support/units.h"
 

@@ -4,16 +4,15 @@
 
 enum { FEWEST_RISES = 8, RARE = 8 /* times fewer than the rises */ };
 
-void interleaving_add(struct interleaving *interleaving, double value)
+void interleaving_add(struct interleaving *seen, double value)
 {
-    for (int count = 2; count <= MOST_INTERLEAVED && count <= interleaving->rows; count++) {
-        struct turn_changes *changes =
-            &interleaving->changes[count - 1][interleaving->rows % count];
-        double previous = interleaving->recent[(interleaving->rows - count) % MOST_INTERLEAVED];
+    for (int count = 2; count <= MOST_INTERLEAVED && count <= seen->rows; count++) {
+        struct turn_changes *changes = &seen->changes[count - 1][seen->rows % count];
+        double previous = seen->recent[(seen->rows - count) % MOST_INTERLEAVED];
         changes->rises += value > previous;
         changes->falls += value < previous;
     }
-    interleaving->recent[interleaving->rows++ % MOST_INTERLEAVED] = value;
+    seen->recent[seen->rows++ % MOST_INTERLEAVED] = value;
 }
 
 /* In a single series, whatever it gains for good reaches every turn. */
@@ -30,10 +29,10 @@ static bool one_rises_alone(const struct turn_changes *changes, int count)
     return most_rises >= FEWEST_RISES && fewest_changes * RARE <= most_rises;
 }
 
-int interleaving_series_count(const struct interleaving *interleaving)
+int interleaving_series_count(const struct interleaving *seen)
 {
     for (int count = 2; count <= MOST_INTERLEAVED; count++)
-        if (one_rises_alone(interleaving->changes[count - 1], count))
+        if (one_rises_alone(seen->changes[count - 1], count))
             return count;
     return 1;
 }

@@ -17,9 +17,9 @@ struct interleaving {
     } changes[MOST_INTERLEAVED][MOST_INTERLEAVED];
 };
 
-void interleaving_add(struct interleaving *interleaving, double value);
+void interleaving_add(struct interleaving *seen, double value);
 
 /* How many series take turns, if one of them rises while another is level. Otherwise 1. */
-int interleaving_series_count(const struct interleaving *interleaving);
+int interleaving_series_count(const struct interleaving *seen);
 
 #endif

@@ -8,33 +8,20 @@ cmake_dependent_option(MEMSLOPE_LIBUNWIND
 
 add_library(memslope_tracker MODULE
   lifecycle.c
-  # The malloc family, and the count of live bytes
   heap/allocator.c heap/counters.c heap/glibc_malloc.c heap/heap.c heap/malloc.c heap/operator_new.c
   heap/quarantine.c heap/shadow.c
-  # mmap() and its kin
   mappings/charged_ranges.c mappings/unseen_mappings.c
-  # From a frame to its callers; the unwinder is chosen below
   unwind/modules.c
-  # What each stack holds
   stacks/levels.c stacks/stack_table.c stacks/stacks.c
-  # Pointing other modules' calls at ours
   imports/deep_binding.c imports/dlsym.c imports/image.c imports/imports.c
-  # The libraries that are loaded, and their probes
   libraries/libraries.c libraries/probe_host.c
-  # What ends an iteration
   ticks/callable_names.c ticks/calls.c ticks/clock.c ticks/marks.c ticks/stubs.c
-  # The level of every metric at a tick
   sampling/breakdown.c sampling/kernel_metrics.c sampling/meters.c sampling/phases.c
   sampling/thread_stacks.c
-  # The variables of --watch
   watch/watch.c watch/watch_search.c
-  # Stopping a runaway loop, and what it ran out of
   limits/guard.c limits/pressure.c limits/refusals.c
-  # The records that the command reads
   output/allocation_log.c output/journal.c output/record_writer.c output/stack_writer.c
-  # What stands in for libc inside malloc()
   runtime/kernel.c runtime/loader.c runtime/maps.c runtime/own_memory.c runtime/settings.c
-  # Shared with the command
   ../record/group_name.c ../record/protocol.c ../record/sketch.c ../watch/spec.c
   ../watch/symbol_file.c)
 target_link_libraries(memslope_tracker PRIVATE
