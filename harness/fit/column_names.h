@@ -1,0 +1,37 @@
+/* What a column's name says about it. */
+#ifndef MEMSLOPE_FIT_COLUMN_NAMES_H
+#define MEMSLOPE_FIT_COLUMN_NAMES_H
+
+#include <stdbool.h>
+
+enum meaning {
+    MEANS_NOTHING,
+    MEANS_AMOUNT, /* of memory, or of something else that can leak */
+    MEANS_ITERATION,
+    MEANS_TIME,
+    MEANS_PROCESS, /* which rank, process or host a row is about */
+    MEANS_IDENTIFIER,
+    MEANS_OTHER_READING, /* what monitors log beside the memory in use */
+};
+
+enum meaning name_meaning(const char *name);
+
+/* "B", "kB", "MiB" and so on, or NULL. */
+const char *name_size_unit(const char *name);
+
+/* "second", "minute" and so on, or NULL. */
+const char *name_time_unit(const char *name);
+
+/* Whether the text is a unit and nothing else, as in a row of units under the names. */
+bool name_is_unit(const char *text);
+
+/* Whether it is a size that no living process has at 0. */
+bool name_is_process_size(const char *name);
+
+/* Whether it heads a command line, as ps, top and pidstat print last. */
+bool name_is_command(const char *name);
+
+/* Ignores case, spaces and punctuation. */
+bool names_match(const char *a, const char *b);
+
+#endif
