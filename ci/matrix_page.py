@@ -1,4 +1,4 @@
-"""Keeps what ci/matrix measured in docs/catalogue.json, and writes docs/catalogue.md from it."""
+"""Keeps what ci/matrix measured in docs/reference/catalogue.json, and writes catalogue.md."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from typing import Any
 
 from suite_table import amount
 
-DOCS = Path(__file__).resolve().parents[1] / "docs"
+DOCS = Path(__file__).resolve().parents[1] / "docs" / "reference"
 DATA, PAGE = DOCS / "catalogue.json", DOCS / "catalogue.md"
 DECIDED = ("flat", "bounded", "growing")
 TITLES = {"hdf5": "HDF5", "libnetcdf": "netCDF", "mpich": "MPICH", "openmpi": "Open MPI"}
@@ -25,7 +25,7 @@ which are kept in [catalogue.json](catalogue.json); do not edit either.
 The releases are conda-forge's x86-64 builds. A range covers the releases measured within it, which
 are listed under each heading. Each case runs with the iteration count and options of its baseline.
 Slopes are per iteration, on the worst rank. "No growth" is `flat` or `bounded` at that count.
-[reproducers.md](reproducers.md) describes the loops, and [versions.md](versions.md) the method.
+[Reproducers](reproducers.md) describes the loops, and [Library versions](versions.md) the method.
 """
 
 Finding = dict[str, Any]

@@ -2,7 +2,7 @@
 #                [ONLY mpi] [NO_PIE] [NO_DEFAULT] [BASELINE_OPTIONAL])
 #
 # Builds SOURCE against a library from Libraries.cmake, and adds a test of its default loop and of
-# each variant. docs/reproducers.md describes the keywords.
+# each variant. docs/internals/contributing.md describes the keywords.
 include(CheckPIESupported)
 include(MemslopeSkip)
 include(ProcessorCount)

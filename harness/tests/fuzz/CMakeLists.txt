@@ -1,5 +1,5 @@
 # Every fuzz_NAME.c here is one target. The test fuzz.NAME replays inputs/NAME through it, and
-# ci/fuzz links it to libFuzzer. See docs/testing.md.
+# ci/fuzz links it to libFuzzer. See docs/internals/testing.md.
 file(GLOB sources CONFIGURE_DEPENDS fuzz_*.c)
 
 if(MEMSLOPE_FUZZ AND sanitizers_missing)
