@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what the MPI handle counters add to a ping-pong, for docs/handles.md.
+"""Measures what the MPI handle counters add to a ping-pong, for docs/reference/performance.md.
 
 Run it on an idle machine with two cores or more. Exits 1 if they add more than 5%.
 """

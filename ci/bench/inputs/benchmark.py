@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what ten times the input costs, for docs/limits.md.
+"""Measures what ten times the input costs, for docs/reference/performance.md.
 
 The cost is the CPU time of the whole command, the least of several runs, less that of the same
 command on the smallest input. Exits 1 if ten times the input costs over twenty times as much.

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures what memslope and other tools cost, and prints the tables of docs/performance.md.
+"""Measures what memslope and other tools cost, for docs/reference/performance.md.
 
 Run it on an idle machine. Exits 1 if memslope misses one of its targets.
 """
