@@ -1,4 +1,4 @@
-/* Caller or library: what the handle counters say about the growth. See docs/handles.md. */
+/* Caller or library: what the handle counters say about the growth. See docs/reference/handles.md. */
 #ifndef MEMSLOPE_ANALYSIS_BLAME_H
 #define MEMSLOPE_ANALYSIS_BLAME_H
 

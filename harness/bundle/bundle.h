@@ -1,4 +1,4 @@
-/* A draft bug report that can be published as it is. See docs/bundles.md. */
+/* A draft bug report that can be published as it is. See docs/reference/bundles.md. */
 #ifndef MEMSLOPE_BUNDLE_H
 #define MEMSLOPE_BUNDLE_H
 

@@ -1,4 +1,4 @@
-/* Compiles a case against one installation of its libraries. See docs/versions.md. */
+/* Compiles a case against one installation of its libraries. See docs/reference/versions.md. */
 #ifndef MEMSLOPE_COMPILE_COMPILE_H
 #define MEMSLOPE_COMPILE_COMPILE_H
 

@@ -1,6 +1,6 @@
 /*
  * An ordinary application, with no marks: at each of STEPS steps it opens the current forcing file,
- * reads a value and closes the file. docs/hunt.md follows its growth to the library.
+ * reads a value and closes the file. docs/guide/hunt.md follows its growth to the library.
  *
  *     cc -g collect.c -o collect -lnetcdf && ./collect 20000
  */

@@ -1,4 +1,4 @@
-/* Series that were logged elsewhere, read into sketches in bounded memory. See docs/fit.md. */
+/* Series that were logged elsewhere, read into sketches in bounded memory. See docs/reference/fit.md. */
 #ifndef MEMSLOPE_FIT_TABLE_H
 #define MEMSLOPE_FIT_TABLE_H
 

@@ -1,4 +1,4 @@
-/* A whole run: measure, and compare with a baseline or record one. See docs/baselines.md. */
+/* A whole run: measure, and compare with a baseline or record one. See docs/reference/baselines.md. */
 #ifndef MEMSLOPE_RUN_RUN_H
 #define MEMSLOPE_RUN_RUN_H
 

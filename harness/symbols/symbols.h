@@ -1,6 +1,6 @@
 /*
  * Puts names on stacks. Files are opened, and addresses looked up, once for all ranks and launches.
- * Nothing fails: what cannot be named for certain stays a module and an offset. See docs/sites.md.
+ * Nothing fails: what cannot be named for certain stays a module and an offset. See docs/reference/sites.md.
  */
 #ifndef MEMSLOPE_SYMBOLS_H
 #define MEMSLOPE_SYMBOLS_H

@@ -57,7 +57,7 @@ void hunt_add_boundary(struct hunt *hunt, const struct chain *chain, size_t befo
 enum status hunt_scan(struct hunt *hunt);
 enum status hunt_bisect(struct hunt *hunt);
 
-/* See docs/versions.md. `kind` is "scan" or "bisect". */
+/* See docs/reference/versions.md. `kind` is "scan" or "bisect". */
 json_t *hunt_json(const struct hunt *hunt, const char *kind);
 
 #endif

@@ -1,4 +1,4 @@
-/* What --watch names: SYMBOL[@WHERE][+OFFSET]:TYPE. See docs/watch.md. */
+/* What --watch names: SYMBOL[@WHERE][+OFFSET]:TYPE. See docs/reference/watch.md. */
 #ifndef MEMSLOPE_WATCH_SPEC_H
 #define MEMSLOPE_WATCH_SPEC_H
 

@@ -1,4 +1,4 @@
-/* A judged series as the result JSON has it. `run` and `fit` share this. See docs/results.md. */
+/* A judged series as the result JSON has it. `run` and `fit` share this. See docs/reference/result.md. */
 #ifndef MEMSLOPE_ANALYSIS_SERIES_JUDGED_H
 #define MEMSLOPE_ANALYSIS_SERIES_JUDGED_H
 

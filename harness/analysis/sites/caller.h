@@ -1,4 +1,4 @@
-/* Who is to answer for one stack's memory. See docs/sites.md. */
+/* Who is to answer for one stack's memory. See docs/reference/sites.md. */
 #ifndef MEMSLOPE_ANALYSIS_SITES_CALLER_H
 #define MEMSLOPE_ANALYSIS_SITES_CALLER_H
 

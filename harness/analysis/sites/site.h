@@ -1,4 +1,4 @@
-/* Stacks in, sites out: the few places that a metric's growth comes from. See docs/sites.md. */
+/* Stacks in, sites out: the few places that a metric's growth comes from. See docs/reference/sites.md. */
 #ifndef MEMSLOPE_ANALYSIS_SITES_SITE_H
 #define MEMSLOPE_ANALYSIS_SITES_SITE_H
 

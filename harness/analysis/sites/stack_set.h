@@ -1,4 +1,4 @@
-/* The series of stacks, summed and judged. See docs/sites.md. */
+/* The series of stacks, summed and judged. See docs/internals/analysis.md. */
 #ifndef MEMSLOPE_ANALYSIS_SITES_STACK_SET_H
 #define MEMSLOPE_ANALYSIS_SITES_STACK_SET_H
 

@@ -1,4 +1,4 @@
-/* The command's side of --tick-on and --tick-every. See docs/unmodified.md. */
+/* The command's side of --tick-on and --tick-every. See docs/reference/ticks.md. */
 #ifndef MEMSLOPE_MEASURE_LAUNCH_TICKS_H
 #define MEMSLOPE_MEASURE_LAUNCH_TICKS_H
 

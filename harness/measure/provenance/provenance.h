@@ -1,5 +1,5 @@
 /* What a library's maintainers ask about a run, kept in its result so that a bundle can be made on
- * any machine. See docs/bundles.md. */
+ * any machine. See docs/reference/result.md. */
 #ifndef MEMSLOPE_MEASURE_PROVENANCE_PROVENANCE_H
 #define MEMSLOPE_MEASURE_PROVENANCE_PROVENANCE_H
 

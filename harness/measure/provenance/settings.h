@@ -1,4 +1,4 @@
-/* The only environment variables that a result stores. docs/bundles.md lists them. */
+/* The only environment variables that a result stores. docs/reference/bundles.md lists them. */
 #ifndef MEMSLOPE_MEASURE_PROVENANCE_SETTINGS_H
 #define MEMSLOPE_MEASURE_PROVENANCE_SETTINGS_H
 

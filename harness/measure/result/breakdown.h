@@ -1,4 +1,4 @@
-/* The groups that make up `mapped`, `shared` and `fds`. See docs/mappings.md. */
+/* The groups that make up `mapped`, `shared` and `fds`. See docs/reference/mappings.md. */
 #ifndef MEMSLOPE_MEASURE_RESULT_BREAKDOWN_H
 #define MEMSLOPE_MEASURE_RESULT_BREAKDOWN_H
 

@@ -1,4 +1,4 @@
-/* Frames, sites and logged allocations, as the result stores them. See docs/sites.md. */
+/* Frames, sites and logged allocations, as the result stores them. See docs/reference/result.md. */
 #ifndef MEMSLOPE_MEASURE_RESULT_FRAMES_H
 #define MEMSLOPE_MEASURE_RESULT_FRAMES_H
 

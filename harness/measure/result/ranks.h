@@ -6,7 +6,7 @@
 
 #include <jansson.h>
 
-/* Adds `rank_groups` and `nodes`. See docs/clusters.md. */
+/* Adds `rank_groups` and `nodes`. See docs/reference/result.md. */
 void result_add_rank_summaries(json_t *result, const struct launch *launch);
 
 #endif

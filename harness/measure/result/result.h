@@ -1,4 +1,4 @@
-/* The result JSON, from which every report is drawn. See docs/results.md. */
+/* The result JSON, from which every report is drawn. See docs/reference/result.md. */
 #ifndef MEMSLOPE_MEASURE_RESULT_RESULT_H
 #define MEMSLOPE_MEASURE_RESULT_RESULT_H
 

@@ -1,4 +1,4 @@
-/* The part of the result that comes from stacks. See docs/sites.md. */
+/* The part of the result that comes from stacks. See docs/reference/result.md. */
 #ifndef MEMSLOPE_MEASURE_RESULT_SITES_H
 #define MEMSLOPE_MEASURE_RESULT_SITES_H
 

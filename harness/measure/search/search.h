@@ -1,4 +1,4 @@
-/* The one measuring path: launches the program until there is a verdict. See docs/run.md. */
+/* The one measuring path: launches the program until there is a verdict. See docs/reference/run.md. */
 #ifndef MEMSLOPE_MEASURE_SEARCH_SEARCH_H
 #define MEMSLOPE_MEASURE_SEARCH_SEARCH_H
 
