@@ -2,8 +2,6 @@
 
 #include "compile/compile.h"
 
-#include <stddef.h>
-
 #define FIELD(name) offsetof(struct compile_options, name)
 
 const struct option_spec compile_flags[] = {

@@ -1,15 +1,8 @@
 #include "cli/run_source.h"
 
 #include "launch/process.h"
-#include "measure/result/result.h"
 #include "support/files.h"
-#include "support/memory.h"
-#include "versions/conda.h"
-
-#include <stddef.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include "versions/origin/conda.h"
 
 #define FIELD(name) offsetof(struct source_request, name)
 
@@ -41,72 +34,65 @@ static int check_request(const struct source_request *request)
 }
 
 /* PKG, PKG=VERSION or PKG==VERSION. */
-static char *install(const char *spec, const struct test_case *test)
+static const char *install(const char *spec, const struct test_case *test)
 {
-    size_t length = strcspn(spec, "=");
+    const size_t length = strcspn(spec, "=");
     const char *version = spec[length] ? spec + length + strspn(spec + length, "=") : NULL;
-    char *package = xstrndup(spec, length), *prefix = NULL;
     struct conda conda;
 
-    if (conda_open(&conda, package, test) == 0)
-        prefix = conda_install(&conda, version);
-    conda_close(&conda);
-    free(package);
-    return prefix;
+    if (conda_open(&conda, pool_printf("%.*s", (int)length, spec), test) != 0)
+        return NULL;
+    return conda_install(&conda, version);
 }
 
 /* A script that reads --json must not find the result of an earlier run there. */
-static enum status describe_failure(json_t **result)
+static enum status describe_failure(struct result **result)
 {
     const enum status status = process_interrupt() ? STATUS_FAILED : STATUS_USAGE;
 
-    *result = result_from_failure(error_message());
-    json_object_set_new(*result, "status", json_integer(status));
+    *result = result_of_failure(error_message(), status);
     return status;
 }
 
 static enum status compile_and_run(const struct source_request *request,
                                    const struct test_case *test,
                                    const struct measure_options *options,
-                                   const struct baseline_request *baseline, json_t **result)
+                                   const struct baseline_request *baseline, struct result **result)
 {
-    char *prefix = request->conda    ? install(request->conda, test)
-                   : request->prefix ? folder_resolve(request->prefix)
-                                     : NULL;
+    const char *prefix = request->conda    ? install(request->conda, test)
+                         : request->prefix ? pool_keep(folder_resolve(request->prefix))
+                                           : NULL;
     struct case_build build;
 
     if (!prefix && (request->conda || request->prefix))
         return describe_failure(result);
 
-    int built = case_build(test, options, prefix, &build);
+    const int built = case_build(test, options, prefix, &build);
     if (build.executable.log)
         fputs(build.executable.log, stderr);
     const enum status status = built == 0 ? case_measure(test, &build, options, baseline, result)
                                           : describe_failure(result);
-    case_build_free(&build);
-    free(prefix);
+    case_build_remove(&build);
     return status;
 }
 
 enum status run_with_source(const struct source_request *request,
                             const struct measure_options *options,
-                            const struct baseline_request *baseline, json_t **result)
+                            const struct baseline_request *baseline, struct result **result)
 {
     const char *path = request->file ? request->file : request->kept;
-    struct test_case test = {.compile = request->compile, .arguments = options->command};
-    enum status status;
+    struct test_case test = {.compile = request->compile,
+                             .arguments = texts_from(options->command, request->file ? 0 : 1)};
 
     if (check_request(request) != 0 || (path && case_open(&test, path, options) != 0))
-        status = STATUS_USAGE;
-    else if (request->file)
-        status = compile_and_run(request, &test, options, baseline, result);
-    else
-        status = trial_run(options, baseline, result);
+        return STATUS_USAGE;
+    if (request->file)
+        return compile_and_run(request, &test, options, baseline, result);
+
+    const enum status status = run_measure(options, baseline, result);
     if (request->kept && *result) {
-        const struct string_list arguments = {options->command.items + 1,
-                                              options->command.count - 1};
-        json_object_set_new(*result, "source", case_json(&test, &arguments, NULL));
+        (*result)->source = case_describe(&test);
+        result_finish(*result);
     }
-    case_file_free(&test.source);
     return status;
 }

@@ -15,9 +15,9 @@ struct source_request {
 /* Their target is a struct source_request. */
 extern const struct option_spec source_flags[];
 
-/* trial_run(), after compiling if there is a file; its arguments are then the options' command. */
+/* run_measure(), after compiling any file. The options' command is then its arguments. */
 enum status run_with_source(const struct source_request *request,
                             const struct measure_options *options,
-                            const struct baseline_request *baseline, json_t **result);
+                            const struct baseline_request *baseline, struct result **result);
 
 #endif

@@ -4,17 +4,12 @@
 #include "cli/measure_flags.h"
 #include "cli/output.h"
 #include "launch/process.h"
-#include "support/json.h"
-#include "support/map.h"
-#include "support/memory.h"
-#include "versions/hunt.h"
-#include "versions/key.h"
 #include "versions/progress.h"
+#include "versions/scan/scanner.h"
 
-#include <stddef.h>
-#include <string.h>
+#include <stdio.h>
 
-struct hunt_request {
+struct scan_request {
     struct origin_request origin;
     struct compile_options compile;
     const char *json_path;
@@ -22,12 +17,12 @@ struct hunt_request {
     bool fresh, list;
 };
 
-struct hunt_command {
-    const char *name, *usage, *summary;
-    enum status (*hunt)(struct hunt *hunt);
+struct scan_command {
+    enum scan_kind kind;
+    const char *usage, *summary;
 };
 
-#define FIELD(name) offsetof(struct hunt_request, name)
+#define FIELD(name) offsetof(struct scan_request, name)
 
 static const struct option_spec origin_flags[] = {
     {"conda", "PKG", OPTION_TEXT, FIELD(origin.conda),
@@ -59,55 +54,15 @@ static const struct option_spec answer_flags[] = {
     {0},
 };
 
-static uint64_t mix_option(uint64_t key, const struct option_spec *spec, const void *field)
-{
-    const struct string_list *list = field;
-    uint64_t number;
-
-    switch (spec->type) {
-    case OPTION_FLAG:
-        return map_mix(key, *(const bool *)field);
-    case OPTION_TEXT:
-        return key_mix_word(key, *(const char *const *)field ? *(const char *const *)field : "");
-    case OPTION_LIST:
-    case OPTION_NAMES:
-        for (size_t i = 0; i < list->count; i++)
-            key = key_mix_word(key, list->items[i]);
-        return map_mix(key, list->count);
-    case OPTION_COUNT:
-    case OPTION_COUNT_OR_ZERO:
-    case OPTION_SIZE:
-    case OPTION_OPTIONAL_SIZE:
-    case OPTION_DURATION:
-        break;
-    }
-    memcpy(&number, field, sizeof number);
-    return map_mix(key, number);
-}
-
-/* From the tables, so that no option can be forgotten. */
-static uint64_t options_key(const struct option_group *groups,
-                            const struct measure_options *options)
-{
-    uint64_t key = 0;
-
-    for (const struct option_group *group = groups; group->title; group++)
-        for (const struct option_spec *spec = group->specs; group->target == options && spec->name;
-             spec++)
-            key = mix_option(key, spec, (const char *)options + spec->field);
-    return key;
-}
-
 /* An option that no version accepts is a mistake, not a property of the versions. */
-static bool was_misused(const struct hunt *hunt)
+static bool was_misused(const struct scanner *scanner)
 {
-    const struct step *misused = NULL;
+    const struct scan_candidate *misused = NULL;
 
-    for (size_t i = 0; i < hunt->all.count; i++) {
-        const struct step *step = hunt->all.steps[i];
-        if (step->misused)
-            misused = step;
-        else if (step->result)
+    FOR_EACH (candidate, scanner->all) {
+        if ((*candidate)->misused)
+            misused = *candidate;
+        else if ((*candidate)->result)
             return false;
     }
     if (misused)
@@ -115,36 +70,29 @@ static bool was_misused(const struct hunt *hunt)
     return misused;
 }
 
-static enum status hunt_and_report(const struct hunt_command *command,
-                                   const struct hunt_request *request, const struct bench *bench)
+static enum status scan_and_report(enum scan_kind kind, const struct scan_request *request,
+                                   struct scan_setup setup)
 {
-    struct hunt hunt;
+    struct scanner scanner = scanner_begin(setup, (double)request->slope_above);
+    enum status status = kind == SCAN_BISECT ? scanner_bisect(&scanner) : scanner_scan(&scanner);
 
-    hunt_begin(&hunt, bench, (double)request->slope_above);
-
-    enum status status = command->hunt(&hunt);
-    if (hunt_is_stopped(&hunt)) {
-        if (hunt.obstacle)
-            string_list_take(&hunt.notes, xasprintf("It had to stop: %s.", hunt.obstacle));
+    if (scanner_is_stopped(&scanner)) {
+        if (scanner.obstacle)
+            texts_add(&scanner.notes, "It had to stop: %s.", scanner.obstacle);
         else
-            string_list_add(&hunt.notes, "It was interrupted, so this is not the whole answer. The "
-                                         "same command resumes it.");
+            texts_add(&scanner.notes, "It was interrupted, so this is not the whole answer. The "
+                                      "same command resumes it.");
         status = STATUS_INCONCLUSIVE;
     }
-    if (status != STATUS_USAGE && !was_misused(&hunt)) {
-        json_t *result = hunt_json(&hunt, command->name);
-        json_object_set_new(result, "status", json_integer(status));
-        if (output_result(result, request->json_path) != 0)
-            status = STATUS_USAGE;
-        json_decref(result);
-    } else {
-        status = STATUS_USAGE;
-    }
-    hunt_end(&hunt);
-    return status;
+    if (status == STATUS_USAGE || was_misused(&scanner))
+        return STATUS_USAGE;
+
+    const struct scan *scan = scanner_summary(&scanner, kind, status);
+    const struct result_file file = {.name = "", .scan = scan, .run = scan->result};
+    return output_result(&file, request->json_path) == 0 ? status : STATUS_USAGE;
 }
 
-/* For a fault before the search began. After an interrupt, its message would only mislead. */
+/* For a fault before the scan began. After an interrupt, its message would only mislead. */
 static enum status refuse(void)
 {
     if (!process_interrupt())
@@ -156,35 +104,33 @@ static enum status refuse(void)
 static enum status list_versions(const struct origin_request *request)
 {
     struct origin origin;
-    int result = origin_open(&origin, request, NULL);
 
-    for (size_t i = 0; result == 0 && i < origin.versions.count; i++)
-        puts(origin.versions.items[i]);
-    origin_close(&origin);
-    return result == 0 ? STATUS_PASS : refuse();
+    if (origin_open(&origin, request, NULL) != 0)
+        return refuse();
+    FOR_EACH (version, origin.versions)
+        puts(*version);
+    return STATUS_PASS;
 }
 
-static int check_operands(const struct hunt_command *command, const struct arguments *arguments)
+static int check_operands(const char *command, struct texts operands)
 {
-    const struct string_list *operands = &arguments->operands;
-
-    if (operands->count == 0)
-        return error_set("no source file; try: memslope %s --conda hdf5 my_loop.c", command->name);
-    if (!case_file_is_compilable(operands->items[0]))
+    if (operands.count == 0)
+        return error_set("no source file; try: memslope %s --conda hdf5 my_loop.c", command);
+    if (!case_file_is_compilable(operands.items[0]))
         return error_set("%s is not a C or C++ source file; %s compiles the case for each version",
-                         operands->items[0], command->name);
-    if (operands->count > 1)
+                         operands.items[0], command);
+    if (operands.count > 1)
         return error_set("unexpected '%s'; the program's own arguments go after --",
-                         operands->items[1]);
+                         operands.items[1]);
     return 0;
 }
 
-static int check_json_path(const char *path, const char *source, const struct string_list *suppress)
+static int check_json_path(const char *path, const char *source, struct texts suppress)
 {
     if (output_would_replace(path, source))
         return error_set("--json %s would replace the program", path);
-    for (size_t i = 0; i < suppress->count; i++)
-        if (output_would_replace(path, suppress->items[i]))
+    FOR_EACH (file, suppress)
+        if (output_would_replace(path, *file))
             return error_set("--json %s would replace a suppression file", path);
     return output_check(path);
 }
@@ -195,14 +141,14 @@ static int check_scratch(const struct measure_options *options)
     struct case_build build;
     const int result = case_build_begin(&build, options);
 
-    case_build_free(&build);
+    case_build_remove(&build);
     return result;
 }
 
-static enum status run_hunt(const struct hunt_command *command, int argc, char **argv)
+static enum status run_command(const struct scan_command *command, int argc, char **argv)
 {
     struct measure_options options = {0};
-    struct hunt_request request = {0};
+    struct scan_request request = {0};
     const struct option_group groups[] = {
         {"Which versions", origin_flags, &request},
         {"Compiling", compile_flags, &request.compile},
@@ -217,55 +163,47 @@ static enum status run_hunt(const struct hunt_command *command, int argc, char *
         .epilogue = "Exit status: 0 it has an answer; 2 bad usage or input; 3 it has none.",
     };
     struct arguments arguments;
-    struct test_case test = {0};
-    struct origin origin = {0};
-    enum status status = STATUS_USAGE;
+    struct origin origin;
 
-    if (arguments_parse(&syntax, argc, argv, &arguments) == 0) {
-        test = (struct test_case){.compile = request.compile, .arguments = arguments.program};
-        process_catch_interrupts();
-        if (arguments.helped)
-            status = STATUS_PASS;
-        else if (request.list)
-            status = list_versions(&request.origin);
-        else if (check_operands(command, &arguments) != 0 || measure_flags_finish(&options) != 0 ||
-                 check_json_path(request.json_path, arguments.operands.items[0],
-                                 &options.suppress) != 0 ||
-                 case_open(&test, arguments.operands.items[0], &options) != 0 ||
-                 check_scratch(&options) != 0 || origin_open(&origin, &request.origin, &test) != 0)
-            status = refuse();
-        else
-            status = hunt_and_report(command, &request,
-                                     &(struct bench){&origin, &test, &options,
-                                                     options_key(groups, &options), request.fresh});
-    }
-    origin_close(&origin);
-    case_file_free(&test.source);
-    arguments_free(&syntax, &arguments);
-    return status;
+    if (arguments_parse(&syntax, argc, argv, &arguments) != 0)
+        return STATUS_USAGE;
+    if (arguments.helped)
+        return STATUS_PASS;
+    process_catch_interrupts();
+    if (request.list)
+        return list_versions(&request.origin);
+
+    const struct texts operands = arguments.operands;
+    struct test_case test = {.compile = request.compile, .arguments = arguments.program};
+    if (check_operands(scan_kind_words[command->kind], operands) != 0 ||
+        measure_flags_finish(&options) != 0 ||
+        check_json_path(request.json_path, operands.items[0], options.suppress) != 0 ||
+        case_open(&test, operands.items[0], &options) != 0 || check_scratch(&options) != 0 ||
+        origin_open(&origin, &request.origin, &test) != 0)
+        return refuse();
+    return scan_and_report(command->kind, &request,
+                           (struct scan_setup){&origin, &test, &options, request.fresh});
 }
 
 enum status command_scan(int argc, char **argv)
 {
-    static const struct hunt_command scan = {
-        "scan", "memslope scan VERSIONS [OPTION...] FILE.c [-- ARG...]",
+    static const struct scan_command scan = {
+        SCAN_ALL, "memslope scan VERSIONS [OPTION...] FILE.c [-- ARG...]",
         "Compiles and runs a case against every version of a library, and shows where\n"
         "growth was introduced and where it was fixed. For example:\n"
-        "  memslope scan --conda hdf5 --from 1.12 my_loop.c",
-        hunt_scan};
+        "  memslope scan --conda hdf5 --from 1.12 my_loop.c"};
 
-    return run_hunt(&scan, argc, argv);
+    return run_command(&scan, argc, argv);
 }
 
 enum status command_bisect(int argc, char **argv)
 {
-    static const struct hunt_command bisect = {
-        "bisect", "memslope bisect VERSIONS --from A --to B [OPTION...] FILE.c [-- ARG...]",
+    static const struct scan_command bisect = {
+        SCAN_BISECT, "memslope bisect VERSIONS --from A --to B [OPTION...] FILE.c [-- ARG...]",
         "Finds the version or commit where growth begins or ends, or, if both ends grow,\n"
         "where its slope changes. For example:\n"
         "  memslope bisect --git ~/libfoo --build 'make install PREFIX={prefix}' \\\n"
-        "                  --from v1.0 --to main my_loop.c",
-        hunt_bisect};
+        "                  --from v1.0 --to main my_loop.c"};
 
-    return run_hunt(&bisect, argc, argv);
+    return run_command(&bisect, argc, argv);
 }

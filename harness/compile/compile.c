@@ -3,46 +3,49 @@
 #include "compile/flags.h"
 #include "compile/prefix.h"
 #include "launch/executable.h"
-#include "compile/log.h"
 #include "launch/process.h"
+#include "launch/tool.h"
 #include "launch/words.h"
 #include "support/files.h"
-#include "support/json.h"
-#include "support/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static const char *const libc_parts[] = {"-lm", "-ldl", "-lpthread", "-lrt"};
+#define LIBC_PARTS TEXTS_OF("-lm", "-ldl", "-lpthread", "-lrt")
 
-static json_t *words_json(const char *line)
+static int check_words(const char *line)
 {
     struct string_list words = {0};
-    json_t *list = words_split(line ? line : "", &words) == 0 ? json_text_list(&words) : NULL;
+    const int result = line ? words_split(line, &words) : 0;
 
     string_list_free(&words);
-    return list;
+    return result;
 }
 
-static int check_words(const char *option, const char *line)
+bool compile_can_choose_mpi(const char *name)
 {
-    json_t *words = words_json(line);
+    const struct library_spec *library = library_named(name);
 
-    json_decref(words);
-    return words ? 0 : error_prefix("%s", option);
+    return library && library->implements && library->build.modules;
 }
 
 int compile_check_options(const struct compile_options *options)
 {
-    if (options->mpi && strcmp(options->mpi, "mpich") != 0 && strcmp(options->mpi, "openmpi") != 0)
-        return error_set("--mpi is mpich or openmpi, not '%s'", options->mpi);
-    return check_words("--cflags", options->cflags) || check_words("--libs", options->libs) ? -1
-                                                                                            : 0;
+    struct texts choices = TEXTS_OF(DEFAULT_MPI);
+
+    FOR_EACH_LIBRARY (library)
+        if (compile_can_choose_mpi(library->name))
+            texts_add_once(&choices, library->name);
+    if (options->mpi && !texts_contain(choices, options->mpi))
+        return error_set("--mpi is %s, not '%s'", texts_join(choices, " or "), options->mpi);
+    if (check_words(options->cflags) != 0)
+        return error_prefix("--cflags");
+    return check_words(options->libs) == 0 ? 0 : error_prefix("--libs");
 }
 
 bool compile_uses_mpi(const struct case_file *source, const struct compile_options *options)
 {
-    enum need need = case_file_needs(source, KNOWN_MPI);
+    const enum need need = case_file_needs(source, library_named("mpi"));
+
     return need == NEED_YES || (need == NEED_PERHAPS && (options->has_ranks || options->mpi));
 }
 
@@ -55,94 +58,78 @@ static const char *compiler_for(const struct case_file *source)
 }
 
 /* If that word completes "-LDIR" or "-L DIR", the folder's absolute path. */
-static char *searched_folder(const struct string_list *link, size_t index)
+static const char *searched_folder(struct texts link, size_t index)
 {
-    const char *word = link->items[index];
+    const char *word = link.items[index];
 
-    if (index > 0 && strcmp(link->items[index - 1], "-L") == 0)
-        return realpath(word, NULL);
-    return text_starts_with(word, "-L") ? realpath(word + strlen("-L"), NULL) : NULL;
+    if (index > 0 && strcmp(link.items[index - 1], "-L") == 0)
+        return pool_keep(realpath(word, NULL));
+    return text_starts_with(word, "-L") ? pool_keep(realpath(word + strlen("-L"), NULL)) : NULL;
 }
 
 /* An RPATH, unlike a RUNPATH, comes before LD_LIBRARY_PATH and holds for dependencies too. */
-static void add_link_flags(struct string_list *command, const struct string_list *link)
+static void add_link_flags(struct texts *command, struct texts link)
 {
-    string_list_add(command, "-Wl,--allow-shlib-undefined,--disable-new-dtags");
-    for (size_t i = 0; i < link->count; i++) {
-        char *folder = searched_folder(link, i);
+    texts_add(command, "-Wl,--allow-shlib-undefined,--disable-new-dtags");
+    for (size_t i = 0; i < link.count; i++) {
+        const char *folder = searched_folder(link, i);
 
-        string_list_add(command, link->items[i]);
+        *LIST_PUSH(*command) = link.items[i];
         if (folder) {
-            string_list_add(command, "-Xlinker"); /* -Wl would split the path at its commas */
-            string_list_take(command, xasprintf("-rpath=%s", folder));
+            texts_add(command, "-Xlinker"); /* -Wl would split the path at its commas */
+            texts_add(command, "-rpath=%s", folder);
         }
-        free(folder);
     }
-    for (size_t i = 0; i < COUNT_OF(libc_parts); i++)
-        string_list_add(command, libc_parts[i]);
+    texts_add_all(command, LIBC_PARTS);
 }
 
 static int make_command(struct executable *executable, const struct case_file *source,
                         const struct flags *flags)
 {
-    struct string_list *command = &executable->command;
-    char *header = path_of_installed("include/memslope.h");
+    struct texts *command = &executable->command;
+    char *header = pool_keep(path_of_installed("include/memslope.h"));
 
-    if (!header || words_split(compiler_for(source), command) != 0) {
-        free(header);
+    if (!header || check_words(executable->compiler) != 0)
         return -1;
-    }
+    *command = words_of(executable->compiler);
     /* Not optimised: a compiler may remove a malloc() whose result is never used. */
-    string_list_add(command, "-g");
-    string_list_add_all(command, &flags->compile);
+    texts_add(command, "-g");
+    texts_add_all(command, flags->compile);
     *strrchr(header, '/') = '\0';
-    string_list_add(command, "-idirafter"); /* that folder may hold another version's headers */
-    string_list_take(command, header);
-    string_list_take(command, xasprintf("%s%s", *source->path == '-' ? "./" : "", source->path));
-    string_list_add(command, "-o");
-    string_list_add(command, executable->path);
-    add_link_flags(command, &flags->link);
+    /* Last, since that folder may hold another version's headers. */
+    texts_add_all(command, TEXTS_OF("-idirafter", header));
+    texts_add(command, "%s%s", *source->path == '-' ? "./" : "", source->path);
+    texts_add_all(command, TEXTS_OF("-o", executable->path));
+    add_link_flags(command, flags->link);
     return 0;
 }
 
 static int explain_failure(const struct case_file *source, const char *log)
 {
-    char *line = log_telling_line(log);
+    const char *line = tool_telling_line(log);
     const char *hint = strstr(line, "undefined reference") ? "; --libs names other libraries" : "";
 
     error_set("%s does not compile: %s%s", source->path, line, hint);
-    for (enum known_id id = 0; id < KNOWN_COUNT; id++) {
-        const struct known_library *known = &known_libraries[id];
-        if (case_file_needs(source, id) && strstr(line, known->headers[0]) &&
+    FOR_EACH_LIBRARY (library)
+        if (case_file_needs(source, library) && strstr(line, library->build.headers[0]) &&
             (strstr(line, "No such file") || strstr(line, "not found")))
             error_set("%s includes %s, and %s was not found: install it (apt: %s), or give "
                       "--prefix, --conda or --cflags",
-                      source->path, known->headers[0], known->title, known->apt);
-    }
-    free(line);
+                      source->path, library->build.headers[0],
+                      library->build.title ? library->build.title : library->title,
+                      library->build.apt);
     return -1;
 }
 
-static bool is_libc_part(const char *word)
+static int check_library(struct texts loaded, const char *name, const char *prefix)
 {
-    for (size_t i = 0; i < COUNT_OF(libc_parts); i++)
-        if (strcmp(word, libc_parts[i]) == 0)
-            return true;
-    return false;
-}
+    const char *start = pool_printf("lib%s.so", name);
 
-static int check_library(const struct string_list *loaded, const char *name, const char *prefix)
-{
-    char *start = xasprintf("lib%s.so", name);
-    int result = 0;
-
-    for (size_t i = 0; i < loaded->count && result == 0; i++)
-        if (text_starts_with(basename(loaded->items[i]), start) &&
-            !prefix_holds_library(prefix, loaded->items[i]))
-            result = error_set("the program would load %s, not the lib%s of %s%s", loaded->items[i],
-                               name, prefix, getenv("LD_PRELOAD") ? "; LD_PRELOAD is set" : "");
-    free(start);
-    return result;
+    FOR_EACH (path, loaded)
+        if (text_starts_with(basename(*path), start) && !prefix_holds_library(prefix, *path))
+            return error_set("the program would load %s, not the lib%s of %s%s", *path, name,
+                             prefix, getenv("LD_PRELOAD") ? "; LD_PRELOAD is set" : "");
+    return 0;
 }
 
 /* Or else every version would be the system's, and give the same verdict. */
@@ -152,21 +139,19 @@ static int check_origin(const struct executable *executable, const struct flags 
     const char *foreign = NULL;
     bool links_own = false, loads_own = false;
 
-    for (size_t i = 0; i < flags->link.count; i++) {
-        const char *word = flags->link.items[i];
-        bool names_library = text_starts_with(word, "-l") && !is_libc_part(word);
-        char *own = names_library ? prefix_find_library(prefix, word + strlen("-l")) : NULL;
-        bool is_own = own;
+    FOR_EACH (word, flags->link) {
+        const bool is_library = text_starts_with(*word, "-l") && !texts_contain(LIBC_PARTS, *word);
+        const char *name = is_library ? *word + strlen("-l") : NULL;
+        const bool is_own = name && prefix_find_library(prefix, name);
 
-        free(own);
-        if (is_own && check_library(&executable->libraries, word + strlen("-l"), prefix) != 0)
+        if (is_own && check_library(executable->libraries, name, prefix) != 0)
             return -1;
-        links_own |= is_own || text_starts_with(word, prefix);
-        if (names_library && !is_own && !foreign)
-            foreign = word + strlen("-l");
+        links_own |= is_own || text_starts_with(*word, prefix);
+        if (!is_own && !foreign)
+            foreign = name;
     }
-    for (size_t i = 0; i < executable->libraries.count; i++)
-        loads_own |= prefix_holds_library(prefix, executable->libraries.items[i]);
+    FOR_EACH (path, executable->libraries)
+        loads_own |= prefix_holds_library(prefix, *path);
     if (foreign && !links_own && !loads_own)
         return error_set("%s has no lib%s, so the system's would be measured", prefix, foreign);
     if (!loads_own && !flags->header_from_prefix && (foreign || !links_own))
@@ -176,62 +161,34 @@ static int check_origin(const struct executable *executable, const struct flags 
 
 static int run_compiler(struct executable *executable, const struct case_file *source)
 {
-    struct string_list plain = {0};
-    const struct process_spec spec = {
-        .argv = executable->command.items, .environment = &plain, .output = &executable->log};
-    struct process_outcome outcome;
+    /* Its messages are searched, so they must be in English. */
+    struct tool compiler = {executable->command, .setting = "LC_ALL=C"};
 
-    string_list_add(&plain, "LC_ALL=C"); /* its messages are searched */
-    int result = process_run(&spec, &outcome);
-    string_list_free(&plain);
-    if (result != 0)
+    if (tool_run(&compiler) != 0)
         return error_prefix("no compiler (CC names one)");
+    executable->log = compiler.output;
     if (process_interrupt())
         return error_set("memslope was interrupted while %s was being compiled", source->path);
-    return outcome.status == 0 ? 0 : explain_failure(source, executable->log);
+    return compiler.status == 0 ? 0 : explain_failure(source, compiler.output);
 }
 
 int compile_case(const struct case_file *source, const struct compile_options *options,
                  const char *prefix, const char *folder, struct executable *executable)
 {
-    char *stem = case_file_stem(source);
-    struct flags flags = {0};
-    int result = -1;
+    const char *name = basename(source->path), *dot = strrchr(name, '.');
+    const size_t stem = dot && dot > name ? (size_t)(dot - name) : strlen(name);
+    struct string_list loaded = {0};
+    struct flags flags;
 
-    *executable = (struct executable){.path = xasprintf("%s/%s", folder, stem)};
+    *executable = (struct executable){.path = pool_printf("%s/%.*s", folder, (int)stem, name),
+                                      .compiler = compiler_for(source)};
     if (prefix && strchr(prefix, ':'))
-        error_set("the loader cannot search a path with ':' in it: %s", prefix);
-    else if (flags_find(&flags, source, options, prefix) == 0 &&
-             make_command(executable, source, &flags) == 0)
-        result = run_compiler(executable, source);
-    if (result == 0)
-        executable_libraries(executable->path, &executable->libraries);
-    if (result == 0 && prefix && strcmp(prefix, "/usr") != 0)
-        result = check_origin(executable, &flags, prefix);
-    flags_free(&flags);
-    free(stem);
-    return result;
-}
-
-void executable_free(struct executable *executable)
-{
-    free(executable->path);
-    free(executable->log);
-    string_list_free(&executable->command);
-    string_list_free(&executable->libraries);
-    *executable = (struct executable){0};
-}
-
-json_t *compile_json(const struct case_file *source, const struct compile_options *options,
-                     const struct string_list *arguments, const struct executable *executable)
-{
-    json_t *json = case_file_json(source);
-
-    json_object_set_new(json, "arguments", json_text_list(arguments));
-    json_object_set_new(json, "compiler", json_text(executable ? compiler_for(source) : NULL));
-    json_object_set_new(json, "cflags", words_json(options->cflags));
-    json_object_set_new(json, "libs", words_json(options->libs));
-    if (executable)
-        json_object_set_new(json, "compiled_with", json_text_list(&executable->command));
-    return json;
+        return error_set("the loader cannot search a path with ':' in it: %s", prefix);
+    if (flags_find(&flags, source, options, prefix) != 0 ||
+        make_command(executable, source, &flags) != 0 || run_compiler(executable, source) != 0)
+        return -1;
+    executable_libraries(executable->path, &loaded);
+    executable->libraries = texts_of_list(&loaded);
+    string_list_free(&loaded);
+    return prefix && strcmp(prefix, "/usr") != 0 ? check_origin(executable, &flags, prefix) : 0;
 }

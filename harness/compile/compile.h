@@ -4,35 +4,33 @@
 
 #include "compile/source_file.h"
 
+#define DEFAULT_MPI "mpich" /* where nothing else decides */
+
 /* What the user said. Each may be NULL. In the flags, {prefix} stands for the prefix. */
 struct compile_options {
     const char *cflags, *libs;
-    const char *mpi; /* "mpich" or "openmpi", where there is a choice */
+    const char *mpi; /* its name, where there is a choice */
     bool has_ranks;  /* it will be started by a launcher */
 };
 
+/* It lives in the pool. */
 struct executable {
-    char *path;
-    struct string_list command;   /* what compiled it */
-    struct string_list libraries; /* the files that it will load */
-    char *log;                    /* what the compiler said */
+    const char *path, *compiler;
+    struct texts command;   /* what compiled it */
+    struct texts libraries; /* the files that it will load */
+    const char *log;        /* what the compiler said, if it ran */
 };
 
 int compile_check_options(const struct compile_options *options);
 
+bool compile_can_choose_mpi(const char *name);
 bool compile_uses_mpi(const struct case_file *source, const struct compile_options *options);
 
 /*
  * Builds the program in `folder`, and checks that it will load its libraries from `prefix`, an
- * absolute path, or NULL for the system's. Call executable_free() whether or not this succeeds.
+ * absolute path, or NULL for the system's.
  */
 int compile_case(const struct case_file *source, const struct compile_options *options,
                  const char *prefix, const char *folder, struct executable *executable);
-
-void executable_free(struct executable *executable);
-
-/* A result's "source". `executable` is NULL if the user compiled it. */
-json_t *compile_json(const struct case_file *source, const struct compile_options *options,
-                     const struct string_list *arguments, const struct executable *executable);
 
 #endif

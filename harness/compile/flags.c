@@ -6,13 +6,11 @@
 
 #include "compile/prefix.h"
 #include "launch/launcher.h"
-#include "launch/process.h"
+#include "launch/tool.h"
 #include "launch/words.h"
 #include "support/files.h"
-#include "support/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 struct finder {
@@ -20,96 +18,85 @@ struct finder {
     const struct case_file *source;
     const struct compile_options *options;
     const char *prefix;
-    const char *mpi; /* which of the system's, if the case uses one */
-    char *mpi_home;  /* the prefix of the MPI that a chosen library was built on */
-    bool uses_mpi;
+    const char *mpi;      /* which of the system's; NULL if the case uses none */
+    const char *mpi_home; /* the prefix of the MPI that a chosen library was built on */
 };
 
-static void take_once(struct string_list *list, char *word)
+static void add_flag(struct texts *flags, const char *option, const char *value)
 {
-    if (string_list_contains(list, word))
-        free(word);
-    else
-        string_list_take(list, word);
+    texts_add_once(flags, pool_printf("%s%s", option, value));
 }
 
 static void search_prefix(struct flags *flags, const char *prefix)
 {
-    struct string_list folders = {0};
+    const struct texts folders = prefix_library_folders(prefix);
 
-    take_once(&flags->compile, xasprintf("-I%s/include", prefix));
-    prefix_library_folders(prefix, &folders);
-    for (size_t i = 0; i < folders.count; i++)
-        take_once(&flags->link, xasprintf("-L%s", folders.items[i]));
-    string_list_free(&folders);
+    add_flag(&flags->compile, "-I", pool_printf("%s/include", prefix));
+    FOR_EACH (folder, folders)
+        add_flag(&flags->link, "-L", *folder);
 }
 
-static bool ask_pkg_config(const char *question, const char *module, struct string_list *words)
+static bool ask_pkg_config(const char *question, const char *module, struct texts *flags)
 {
-    char *answer = NULL;
-    const struct process_spec spec = {
-        .argv = (char *[]){"pkg-config", (char *)question, (char *)module, NULL},
-        .output = &answer};
-    struct process_outcome outcome;
-    bool answered =
-        process_run(&spec, &outcome) == 0 && outcome.status == 0 && words_split(answer, words) == 0;
+    struct tool tool = {.words = TEXTS_OF("pkg-config", question, module)};
 
-    free(answer);
-    return answered;
+    if (tool_run(&tool) != 0 || tool.status != 0)
+        return false;
+    texts_add_all(flags, words_of(tool.output));
+    return true;
 }
 
 static bool add_module(struct flags *flags, const char *module)
 {
-    if (strcmp(module, "openmpi") == 0)
-        module = "ompi-c";
+    if (compile_can_choose_mpi(module))
+        module = library_named(module)->build.modules[0];
     return ask_pkg_config("--cflags", module, &flags->compile) &&
            ask_pkg_config("--libs", module, &flags->link);
 }
 
-static bool add_first_module(struct finder *finder, const char *const *modules)
+static bool add_first_module(struct finder *finder, word_list modules)
 {
-    bool added = false;
+    const char *mpi = finder->mpi ? finder->mpi : DEFAULT_MPI;
 
-    for (; *modules && !added; modules++) {
-        char *module = text_replace_all(*modules, "{mpi}", finder->mpi);
-        added = add_module(finder->flags, module);
-        free(module);
-    }
-    return added;
+    FOR_EACH_WORD (module, modules)
+        if (add_module(finder->flags, pool_keep(text_replace_all(*module, "{mpi}", mpi))))
+            return true;
+    return false;
+}
+
+/* Where a program on the PATH really is, or NULL. */
+static const char *real_program(const char *name)
+{
+    const char *path = name ? pool_keep(path_find_program(name)) : NULL;
+
+    return path ? pool_keep(realpath(path, NULL)) : NULL;
 }
 
 /* The one behind the mpicc on the PATH, or else the one that is installed. */
-static const char *default_mpi(void)
+static const char *system_mpi(void)
 {
-    char *wrapper = path_find_program("mpicc"), *real = wrapper ? realpath(wrapper, NULL) : NULL;
-    struct flags unused = {0};
-    bool open_mpi = real ? strstr(real, "opal_wrapper") != NULL : !add_module(&unused, "mpich");
+    const char *wrapper = real_program("mpicc");
+    const bool is_open_mpi = wrapper ? strstr(wrapper, "opal_wrapper") != NULL
+                                     : !add_module(&(struct flags){0}, DEFAULT_MPI);
 
-    flags_free(&unused);
-    free(real);
-    free(wrapper);
-    return open_mpi ? "openmpi" : "mpich";
+    return is_open_mpi ? mpi_family_name(MPI_FAMILY_OPEN_MPI) : DEFAULT_MPI;
 }
 
-static char *grandparent(const char *path)
+static const char *grandparent(const char *path)
 {
-    char *parent = path_parent(path), *above = path_parent(parent);
-    free(parent);
-    return above;
+    return pool_keep(path_parent(pool_keep(path_parent(path))));
 }
 
 /* A parallel build's headers include mpi.h, and only the MPI that it was built on will do. */
-static void follow_to_mpi(struct finder *finder, const char *library)
+static void follow_to_mpi(struct finder *finder, const char *file)
 {
     enum mpi_family family;
-    char *mpi = finder->mpi_home ? NULL : mpi_linked_by(library, &family);
+    const char *mpi = finder->mpi_home ? NULL : pool_keep(mpi_linked_by(file, &family));
 
     if (mpi) {
-        finder->uses_mpi = true;
         finder->mpi = mpi_family_name(family);
         finder->mpi_home = grandparent(mpi);
     }
-    free(mpi);
 }
 
 static bool is_system(const char *prefix)
@@ -118,74 +105,64 @@ static bool is_system(const char *prefix)
            text_starts_with(prefix, "/usr/lib") || text_starts_with(prefix, "/lib");
 }
 
-/* False if the prefix lacks the header or the library. */
-static bool add_from_prefix(struct finder *finder, enum known_id id, const char *prefix)
+/* False if the prefix, which may be NULL, lacks the header or the library. */
+static bool add_from_prefix(struct finder *finder, const struct library_spec *library,
+                            const char *prefix)
 {
-    const struct known_library *known = &known_libraries[id];
-    char *folder = prefix ? prefix_find_header(prefix, known->headers[0]) : NULL, *library = NULL;
+    const char *folder = prefix ? prefix_find_header(prefix, library->build.headers[0]) : NULL;
 
-    for (const char *const *link = known->links; folder && *link && !library; link++) {
-        library = prefix_find_library(prefix, *link);
-        if (library) {
-            search_prefix(finder->flags, prefix);
-            take_once(&finder->flags->compile, xasprintf("-I%s", folder));
-            take_once(&finder->flags->link, xasprintf("-l%s", *link));
-            if (id < KNOWN_MPI)
-                follow_to_mpi(finder, library);
-        }
+    FOR_EACH_WORD (link, library->build.links) {
+        const char *file = folder ? prefix_find_library(prefix, *link) : NULL;
+
+        if (!file)
+            continue;
+        search_prefix(finder->flags, prefix);
+        add_flag(&finder->flags->compile, "-I", folder);
+        add_flag(&finder->flags->link, "-l", *link);
+        if (library->build.on_mpi)
+            follow_to_mpi(finder, file);
+        return true;
     }
-
-    bool added = library;
-    free(library);
-    free(folder);
-    return added;
+    return false;
 }
 
 /* What a loaded module or an active environment has put on the PATH. */
-static bool add_from_path(struct finder *finder, enum known_id id)
+static bool add_from_path(struct finder *finder, const struct library_spec *library)
 {
-    const char *name = known_libraries[id].tool;
-    char *tool = name ? path_find_program(name) : NULL, *real = tool ? realpath(tool, NULL) : NULL;
-    char *home = real ? grandparent(real) : NULL;
-    bool added = home && !is_system(home) && add_from_prefix(finder, id, home);
+    const char *tool = real_program(library->build.tool), *home = tool ? grandparent(tool) : NULL;
 
-    free(home);
-    free(real);
-    free(tool);
-    return added;
+    return home && !is_system(home) && add_from_prefix(finder, library, home);
 }
 
-static bool add_from_system(struct finder *finder, enum known_id id)
+static bool add_from_system(struct finder *finder, const struct library_spec *library)
 {
-    const struct known_library *known = &known_libraries[id];
-    bool mpi_is_chosen = id == KNOWN_MPI && (finder->mpi_home || finder->options->mpi);
+    const bool is_mpi = library_name_is_mpi(library->name);
+    const bool is_chosen = is_mpi && (finder->mpi_home || finder->options->mpi);
 
-    if (id == KNOWN_MPI && finder->mpi_home && !is_system(finder->mpi_home) &&
-        add_from_prefix(finder, id, finder->mpi_home))
+    if (is_mpi && finder->mpi_home && !is_system(finder->mpi_home) &&
+        add_from_prefix(finder, library, finder->mpi_home))
         return true;
-    return (!mpi_is_chosen && add_from_path(finder, id)) ||
-           (finder->uses_mpi && add_first_module(finder, known->mpi_modules)) ||
-           add_first_module(finder, known->modules) ||
-           (id == KNOWN_CUDA && add_from_prefix(finder, id, "/usr/local/cuda"));
+    return (!is_chosen && add_from_path(finder, library)) ||
+           (finder->mpi && add_first_module(finder, library->build.mpi_modules)) ||
+           add_first_module(finder, library->build.modules) ||
+           add_from_prefix(finder, library, library->build.home);
 }
 
-static int add_known(struct finder *finder, enum known_id id, enum need need)
+static int add_library(struct finder *finder, const struct library_spec *library, enum need need)
 {
-    const struct known_library *known = &known_libraries[id];
-    char *header = finder->prefix ? prefix_find_header(finder->prefix, known->headers[0]) : NULL;
-    bool in_prefix = header;
+    const char *header = library->build.headers[0], *link = library->build.links[0];
+    const bool in_prefix = finder->prefix && prefix_find_header(finder->prefix, header);
 
-    free(header);
-    if (add_from_prefix(finder, id, finder->prefix)) {
+    if (add_from_prefix(finder, library, finder->prefix)) {
         finder->flags->header_from_prefix = true;
         return 0;
     }
     if (in_prefix && !finder->options->libs)
-        return error_set("%s has %s, but no lib%s", finder->prefix, known->headers[0],
-                         known->links[0]);
+        return error_set("%s has %s, but no lib%s", finder->prefix, header, link);
     /* Last of all, the compiler may know where it is, as a Cray wrapper does. */
-    if (!in_prefix && !add_from_system(finder, id) && need == NEED_YES && !finder->options->libs)
-        take_once(&finder->flags->link, xasprintf("-l%s", known->links[0]));
+    if (!in_prefix && !add_from_system(finder, library) && need == NEED_YES &&
+        !finder->options->libs)
+        add_flag(&finder->flags->link, "-l", link);
     return 0;
 }
 
@@ -193,119 +170,90 @@ static int add_known(struct finder *finder, enum known_id id, enum need need)
 static void add_namesake(struct flags *flags, const char *prefix, const char *header)
 {
     const char *start = header + (text_starts_with(header, "lib") ? strlen("lib") : 0);
-    char *name = xstrndup(start, strcspn(start, "./")), *path = prefix_find_library(prefix, name);
+    const char *name = pool_printf("%.*s", (int)strcspn(start, "./"), start);
 
-    if (path)
-        take_once(&flags->link, xasprintf("-l%s", name));
-    free(path);
-    free(name);
-}
-
-static void add_own_modules(struct flags *flags, const char *prefix)
-{
-    struct string_list folders = {0}, modules = {0};
-
-    prefix_library_folders(prefix, &folders);
-    for (size_t i = 0; i < folders.count; i++) {
-        char *folder = xasprintf("%s/pkgconfig", folders.items[i]);
-        folder_list(folder, ".pc", &modules);
-        free(folder);
-    }
-    /* pkg-config would split such a path into words. */
-    for (size_t i = 0; i < modules.count && !strpbrk(prefix, " \t,'\""); i++)
-        add_module(flags, modules.items[i]);
-    string_list_free(&modules);
-    string_list_free(&folders);
+    if (prefix_find_library(prefix, name))
+        add_flag(&flags->link, "-l", name);
 }
 
 /* The linker keeps those that the case calls. */
 static void add_own_libraries(struct flags *flags, const char *prefix)
 {
-    struct string_list names = {0};
+    const struct texts names = prefix_library_names(prefix);
+    const struct texts modules = prefix_library_files(prefix, "/pkgconfig", ".pc");
 
-    prefix_library_names(prefix, &names);
-    string_list_add(&flags->link, "-Wl,--as-needed,--start-group");
-    for (size_t i = 0; i < names.count; i++)
-        string_list_take(&flags->link, xasprintf("-l%s", names.items[i]));
-    string_list_add(&flags->link, "-Wl,--end-group");
-    string_list_free(&names);
-    add_own_modules(flags, prefix);
+    texts_add(&flags->link, "-Wl,--as-needed,--start-group");
+    FOR_EACH (name, names)
+        texts_add(&flags->link, "-l%s", *name);
+    texts_add(&flags->link, "-Wl,--end-group");
+    if (strpbrk(prefix, " \t,'\"")) /* pkg-config would split such a path into words */
+        return;
+    FOR_EACH (module, modules)
+        add_module(flags, *module);
 }
 
 /* For headers that are not in the table. True if the prefix has any. */
-static bool add_other_headers(struct finder *finder, const struct string_list *headers)
+static bool add_other_headers(struct finder *finder, struct texts headers)
 {
     bool found = false;
 
-    for (size_t i = 0; i < headers->count; i++) {
-        const char *header = headers->items[i];
-        char *folder = known_header(header) ? NULL : prefix_find_header(finder->prefix, header);
+    FOR_EACH (header, headers) {
+        const char *folder =
+            header_is_known(*header) ? NULL : prefix_find_header(finder->prefix, *header);
 
-        if (folder && strcmp(header, "memslope.h") != 0) {
-            found = true;
-            take_once(&finder->flags->compile, xasprintf("-I%s", folder));
-            if (!finder->options->libs)
-                add_namesake(finder->flags, finder->prefix, header);
-        }
-        free(folder);
+        if (!folder)
+            continue;
+        found = true;
+        add_flag(&finder->flags->compile, "-I", folder);
+        if (!finder->options->libs)
+            add_namesake(finder->flags, finder->prefix, *header);
     }
     return found;
 }
 
 static void add_others(struct finder *finder)
 {
-    char *conda = xasprintf("%s/conda-meta", finder->prefix);
-    bool has_known = finder->flags->header_from_prefix;
-    bool has_other = add_other_headers(finder, &finder->source->headers);
+    const bool has_known = finder->flags->header_from_prefix;
+    bool has_other = add_other_headers(finder, finder->source->headers);
 
-    has_other |= add_other_headers(finder, &finder->source->uncertain);
+    has_other |= add_other_headers(finder, finder->source->uncertain);
     finder->flags->header_from_prefix |= has_other;
     /* An environment also holds all that its package depends on, sanitizers included. */
-    if ((has_other || !has_known) && !finder->options->libs && access(conda, F_OK) != 0)
+    if ((has_other || !has_known) && !finder->options->libs &&
+        access(pool_printf("%s/conda-meta", finder->prefix), F_OK) != 0)
         add_own_libraries(finder->flags, finder->prefix);
-    free(conda);
 }
 
-static void add_given(struct string_list *words, const char *line, const char *prefix)
+static void add_given(struct texts *flags, const char *line, const char *prefix)
 {
-    struct string_list given = {0};
+    const struct texts given = words_of(line);
 
-    if (line)
-        words_split(line, &given);
-    for (size_t i = 0; i < given.count; i++)
-        string_list_take(words,
-                         text_replace_all(given.items[i], "{prefix}", prefix ? prefix : "/usr"));
-    string_list_free(&given);
+    FOR_EACH (word, given)
+        *LIST_PUSH(*flags) =
+            pool_keep(text_replace_all(*word, "{prefix}", prefix ? prefix : "/usr"));
 }
 
 int flags_find(struct flags *flags, const struct case_file *source,
                const struct compile_options *options, const char *prefix)
 {
-    struct finder finder = {flags, source, options, prefix && !is_system(prefix) ? prefix : NULL,
-                            .uses_mpi = compile_uses_mpi(source, options)};
-    int result = 0;
+    struct finder finder = {flags, source, options,
+                            .prefix = prefix && !is_system(prefix) ? prefix : NULL};
 
     *flags = (struct flags){.header_from_prefix = prefix && !finder.prefix};
-    finder.mpi = options->mpi ? options->mpi : finder.uses_mpi ? default_mpi() : "mpich";
+    if (compile_uses_mpi(source, options))
+        finder.mpi = options->mpi ? options->mpi : system_mpi();
     add_given(&flags->compile, options->cflags, prefix);
     if (finder.prefix)
         search_prefix(flags, prefix);
     add_given(&flags->link, options->libs, prefix);
-    for (enum known_id id = 0; id < KNOWN_COUNT && result == 0; id++) {
-        enum need need = case_file_needs(source, id);
-        if (id == KNOWN_MPI && finder.uses_mpi)
-            need = NEED_YES;
-        if (need != NEED_NO)
-            result = add_known(&finder, id, need);
-    }
-    if (finder.prefix && result == 0)
-        add_others(&finder);
-    free(finder.mpi_home);
-    return result;
-}
+    FOR_EACH_LIBRARY (library) {
+        const bool is_its_mpi = finder.mpi && library == library_named("mpi");
+        const enum need need = is_its_mpi ? NEED_YES : case_file_needs(source, library);
 
-void flags_free(struct flags *flags)
-{
-    string_list_free(&flags->compile);
-    string_list_free(&flags->link);
+        if (need != NEED_NO && add_library(&finder, library, need) != 0)
+            return -1;
+    }
+    if (finder.prefix)
+        add_others(&finder);
+    return 0;
 }

@@ -5,14 +5,12 @@
 #include "compile/compile.h"
 
 struct flags {
-    struct string_list compile, link;
+    struct texts compile, link;
     bool header_from_prefix;
 };
 
-/* `prefix` may be NULL. Call flags_free() whether or not this succeeds. */
+/* `prefix` may be NULL. */
 int flags_find(struct flags *flags, const struct case_file *source,
                const struct compile_options *options, const char *prefix);
-
-void flags_free(struct flags *flags);
 
 #endif

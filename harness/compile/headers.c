@@ -1,136 +1,111 @@
 #include "compile/headers.h"
 
 #include "compile/prefix.h"
-#include "launch/words.h"
-#include "support/files.h"
-#include "support/json.h"
-#include "support/memory.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 /* More is a third party's tree, such as Boost, which a maintainer has or can install. */
 enum { MOST_HEADERS = 1000 };
 
-struct search {
-    struct string_list folders;
-    struct string_list wanted; /* as they are included; it grows as headers are read */
-    json_t *headers;           /* text by that name */
-    const json_t *local;       /* those beside the source, which are kept already */
-    bool needs[KNOWN_COUNT];
+struct header_walk {
+    struct result_source *source;
+    struct texts folders;
+    struct texts wanted;    /* as they are included; it grows as headers are read */
+    struct case_file whole; /* has all that the case or a header includes for certain */
 };
 
 /* PREFIX/include, or a folder in it, beside libraries. Its headers belong to their version. */
 static bool is_installed(const char *folder)
 {
-    char *prefix = xasprintf("%s/", folder);
-    bool installed = false;
+    const char *path = pool_printf("%s/", folder);
 
-    for (char *at = prefix; !installed && (at = strstr(at, "/include/")); at++) {
-        struct string_list libraries = {0};
-        *at = '\0';
-        prefix_library_names(prefix, &libraries);
-        *at = '/';
-        installed = libraries.count > 0;
-        string_list_free(&libraries);
-    }
-    free(prefix);
-    return installed;
+    for (const char *at = path; (at = strstr(at, "/include/")); at++)
+        if (prefix_library_names(pool_printf("%.*s", (int)(at - path), path)).count > 0)
+            return true;
+    return false;
 }
 
 /* What the option at that word is given, joined to it or as the next word; NULL for another. */
-static const char *value_of(char *const *word, const char *option)
+static const char *value_of(struct texts words, size_t index, const char *option)
 {
-    if (!text_starts_with(*word, option))
+    const char *word = words.items[index];
+
+    if (!text_starts_with(word, option))
         return NULL;
-    return (*word)[strlen(option)] ? *word + strlen(option) : word[1];
+    if (word[strlen(option)])
+        return word + strlen(option);
+    return index + 1 < words.count ? words.items[index + 1] : NULL;
 }
 
-static void list_folders(const char *cflags, struct string_list *folders)
+static struct texts searched_folders(struct texts cflags)
 {
     static const char *const options[] = {"-iquote", "-I", "-isystem", "-idirafter"};
-    struct string_list words = {0};
+    struct texts folders = {0};
 
-    words_split(cflags, &words);
     for (size_t i = 0; i < COUNT_OF(options); i++) { /* the order in which they are searched */
-        for (char **word = words.items; word && *word; word++) {
-            const char *given = value_of(word, options[i]);
-            char *folder = given ? realpath(given, NULL) : NULL;
+        for (size_t word = 0; word < cflags.count; word++) {
+            const char *given = value_of(cflags, word, options[i]);
+            const char *folder = given ? pool_keep(realpath(given, NULL)) : NULL;
             if (folder && !is_installed(folder))
-                string_list_add(folders, folder);
-            free(folder);
+                *LIST_PUSH(folders) = folder;
         }
     }
-    string_list_free(&words);
+    return folders;
 }
 
-static void note_includes(struct search *search, const struct case_file *file)
+static void note_includes(struct header_walk *walk, const struct case_file *file)
 {
-    string_list_add_all(&search->wanted, &file->headers);
-    string_list_add_all(&search->wanted, &file->uncertain);
-    for (enum known_id id = 0; id < KNOWN_COUNT; id++)
-        search->needs[id] |= case_file_needs(file, id) == NEED_YES;
+    texts_add_all(&walk->wanted, file->headers);
+    texts_add_all(&walk->wanted, file->uncertain);
+    texts_add_all(&walk->whole.headers, file->headers);
 }
 
 /* With the headers that it finds beside itself. */
-static void keep(struct search *search, const char *name, const char *path)
+static void keep(struct header_walk *walk, const char *name, const char *path)
 {
+    struct named_texts *kept = &walk->source->searched_headers;
+    const int folder_length = (int)(basename(name) - name);
     struct case_file header;
 
-    if (case_file_read(&header, path) == 0) {
-        json_t *json = case_file_json(&header), *text;
-        const int folder_length = (int)(basename(name) - name);
-        const char *neighbour;
-
-        json_object_set(search->headers, name, json_object_get(json, "text"));
-        json_object_foreach (header.local_headers, neighbour, text) {
-            char *key = xasprintf("%.*s%s", folder_length, name, neighbour);
-            json_object_set(search->headers, key, text);
-            free(key);
-        }
-        note_includes(search, &header);
-        json_decref(json);
-    }
-    case_file_free(&header);
+    if (case_file_read(&header, path) != 0)
+        return;
+    named_text_set(kept, name, header.text);
+    FOR_EACH (neighbour, header.local_headers)
+        named_text_set(kept, pool_printf("%.*s%s", folder_length, name, neighbour->name),
+                       neighbour->text);
+    note_includes(walk, &header);
 }
 
-static void look_for(struct search *search, const char *name)
+static void look_for(struct header_walk *walk, const char *name)
 {
-    bool found = json_object_get(search->headers, name) || json_object_get(search->local, name) ||
-                 known_header(name) || strcmp(name, "memslope.h") == 0;
+    struct result_source *source = walk->source;
 
-    for (size_t i = 0; i < search->folders.count && !found; i++) {
-        char *path = xasprintf("%s/%s", search->folders.items[i], name);
+    if (named_text(source->searched_headers, name) || named_text(source->headers, name) ||
+        header_is_known(name))
+        return;
+    FOR_EACH (folder, walk->folders) {
+        const char *path = pool_printf("%s/%s", *folder, name);
         struct stat status;
 
-        found = stat(path, &status) == 0 && S_ISREG(status.st_mode);
-        if (found && status.st_size == 0)
-            json_object_set_new(search->headers, name, json_string(""));
-        else if (found)
-            keep(search, name, path);
-        free(path);
+        if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+            continue;
+        if (status.st_size == 0)
+            named_text_set(&source->searched_headers, name, "");
+        else
+            keep(walk, name, path);
+        return;
     }
 }
 
-void case_headers_add(json_t *json, const struct case_file *source, const char *cflags)
+void headers_gather(struct result_source *source, const struct case_file *file)
 {
-    struct search search = {.headers = json_object(), .local = source->local_headers};
+    struct header_walk walk = {source, .folders = searched_folders(source->cflags)};
 
-    list_folders(cflags ? cflags : "", &search.folders);
-    note_includes(&search, source);
-    for (size_t i = 0; i < search.wanted.count && json_object_size(search.headers) < MOST_HEADERS;
-         i++)
-        look_for(&search, search.wanted.items[i]);
-    if (json_object_size(search.headers) > 0) {
-        json_t *needs = json_object_get(json, "needs");
-        json_array_clear(needs);
-        for (enum known_id id = 0; id < KNOWN_COUNT; id++)
-            if (search.needs[id])
-                json_array_append_new(needs, json_string(known_libraries[id].name));
-        json_object_set(json, "searched_headers", search.headers);
-    }
-    json_decref(search.headers);
-    string_list_free(&search.wanted);
-    string_list_free(&search.folders);
+    note_includes(&walk, file);
+    for (size_t i = 0; i < walk.wanted.count && source->searched_headers.count < MOST_HEADERS; i++)
+        look_for(&walk, walk.wanted.items[i]);
+    FOR_EACH_LIBRARY (library)
+        if (case_file_needs(&walk.whole, library) == NEED_YES)
+            *LIST_PUSH(source->needs) = library->name;
 }

@@ -3,8 +3,9 @@
 #define MEMSLOPE_COMPILE_HEADERS_H
 
 #include "compile/source_file.h"
+#include "model/result.h"
 
-/* Adds them to a result's "source" as "searched_headers", and what they include to its "needs". */
-void case_headers_add(json_t *json, const struct case_file *source, const char *cflags);
+/* From its `cflags`, sets `searched_headers`, and the `needs` of those and of the file. */
+void headers_gather(struct result_source *source, const struct case_file *file);
 
 #endif

@@ -1,104 +1,112 @@
 #include "compile/prefix.h"
 
 #include "support/files.h"
-#include "support/memory.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static const char *const library_suffixes[] = {".so", ".a"};
 
-/* Takes the path, and gives it back only if it exists. */
-static char *if_present(char *path)
+static const char *if_present(const char *folder, const char *name)
 {
-    if (access(path, F_OK) == 0)
-        return path;
-    free(path);
-    return NULL;
+    const char *path = pool_printf("%s/%s", folder, name);
+
+    return access(path, F_OK) == 0 ? path : NULL;
 }
 
-void prefix_library_folders(const char *prefix, struct string_list *folders)
+static int add_entries(struct texts *paths, const char *folder, const char *suffix)
 {
-    char *wide = if_present(xasprintf("%s/lib64", prefix));
-    char *plain = if_present(xasprintf("%s/lib", prefix));
+    struct string_list entries = {0};
+    const int result = folder_list(folder, suffix, &entries);
+
+    texts_add_all(paths, texts_of_list(&entries));
+    string_list_free(&entries);
+    return result;
+}
+
+struct texts prefix_library_folders(const char *prefix)
+{
+    const char *wide = if_present(prefix, "lib64"), *plain = if_present(prefix, "lib");
+    struct texts folders = {0};
 
     if (wide)
-        string_list_take(folders, wide);
+        *LIST_PUSH(folders) = wide;
     if (plain) {
-        string_list_take(folders, plain);
-        folder_list(plain, "-linux-gnu", folders);
+        *LIST_PUSH(folders) = plain;
+        add_entries(&folders, plain, "-linux-gnu");
     }
-    if (!wide && !plain)
-        string_list_add(folders, prefix);
+    return folders.count ? folders : TEXTS_OF(prefix);
 }
 
-char *prefix_find_library(const char *prefix, const char *name)
+struct texts prefix_library_files(const char *prefix, const char *below, const char *suffix)
 {
-    struct string_list folders = {0};
-    char *path = NULL;
+    const struct texts folders = prefix_library_folders(prefix);
+    struct texts files = {0};
 
-    prefix_library_folders(prefix, &folders);
-    for (size_t i = 0; i < folders.count && !path; i++)
-        for (size_t j = 0; j < COUNT_OF(library_suffixes) && !path; j++)
-            path = if_present(xasprintf("%s/lib%s%s", folders.items[i], name, library_suffixes[j]));
-    string_list_free(&folders);
+    FOR_EACH (folder, folders)
+        add_entries(&files, pool_printf("%s%s", *folder, below), suffix);
+    return files;
+}
+
+const char *prefix_find_library(const char *prefix, const char *name)
+{
+    const struct texts folders = prefix_library_folders(prefix);
+    const char *path = NULL;
+
+    FOR_EACH (folder, folders)
+        for (size_t i = 0; i < COUNT_OF(library_suffixes) && !path; i++)
+            path = if_present(*folder, pool_printf("lib%s%s", name, library_suffixes[i]));
     return path;
 }
 
-char *prefix_find_header(const char *prefix, const char *header)
+const char *prefix_find_header(const char *prefix, const char *header)
 {
-    struct string_list folders = {0};
-    char *found = NULL;
+    const char *include = pool_printf("%s/include", prefix);
+    struct texts folders = {0};
 
-    string_list_take(&folders, xasprintf("%s/include", prefix));
-    if (folder_list(folders.items[0], "", &folders) != 0)
-        string_list_add(&folders, prefix);
-    for (size_t i = 0; i < folders.count && !found; i++) {
-        char *path = if_present(xasprintf("%s/%s", folders.items[i], header));
-        char *standard = i ? if_present(xasprintf("/usr/include/%s", header)) : NULL;
-
-        /* Many a library has a string.h or time.h of its own, in a folder of its own. */
-        if (path && !standard)
-            found = xstrdup(folders.items[i]);
-        free(standard);
-        free(path);
-    }
-    string_list_free(&folders);
-    return found;
+    if (if_present(include, header))
+        return include;
+    /* Many a library has a string.h or time.h of its own, in a folder of its own. */
+    if (if_present("/usr/include", header))
+        return NULL;
+    if (add_entries(&folders, include, "") != 0)
+        *LIST_PUSH(folders) = prefix;
+    FOR_EACH (folder, folders)
+        if (if_present(*folder, header))
+            return *folder;
+    return NULL;
 }
 
-void prefix_library_names(const char *prefix, struct string_list *names)
+struct texts prefix_library_names(const char *prefix)
 {
-    struct string_list folders = {0}, files = {0};
+    const struct texts folders = prefix_library_folders(prefix);
+    struct texts files = {0}, names = {0};
 
-    prefix_library_folders(prefix, &folders);
-    for (size_t i = 0; i < folders.count; i++)
-        for (size_t j = 0; j < COUNT_OF(library_suffixes); j++)
-            folder_list(folders.items[i], library_suffixes[j], &files);
-    for (size_t i = 0; i < files.count; i++) {
-        char *name = basename(files.items[i]);
+    FOR_EACH (folder, folders)
+        for (size_t i = 0; i < COUNT_OF(library_suffixes); i++)
+            add_entries(&files, *folder, library_suffixes[i]);
+    FOR_EACH (file, files) {
+        char *name = pool_printf("%s", basename(*file));
+
         *strrchr(name, '.') = '\0';
-        if (text_starts_with(name, "lib") && !string_list_contains(names, name + strlen("lib")))
-            string_list_add(names, name + strlen("lib"));
+        if (text_starts_with(name, "lib"))
+            texts_add_once(&names, name + strlen("lib"));
     }
-    string_list_free(&files);
-    string_list_free(&folders);
+    return names;
 }
 
 bool prefix_holds_library(const char *prefix, const char *path)
 {
-    struct string_list folders = {0};
+    const struct texts folders = prefix_library_folders(prefix);
     struct stat loaded, own;
-    bool holds = text_starts_with(path, prefix) && path[strlen(prefix)] == '/';
 
-    prefix_library_folders(prefix, &folders);
-    for (size_t i = 0; i < folders.count && !holds && stat(path, &loaded) == 0; i++) {
-        char *twin = xasprintf("%s/%s", folders.items[i], basename(path));
-        holds = stat(twin, &own) == 0 && own.st_dev == loaded.st_dev && own.st_ino == loaded.st_ino;
-        free(twin);
-    }
-    string_list_free(&folders);
-    return holds;
+    if (text_starts_with(path, prefix) && path[strlen(prefix)] == '/')
+        return true;
+    if (stat(path, &loaded) != 0)
+        return false;
+    FOR_EACH (folder, folders)
+        if (stat(pool_printf("%s/%s", *folder, basename(path)), &own) == 0 &&
+            own.st_dev == loaded.st_dev && own.st_ino == loaded.st_ino)
+            return true;
+    return false;
 }

@@ -5,13 +5,7 @@
 #include "compile/source_file.h"
 
 #include "support/files.h"
-#include "support/json.h"
-#include "support/memory.h"
 #include "support/text_file.h"
-
-#include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
 enum { MAX_SOURCE = 16 << 20, MAX_NESTING = 16 };
 
@@ -33,28 +27,10 @@ bool case_file_is_compilable(const char *path)
     return text_ends_with(path, ".c") || case_file_is_cxx(path);
 }
 
-/* JSON holds only UTF-8, so anything else is taken for Latin-1. */
-static json_t *text_json(const char *text)
-{
-    json_t *string = json_string(text);
-    if (string)
-        return string;
-
-    char *wide = xcalloc(strlen(text) + 1, 2), *end = wide;
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (*at >= 0x80)
-            *end++ = (char)(0xc0 | *at >> 6);
-        *end++ = (char)(*at >= 0x80 ? 0x80 | (*at & 0x3f) : *at);
-    }
-    string = json_string(wide);
-    free(wide);
-    return string;
-}
-
-static char *read_code(const char *path)
+static const char *read_code(const char *path)
 {
     size_t size;
-    char *text = file_read(path, MAX_SOURCE, &size);
+    const char *text = pool_keep(file_read(path, MAX_SOURCE, &size));
 
     if (!text || (strlen(text) == size && size > 0))
         return text;
@@ -64,13 +40,13 @@ static char *read_code(const char *path)
         error_set("%s is saved as UTF-16, which compilers do not read; save it as UTF-8", path);
     else
         error_set("%s is not a text file", path);
-    free(text);
     return NULL;
 }
 
 static char *without_comments(const char *text)
 {
-    char *code = xstrdup(text + (text_starts_with(text, "\xef\xbb\xbf") ? 3 : 0)), quote = '\0';
+    const size_t byte_order_mark = text_lookalike(text, '\0');
+    char *code = pool_printf("%s", text + byte_order_mark), quote = '\0';
 
     for (char *at = code; *at; at++) {
         size_t length = 0;
@@ -91,10 +67,7 @@ static char *without_comments(const char *text)
 
 static void note_header(struct case_file *source, const char *name, bool certain)
 {
-    struct string_list *list = certain ? &source->headers : &source->uncertain;
-
-    if (!string_list_contains(list, name))
-        string_list_add(list, name);
+    texts_add_once(certain ? &source->headers : &source->uncertain, name);
 }
 
 static void scan_code(struct case_file *source, const char *text, const char *folder, bool certain,
@@ -104,23 +77,20 @@ static void scan_code(struct case_file *source, const char *text, const char *fo
 static bool follow_local(struct case_file *source, const char *header, const char *folder,
                          bool certain, int nesting)
 {
-    char *name = strcmp(folder, ".") ? xasprintf("%s/%s", folder, header) : xstrdup(header);
-    char *home = path_parent(source->path), *path = xasprintf("%s/%s", home, name);
-    bool seen = json_object_get(source->local_headers, name);
-    char *text = seen || nesting >= MAX_NESTING ? NULL : file_read(path, MAX_SOURCE, NULL);
-    bool found = seen || text;
+    const char *name = strcmp(folder, ".") ? pool_printf("%s/%s", folder, header) : header;
+    const char *home = pool_keep(path_parent(source->path));
 
+    if (named_text(source->local_headers, name))
+        return true;
+    if (nesting >= MAX_NESTING)
+        return false;
+
+    const char *text = pool_keep(file_read(pool_printf("%s/%s", home, name), MAX_SOURCE, NULL));
     if (text) {
-        char *inner = path_parent(name);
-        json_object_set_new(source->local_headers, name, text_json(text));
-        scan_code(source, text, inner, certain, nesting + 1);
-        free(inner);
+        *LIST_PUSH(source->local_headers) = (struct named_text){name, text};
+        scan_code(source, text, pool_keep(path_parent(name)), certain, nesting + 1);
     }
-    free(text);
-    free(path);
-    free(home);
-    free(name);
-    return found;
+    return text;
 }
 
 static void scan_include(struct case_file *source, const char *rest, const char *folder,
@@ -130,10 +100,9 @@ static void scan_include(struct case_file *source, const char *rest, const char 
     if (*rest != '<' && *rest != '"')
         return;
 
-    char *header = xstrndup(rest + 1, strcspn(rest + 1, ">\""));
+    const char *header = pool_printf("%.*s", (int)strcspn(rest + 1, ">\""), rest + 1);
     if (*rest == '<' || !follow_local(source, header, folder, certain, nesting))
         note_header(source, header, certain);
-    free(header);
 }
 
 static void scan_code(struct case_file *source, const char *text, const char *folder, bool certain,
@@ -162,56 +131,36 @@ static void scan_code(struct case_file *source, const char *text, const char *fo
         if (text_starts_with(line, "endif") && depth-- == doubt_depth)
             doubt_depth = 0;
     }
-    free(code);
 }
 
 int case_file_read(struct case_file *source, const char *path)
 {
-    *source = (struct case_file){xstrdup(path), read_code(path), json_object(), {0}, {0}};
+    *source = (struct case_file){.path = path, .text = read_code(path)};
     if (!source->text)
         return -1;
     scan_code(source, source->text, ".", true, 0);
     return 0;
 }
 
-void case_file_free(struct case_file *source)
+static bool includes_any(struct texts headers, const struct library_spec *library)
 {
-    free(source->path);
-    free(source->text);
-    json_decref(source->local_headers);
-    string_list_free(&source->headers);
-    string_list_free(&source->uncertain);
-    *source = (struct case_file){0};
-}
-
-static bool includes_any(const struct string_list *headers, enum known_id library)
-{
-    for (size_t i = 0; i < headers->count; i++)
-        if (known_has_header(&known_libraries[library], headers->items[i]))
+    FOR_EACH_WORD (own, library->build.headers)
+        if (texts_contain(headers, *own))
             return true;
     return false;
 }
 
-enum need case_file_needs(const struct case_file *source, enum known_id library)
+enum need case_file_needs(const struct case_file *source, const struct library_spec *library)
 {
-    if (includes_any(&source->headers, library))
+    if (includes_any(source->headers, library))
         return NEED_YES;
-    return includes_any(&source->uncertain, library) ? NEED_PERHAPS : NEED_NO;
+    return includes_any(source->uncertain, library) ? NEED_PERHAPS : NEED_NO;
 }
 
-char *case_file_stem(const struct case_file *source)
+bool header_is_known(const char *header)
 {
-    const char *name = basename(source->path), *dot = strrchr(name, '.');
-    return dot && dot > name ? xstrndup(name, (size_t)(dot - name)) : xstrdup(name);
-}
-
-json_t *case_file_json(const struct case_file *source)
-{
-    json_t *needs = json_array();
-
-    for (enum known_id id = 0; id < KNOWN_COUNT; id++)
-        if (case_file_needs(source, id) == NEED_YES)
-            json_array_append_new(needs, json_string(known_libraries[id].name));
-    return json_pack("{s:o, s:o, s:O, s:o}", "name", json_text(basename(source->path)), "text",
-                     text_json(source->text), "headers", source->local_headers, "needs", needs);
+    FOR_EACH_LIBRARY (library)
+        if (words_match(library->build.headers, header))
+            return true;
+    return strcmp(header, "memslope.h") == 0;
 }

@@ -1,34 +1,27 @@
-/* A case's source file, and what it includes. */
+/* A case's source file, and what it includes. It lives in the pool. */
 #ifndef MEMSLOPE_COMPILE_SOURCE_FILE_H
 #define MEMSLOPE_COMPILE_SOURCE_FILE_H
 
-#include "launch/compile_known.h"
-#include "support/text.h"
-
-#include <jansson.h>
+#include "model/libraries.h"
+#include "support/pool.h"
 
 struct case_file {
-    char *path, *text;
-    json_t *local_headers;        /* text by name, relative to the source's folder */
-    struct string_list headers;   /* the others that it includes */
-    struct string_list uncertain; /* those that it includes only under an #if */
+    const char *path, *text;
+    struct named_texts local_headers; /* by their paths from the source's folder */
+    struct texts headers;             /* the others that it includes */
+    struct texts uncertain;           /* those that it includes only under an #if */
 };
 
 /* Does the name end as a C or C++ file's does? */
 bool case_file_is_compilable(const char *path);
 bool case_file_is_cxx(const char *path);
 
-/* Call case_file_free() whether or not this succeeds. */
 int case_file_read(struct case_file *source, const char *path);
-void case_file_free(struct case_file *source);
 
 enum need { NEED_NO, NEED_PERHAPS, NEED_YES };
-enum need case_file_needs(const struct case_file *source, enum known_id library);
+enum need case_file_needs(const struct case_file *source, const struct library_spec *library);
 
-/* Its name without folder and suffix. The caller frees it. */
-char *case_file_stem(const struct case_file *source);
-
-/* "name", "text", "headers" and "needs" of a result's "source". */
-json_t *case_file_json(const struct case_file *source);
+/* Whether it is memslope's own, or that of a library in the table. */
+bool header_is_known(const char *header);
 
 #endif

@@ -1,4 +1,4 @@
-target_sources(memslope_core PRIVATE attempt.c checks.c checks_libraries.c)
+target_sources(memslope_core PRIVATE checks.c checks_libraries.c sample_run.c)
 
 add_executable(memslope_sample sample.c)
 target_link_libraries(memslope_sample PRIVATE memslope_internal memslope_header ${CMAKE_DL_LIBS})

@@ -1,15 +1,11 @@
 #include "doctor/checks.h"
 
-#include "doctor/attempt.h"
 #include "doctor/sample.h"
+#include "doctor/sample_run.h"
 #include "launch/process.h"
 #include "support/files.h"
-#include "support/json.h"
-#include "support/memory.h"
 #include "support/units.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/statvfs.h>
 
@@ -21,18 +17,16 @@ void doctor_say(struct doctor *doctor, const char *subject, enum health health, 
     va_list arguments;
 
     va_start(arguments, format);
-    char *text = xvasprintf(format, arguments), *printable = text_printable(text);
+    const char *text = pool_keep(text_printable(pool_vprintf(format, arguments)));
     va_end(arguments);
     doctor->broken |= health == HEALTH_BROKEN;
     if (!process_interrupt())
-        doctor->report(subject, health, printable);
-    free(printable);
-    free(text);
+        doctor->report(subject, health, text);
 }
 
 static void check_scratch(struct doctor *doctor)
 {
-    char *folder = doctor_make_scratch();
+    const char *folder = doctor_make_scratch();
     struct statvfs space = {0};
 
     if (!folder) {
@@ -43,13 +37,11 @@ static void check_scratch(struct doctor *doctor)
     statvfs(folder, &space);
 
     const double available = (double)space.f_bavail * (double)space.f_frsize;
-    char *parent = path_parent(folder);
+    const char *parent = pool_keep(path_parent(folder));
     doctor_say(doctor, "scratch", available < LITTLE_SPACE ? HEALTH_LIMITED : HEALTH_OK,
                "%s has %s free; across nodes, set MEMSLOPE_SCRATCH to a shared folder", parent,
                format_bytes(available).text);
     folder_remove(folder);
-    free(parent);
-    free(folder);
 }
 
 static void check_limits(struct doctor *doctor)
@@ -74,22 +66,18 @@ static void check_limits(struct doctor *doctor)
                format_number((double)limit.rlim_cur).text);
 }
 
-static bool has_site_in_sample(const json_t *result)
+static bool has_site_in_sample(const struct result *result)
 {
-    size_t index;
-    json_t *site;
-
-    json_array_foreach (json_object_get(result, "sites"), index, site)
-        if (json_text_is(site, "metric", "heap") &&
-            json_text_is(json_array_get(json_object_get(site, "frames"), 0), "module",
-                         SAMPLE_PROGRAM))
+    FOR_EACH (site, result->sites)
+        if (strcmp(site->metric, "heap") == 0 && site->frames.count > 0 &&
+            strcmp(site->frames.items[0].module, SAMPLE_PROGRAM) == 0)
             return true;
     return false;
 }
 
 static void check_tracker(struct doctor *doctor)
 {
-    json_t *result = doctor_run_sample(NULL);
+    const struct result *result = doctor_run_sample(NULL);
 
     if (!result) {
         doctor_say(doctor, "tracker", HEALTH_BROKEN, "%s", error_message());
@@ -110,7 +98,6 @@ static void check_tracker(struct doctor *doctor)
     else
         doctor_say(doctor, "stacks", HEALTH_LIMITED,
                    "the leak is not traced to its caller; --no-stacks measures without them");
-    json_decref(result);
 }
 
 void doctor_check_core(struct doctor *doctor)

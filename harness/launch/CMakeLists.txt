@@ -1,15 +1,10 @@
 target_sources(memslope_core PRIVATE
-  compile.c
-  compile_flags.c
-  compile_known.c
-  compile_prefix.c
-  compile_file.c
   descendants.c
   executable.c
   launcher.c
-  log.c
   process.c
   scratch.c
+  tool.c
   words.c)
 
 add_executable(memslope_supervisor supervisor.c ../record/protocol.c)

@@ -3,8 +3,7 @@
 
 #include <sys/types.h>
 
-/* Signals every process that descends from this one, but `spared` if that is not 0, and no other.
- */
+/* Signals every process that descends from this one, but `spared` (or 0), and no other. */
 void descendants_signal(int number, pid_t spared);
 
 #endif

@@ -49,3 +49,14 @@ int words_split(const char *line, struct string_list *words)
     free(word);
     return at ? 0 : error_set("a quote is never closed in: %s", line);
 }
+
+struct texts words_of(const char *line)
+{
+    struct string_list split = {0};
+
+    words_split(line ? line : "", &split);
+
+    const struct texts words = texts_of_list(&split);
+    string_list_free(&split);
+    return words;
+}

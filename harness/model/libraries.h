@@ -38,6 +38,7 @@ struct library_spec {
 
     /* In stacks. */
     const struct module_pattern *modules; /* the first match counts; up to one without a pattern */
+    bool is_one_project; /* its maintainers answer for all of those */
     word_list serving_modules;            /* others' that its maintainers answer for */
     bool owns_callees;                    /* whatever unknown library it calls is a part of it */
     bool is_binding;     /* an interpreter: the caller's code, if it calls a library */
@@ -50,12 +51,16 @@ struct library_spec {
         const char *counts;   /* "MPI handles"; NULL if it has no probe */
         bool counts_handles;  /* which tell whose fault growth is; --no-handles leaves it out */
         bool counts_messages; /* which the library must keep until they are matched */
+        const char *abandoning_call; /* even once the caller has given them up, by this */
         word_list returning_calls; /* they can hand the caller memory that only the caller frees */
         const char *freeing_calls; /* by these, in words */
         const char *built_with;    /* what a build of memslope needs, to have it */
     } probe;
 
-    /* To compile a case. In a module or a package, {mpi} is the MPI's name. */
+    /*
+     * To compile a case. In a module or a package, {mpi} is the MPI's name, and --mpi can choose
+     * each MPI that has `modules`.
+     */
     struct {
         const char *title; /* if it differs */
         word_list headers;
@@ -65,7 +70,15 @@ struct library_spec {
         const char *tool;      /* a program in its prefix's bin */
         const char *conda, *apt;
         word_list brings; /* how the names of the files start that linking to it brings along */
+        const char *home; /* its prefix, if nothing else tells */
+        bool on_mpi;      /* it has a build on each MPI, in conda-forge too */
+        word_list parts;  /* files of its own, whose versions a scan need not compare */
     } build;
+
+    /* C for `memslope doctor`: what leaks one handle, and what comes before and after the loop. */
+    struct {
+        const char *leak, *before, *after;
+    } sample;
 
     /* For a bug report. */
     word_list settings; /* variables that choose its code paths and caches, and name nobody */
@@ -73,6 +86,7 @@ struct library_spec {
         const char *symbol, *opening; /* a text inside the library, and its first words */
         const char *file;             /* else one beside it */
         const char *tool;             /* else a program of its prefix */
+        const char *variant;          /* if a scan is to ask the tool: a line to compare whole */
     } details;
     struct {
         const char *tracker;

@@ -1,31 +1,30 @@
 #include "run/case.h"
 
+#include "compile/headers.h"
+#include "launch/words.h"
 #include "measure/launch/launch.h"
 #include "support/files.h"
-#include "support/json.h"
-#include "compile/headers.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 int case_open(struct test_case *test, const char *path, const struct measure_options *options)
 {
-    test->compile.has_ranks = options->ranks || options->launcher;
+    test->compile.has_ranks = options_use_launcher(options);
     return compile_check_options(&test->compile) == 0 ? case_file_read(&test->source, path) : -1;
 }
 
-json_t *case_json(const struct test_case *test, const struct string_list *arguments,
-                  const struct executable *executable)
+struct result_source *case_describe(const struct test_case *test)
 {
-    json_t *json = compile_json(&test->source, &test->compile, arguments, executable);
+    struct result_source *source = POOL_NEW(
+        struct result_source, .name = basename(test->source.path), .text = test->source.text,
+        .headers = test->source.local_headers, .arguments = texts_from(test->arguments, 0),
+        .cflags = words_of(test->compile.cflags), .libs = words_of(test->compile.libs));
 
-    case_headers_add(json, &test->source, test->compile.cflags);
-    return json;
+    headers_gather(source, &test->source);
+    return source;
 }
 
 int case_build_begin(struct case_build *build, const struct measure_options *options)
 {
-    *build = (struct case_build){.folder = launch_make_folder(options)};
+    *build = (struct case_build){.folder = pool_keep(launch_make_folder(options))};
     return build->folder ? 0 : -1;
 }
 
@@ -37,33 +36,32 @@ int case_build(const struct test_case *test, const struct measure_options *optio
     return compile_case(&test->source, &test->compile, prefix, build->folder, &build->executable);
 }
 
-void case_build_free(struct case_build *build)
+void case_build_remove(const struct case_build *build)
 {
     if (build->folder)
         folder_remove(build->folder);
-    free(build->folder);
-    executable_free(&build->executable);
-    *build = (struct case_build){0};
 }
 
 enum status case_measure(const struct test_case *test, const struct case_build *build,
                          const struct measure_options *options,
-                         const struct baseline_request *baseline, json_t **result)
+                         const struct baseline_request *baseline, struct result **result)
 {
+    const struct executable *executable = &build->executable;
     struct measure_options own = *options;
 
-    own.command = (struct string_list){0};
-    string_list_add(&own.command, build->executable.path);
-    string_list_add_all(&own.command, &test->arguments);
+    own.command = TEXTS_OF(executable->path);
+    texts_add_all(&own.command, test->arguments);
 
-    enum status status = trial_run(&own, baseline, result);
+    const enum status status = run_measure(&own, baseline, result);
     if (*result) {
-        /* Its scratch folder will be gone. */
-        json_array_set_new(json_object_get(*result, "command"), 0,
-                           json_text(basename(build->executable.path)));
-        json_object_set_new(*result, "source",
-                            case_json(test, &test->arguments, &build->executable));
+        struct result_source *source = case_describe(test);
+
+        source->compiler = executable->compiler;
+        source->compiled_with = texts_from(executable->command, 0);
+        (*result)->source = source;
+        if ((*result)->command.count > 0) /* its scratch folder will be gone */
+            (*result)->command.items[0] = basename(executable->path);
+        result_finish(*result);
     }
-    string_list_free(&own.command);
     return status;
 }

@@ -88,6 +88,18 @@ void texts_add(struct texts *texts, const char *format, ...)
     *LIST_PUSH(*texts) = text;
 }
 
+void texts_add_once(struct texts *texts, const char *text)
+{
+    if (!texts_contain(*texts, text))
+        *LIST_PUSH(*texts) = text;
+}
+
+void texts_add_all(struct texts *texts, struct texts more)
+{
+    FOR_EACH (text, more)
+        *LIST_PUSH(*texts) = *text;
+}
+
 bool texts_contain(struct texts texts, const char *text)
 {
     return LIST_FIND(texts, text) != NULL;

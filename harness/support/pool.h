@@ -55,7 +55,14 @@ struct texts {
     LIST_OF(const char *);
 };
 
+#define TEXTS_OF(...)                                                                              \
+    texts_from(                                                                                    \
+        (struct texts){(const char *[]){__VA_ARGS__}, COUNT_OF(((const char *[]){__VA_ARGS__}))},  \
+        0)
+
 void texts_add(struct texts *texts, const char *format, ...) PRINTF_LIKE(2, 3);
+void texts_add_once(struct texts *texts, const char *text); /* these two borrow the texts */
+void texts_add_all(struct texts *texts, struct texts more);
 bool texts_contain(struct texts texts, const char *text);
 const char *texts_join(struct texts texts, const char *separator);
 struct texts texts_from(struct texts texts, size_t first);  /* a copy of those from there on */

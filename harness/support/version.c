@@ -47,7 +47,7 @@ static int compare_items(const void *a, const void *b)
     return version_compare(*(char *const *)a, *(char *const *)b);
 }
 
-void version_sort(struct string_list *versions)
+void version_sort(struct texts *versions)
 {
     if (versions->count > 1)
         qsort(versions->items, versions->count, sizeof *versions->items, compare_items);

@@ -2,12 +2,12 @@
 #ifndef MEMSLOPE_VERSION_H
 #define MEMSLOPE_VERSION_H
 
-#include "support/text.h"
+#include "support/pool.h"
 
 /* Like strcmp(): numbers by value, 4.1 the same as 4.1.0, and a pre-release before its release. */
 int version_compare(const char *a, const char *b);
 
 /* Oldest first. */
-void version_sort(struct string_list *versions);
+void version_sort(struct texts *versions);
 
 #endif

@@ -1,21 +1,16 @@
 #include "versions/progress.h"
 
-#include "report/terminal.h"
-#include "support/memory.h"
-#include "support/text.h"
-
-#include <stdlib.h>
+#include "report/render/terminal.h"
+#include "support/pool.h"
 
 void progress_say(const char *format, ...)
 {
-    struct terminal terminal = terminal_open(stderr);
+    const struct terminal terminal = terminal_open(stderr);
     va_list arguments;
 
     va_start(arguments, format);
-    char *text = xvasprintf(format, arguments), *printable = text_printable(text);
+    const char *text = pool_keep(text_printable(pool_vprintf(format, arguments)));
     va_end(arguments);
-    terminal_print(&terminal, TONE_FAINT, "memslope: %s", printable);
+    terminal_print(&terminal, TONE_FAINT, "memslope: %s", text);
     fputc('\n', stderr);
-    free(printable);
-    free(text);
 }

@@ -1,5 +1,5 @@
 #include "unit.h"
-#include "versions/halving.h"
+#include "versions/scan/halving.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "versions/key.h"
+#include "versions/cache/key.h"
 
 #include "support/files.h"
 #include "support/map.h"

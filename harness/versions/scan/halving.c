@@ -1,4 +1,4 @@
-#include "versions/halving.h"
+#include "versions/scan/halving.h"
 
 #include <stdint.h>
 

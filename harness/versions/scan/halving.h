@@ -1,7 +1,6 @@
-/* Bisection over versions of which some cannot be decided. It knows nothing of how they are tried.
- */
-#ifndef MEMSLOPE_HALVING_H
-#define MEMSLOPE_HALVING_H
+/* Bisection over versions of which some cannot be decided. It does not try them itself. */
+#ifndef MEMSLOPE_VERSIONS_SCAN_HALVING_H
+#define MEMSLOPE_VERSIONS_SCAN_HALVING_H
 
 #include <stdbool.h>
 #include <stddef.h>

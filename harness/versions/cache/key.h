@@ -1,6 +1,6 @@
 /* What a cached thing depends on, folded into a key that starts as 0. */
-#ifndef MEMSLOPE_KEY_H
-#define MEMSLOPE_KEY_H
+#ifndef MEMSLOPE_VERSIONS_CACHE_KEY_H
+#define MEMSLOPE_VERSIONS_CACHE_KEY_H
 
 #include <stdint.h>
 
