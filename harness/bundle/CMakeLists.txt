@@ -3,12 +3,12 @@ pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive>=3.2)
 target_sources(memslope_core PRIVATE
   bundle.c
   contents.c
-  evidence.c
   identity.c
   issue.c
   script.c
   scrub.c
   sources.c
+  subject.c
   tarball.c)
 
 add_library(memslope_packer MODULE packer.c)

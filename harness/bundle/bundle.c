@@ -1,159 +1,104 @@
 #include "bundle/bundle.h"
 
-#include "bundle/evidence.h"
 #include "bundle/issue.h"
 #include "bundle/script.h"
 #include "bundle/scrub.h"
 #include "bundle/sources.h"
 #include "compile/source_file.h"
 #include "report/chart/charts.h"
-#include "report/page/pages.h"
-#include "report/query.h"
+#include "report/report.h"
 #include "support/buffer.h"
-#include "support/json.h"
-#include "support/memory.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 extern const char packed_header[], packed_meter[];
 
-static char *rendered(void (*write)(FILE *, const json_t *), const json_t *json)
-{
-    struct buffer text;
-
-    write(buffer_open(&text), json);
-    return buffer_close(&text);
-}
-
 /* The files that run.sh knows by name come first, so that the source cannot take their names. */
-static const char *pack_reproducer(struct contents *contents, const struct evidence *evidence)
+static const char *pack_reproducer(struct contents *contents, const struct subject *subject)
 {
     const size_t script = contents->count;
 
     contents_add(contents, "run.sh", NULL, "shows the growth without memslope")->executable = true;
-    contents_add(contents, "memslope.h", xstrdup(packed_header), "the marks");
-    contents_add(contents, "memslope_meter.c", xstrdup(packed_meter), "what run.sh measures with");
+    contents_add(contents, "memslope.h", packed_header, "the marks");
+    contents_add(contents, "memslope_meter.c", packed_meter, "what run.sh measures with");
 
-    const char *source_name = sources_pack(contents, evidence->source);
-    contents->files[script].text = script_text(evidence, source_name);
+    const char *source_name = sources_pack(contents, subject->run->source);
+    contents->items[script].text = script_text(subject, source_name);
     return source_name;
 }
 
-static void write_json(FILE *stream, const json_t *result)
+static void pack_results(struct contents *contents, const struct subject *subject)
 {
-    json_dumpf(result, stream, JSON_LAYOUT);
-    fputc('\n', stream);
-}
+    struct buffer text;
 
-static void pack_results(struct contents *contents, const struct evidence *evidence)
-{
-    const char *name;
-    json_t *result;
-
-    contents_add(contents, "result.json", rendered(write_json, evidence->finding),
-                 "the measurement");
-    json_object_foreach ((json_t *)evidence->results, name, result) {
-        char *plain = contents_plain_name(name), *file = xasprintf("%s.json", plain);
-        if (result != evidence->finding)
-            contents_add(contents, file, rendered(write_json, result),
-                         evidence_is_control(evidence, result) ? "a control" : "another result");
-        free(file);
-        free(plain);
-    }
-}
-
-/* run.sh samples at the program's own ticks. */
-static bool has_marks(const struct evidence *evidence)
-{
-    const json_t *options = json_object_get(evidence->finding, "options");
-    return !json_object_get(options, "tick_on") && !json_object_get(options, "tick_every");
-}
-
-static bool is_runnable(const struct evidence *evidence)
-{
-    return evidence->source && has_marks(evidence) &&
-           case_file_is_compilable(json_text_at(evidence->source, "name"));
-}
-
-static void warn(struct bundle *bundle, const struct evidence *evidence)
-{
-    if (is_runnable(evidence))
-        bundle->warnings = script_caveats(evidence);
-    else if (!has_marks(evidence))
-        string_list_add(&bundle->warnings, "The run used no marks, so there is no run.sh. Measure "
-                                           "a reproducer that calls memslope_tick() to get one.");
-    else if (evidence->source)
-        string_list_add(&bundle->warnings, "The source is not C or C++, so there is no run.sh.");
-    else
-        string_list_add(&bundle->warnings, "The result holds no source, so there is no run.sh. "
-                                           "Measure with --source FILE.c to keep it.");
-    if (!query_shows_growth(evidence->finding))
-        string_list_add(&bundle->warnings, "No result grows, so this shows no bug to report.");
-    else if (evidence_blames_caller(evidence))
-        string_list_add(&bundle->warnings,
-                        "The evidence points at the caller, not at a library: REPORT.md says why.");
-}
-
-static void fill(struct contents *contents, const struct evidence *evidence)
-{
-    contents_add(contents, "REPORT.md", NULL, "the report, to paste into an issue");
-
-    const char *source_name = is_runnable(evidence) ? pack_reproducer(contents, evidence) : NULL;
-    if (evidence->source && !source_name)
-        sources_pack(contents, evidence->source);
-    contents->files[0].text = issue_text(evidence, source_name);
-    contents_add(contents, "report.html", rendered(html_write, evidence->results),
+    html_write(buffer_open(&text), subject->files);
+    contents_add(contents, "report.html", pool_keep(buffer_close(&text)),
                  "everything, with charts");
-    contents_add(contents, "chart.svg", rendered(chart_image, evidence->finding),
-                 "the series, to attach");
-    pack_results(contents, evidence);
+    chart_image(buffer_open(&text), subject->run);
+    contents_add(contents, "chart.svg", pool_keep(buffer_close(&text)), "the series, to attach");
+    contents_add(contents, "result.json", scrubbed_run_text(subject->file), "the measurement");
+    FOR_EACH (file, subject->files)
+        if (file != subject->file || file->scan)
+            contents_add(contents, pool_printf("%s.json", contents_plain_name(file->name)),
+                         scrubbed_file_text(file),
+                         subject_has_control(subject, file) ? "a control" : "another result");
 }
 
-static char *folder_for(const struct identity *identity, const char *path)
+/* NULL if there can be a run.sh. It samples at the program's own ticks. */
+static const char *why_no_script(const struct result *run)
 {
-    char *stem = identity_remove(identity, basename(path), false);
+    if (options_lack_marks(&run->options))
+        return "The run used no marks, so there is no run.sh. Measure a reproducer that calls "
+               "memslope_tick() to get one.";
+    if (!run->source)
+        return "The result holds no source, so there is no run.sh. Measure with --source FILE.c "
+               "to keep it.";
+    if (!case_file_is_compilable(run->source->name))
+        return "The source is not C or C++, so there is no run.sh.";
+    return NULL;
+}
+
+static void fill(struct bundle *bundle, const struct subject *subject)
+{
+    const char *no_script = why_no_script(subject->run), *source_name = NULL;
+    struct contents *contents = &bundle->contents;
+
+    contents_add(contents, "REPORT.md", NULL, "the report, to paste into an issue");
+    if (no_script) {
+        if (subject->run->source)
+            sources_pack(contents, subject->run->source);
+        *LIST_PUSH(bundle->warnings) = no_script;
+    } else {
+        source_name = pack_reproducer(contents, subject);
+        bundle->warnings = script_caveats(subject);
+    }
+    contents->items[0].text = issue_text(subject, source_name);
+    pack_results(contents, subject);
+    if (!result_shows_growth(subject->run))
+        texts_add(&bundle->warnings, "No result grows, so this shows no bug to report.");
+    else if (subject_blames_caller(subject))
+        texts_add(&bundle->warnings,
+                  "The evidence points at the caller, not at a library: REPORT.md says why.");
+}
+
+static const char *folder_for(const struct identity *identity, const char *path)
+{
+    char *stem = identity_remove(identity, basename(path), IN_TEXT);
 
     if (text_ends_with(stem, ".gz") || text_ends_with(stem, ".tgz"))
         *strrchr(stem, '.') = '\0';
     if (text_ends_with(stem, ".tar"))
         *strrchr(stem, '.') = '\0';
-
-    char *folder = contents_plain_name(*stem ? stem : "bundle");
-    free(stem);
-    return folder;
+    return contents_plain_name(*stem ? stem : "bundle");
 }
 
-int bundle_make(struct bundle *bundle, const json_t *results, const char *path)
+int bundle_make(struct bundle *bundle, struct result_files files, const char *path)
 {
-    struct identity identity = identity_of(results);
-    json_t *public = json_object(), *result;
-    struct evidence evidence;
-    const char *name;
+    const struct identity identity = scrub_find_identity(files);
+    struct result_files clean = {0};
+    struct subject subject;
 
-    *bundle = (struct bundle){.folder = folder_for(&identity, path)};
-    json_object_foreach ((json_t *)results, name, result) {
-        char *clean = identity_remove(&identity, name, false);
-        char *unique = xasprintf("%s (%zu)", clean, json_object_size(public) + 1);
-        json_object_set_new(public, json_object_get(public, clean) ? unique : clean,
-                            scrub_result(&identity, result));
-        free(unique);
-        free(clean);
-    }
-
-    const int outcome = evidence_gather(&evidence, public);
-    if (outcome == 0) {
-        fill(&bundle->contents, &evidence);
-        warn(bundle, &evidence);
-    }
-    json_decref(public);
-    identity_free(&identity);
-    return outcome;
-}
-
-void bundle_free(struct bundle *bundle)
-{
-    contents_free(&bundle->contents);
-    free(bundle->folder);
-    string_list_free(&bundle->warnings);
+    *bundle = (struct bundle){folder_for(&identity, path), .contents = contents_new()};
+    if (scrub_files(&identity, files, &clean) != 0 || subject_choose(&subject, clean) != 0)
+        return -1;
+    fill(bundle, &subject);
+    return 0;
 }

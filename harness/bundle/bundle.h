@@ -3,19 +3,16 @@
 #define MEMSLOPE_BUNDLE_H
 
 #include "bundle/contents.h"
-#include "support/text.h"
+#include "model/result_files.h"
 
-#include <jansson.h>
-
+/* It lives in the pool. */
 struct bundle {
-    char *folder;
+    const char *folder;
     struct contents contents;
-    struct string_list warnings; /* for whoever is about to file it */
+    struct texts warnings; /* for whoever is about to file it */
 };
 
-/* `results` is from results_read(), and the folder is named after `path`. Nothing is written.
- * Call bundle_free() whether or not this succeeds. */
-int bundle_make(struct bundle *bundle, const json_t *results, const char *path);
-void bundle_free(struct bundle *bundle);
+/* Of files that were read. The folder is named after `path`. Nothing is written. */
+int bundle_make(struct bundle *bundle, struct result_files files, const char *path);
 
 #endif

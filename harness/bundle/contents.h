@@ -1,25 +1,26 @@
-/* The files of a bundle, each under a name of its own. */
+/* The files of a bundle, each under a name of its own. They live in the pool. */
 #ifndef MEMSLOPE_BUNDLE_CONTENTS_H
 #define MEMSLOPE_BUNDLE_CONTENTS_H
 
 #include "bundle/tarball.h"
-#include "support/map.h"
+#include "report/lookup.h"
+#include "support/pool.h"
 
-/* Zeroed is empty. */
 struct contents {
-    struct packed_file *files;
-    size_t count;
-    struct map names;
+    LIST_OF(struct packed_file);
+    struct map *names;
 };
 
-/* Takes the text. A name that is in use gains a '_' in front. The pointer lasts until the next. */
-struct packed_file *contents_add(struct contents *contents, const char *wanted, char *text,
+static inline struct contents contents_new(void)
+{
+    return (struct contents){.names = lookup_new()};
+}
+
+/* A name that is in use gains a '_' in front. The pointer lasts until the next. */
+struct packed_file *contents_add(struct contents *contents, const char *name, const char *text,
                                  const char *purpose);
 
-bool contents_has(const struct contents *contents, const char *name);
-void contents_free(struct contents *contents);
-
-/* A name that any tar, shell and file system takes as one plain file's. The caller frees it. */
-char *contents_plain_name(const char *name);
+/* A name that any tar, shell and file system takes as one plain file's. */
+const char *contents_plain_name(const char *name);
 
 #endif

@@ -1,15 +1,12 @@
 #include "bundle/identity.h"
 
-#include "measure/provenance/settings.h"
 #include "measure/provenance/provenance.h"
+#include "measure/provenance/settings.h"
 #include "support/buffer.h"
 #include "support/files.h"
-#include "support/json.h"
-#include "support/memory.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { SHORTEST_SECRET = 6, LONGEST_SWITCH = 9, SHORTEST_NAME = 3, UNMISTAKABLE_NAME = 8 };
@@ -23,7 +20,7 @@ enum private_kind {
 
 struct private_text {
     enum private_kind kind;
-    char *text, *stand_in;
+    const char *text, *stand_in;
     size_t length;
     struct private_text *next; /* with the same letters, in another case */
 };
@@ -62,26 +59,25 @@ static bool add(struct identity *identity, enum private_kind kind, const char *t
         return false;
     for (const char *at = text; *at; at++) {
         key = mix_letter(key, *at);
-        map_put(&identity->prefixes, key, (void *)common_names); /* any pointer but NULL */
+        map_put(identity->prefixes, key, (void *)common_names); /* any pointer but NULL */
     }
-    for (const struct private_text *item = map_get(&identity->texts, key); item; item = item->next)
+    for (const struct private_text *item = map_get(identity->texts, key); item; item = item->next)
         if (strcmp(item->text, text) == 0)
             return false;
     if (kind == PRIVATE_NAME && is_common(text))
         kind = PRIVATE_COMMON_NAME;
 
-    struct private_text *item = xmalloc(sizeof *item);
-    *item = (struct private_text){kind, xstrdup(text), xstrdup(stand_in), strlen(text),
-                                  map_get(&identity->texts, key)};
-    map_put(&identity->texts, key, item);
+    map_put(identity->texts, key,
+            POOL_NEW(struct private_text, kind, pool_printf("%s", text), stand_in, strlen(text),
+                     map_get(identity->texts, key)));
     return true;
 }
 
 /* Hosts stay apart from each other, so that what is said of each node still makes sense. */
-static void add_host(struct identity *identity, const char *host)
+void identity_add_host(struct identity *identity, const char *host)
 {
-    char *stand_in = xasprintf("HOST%zu", identity->hosts + 1);
-    char *first = xstrndup(host, strcspn(host, "."));
+    const char *stand_in = pool_printf("HOST%zu", identity->hosts + 1);
+    const char *first = pool_printf("%.*s", (int)strcspn(host, "."), host);
     const char *domain = host + strlen(first);
 
     identity->hosts += add(identity, PRIVATE_NAME, host, stand_in);
@@ -90,8 +86,6 @@ static void add_host(struct identity *identity, const char *host)
         if (strchr(domain + 1, '.'))
             add(identity, PRIVATE_NAME, domain + 1, "DOMAIN");
     }
-    free(first);
-    free(stand_in);
 }
 
 static void add_path(struct identity *identity, const char *path, const char *stand_in)
@@ -112,26 +106,18 @@ static void add_path(struct identity *identity, const char *path, const char *st
     free(folder);
 }
 
-static void add_private(struct identity *identity, const json_t *private)
+void identity_add_private(struct identity *identity, const char *name, const char *text)
 {
-    const char *key;
-    json_t *value;
-
-    json_object_foreach ((json_t *)private, key, value) {
-        const char *text = json_is_string(value) ? json_string_value(value) : "";
-        if (text_starts_with(key, "host"))
-            add_host(identity, text);
-        else if (text_starts_with(key, "user"))
-            add(identity, PRIVATE_NAME, text, "USER");
-        else if (text_starts_with(key, "home"))
-            add_path(identity, text, "/HOME");
-        else
-            add_path(identity, text, ".");
-    }
+    if (text_starts_with(name, "host"))
+        identity_add_host(identity, text);
+    else if (text_starts_with(name, "user"))
+        add(identity, PRIVATE_NAME, text, "USER");
+    else
+        add_path(identity, text, text_starts_with(name, "home") ? "/HOME" : ".");
 }
 
 /* Anyone's home gives a user's name away: a colleague may have built the library. */
-static void add_homes(struct identity *identity, const char *text)
+void identity_add_homes(struct identity *identity, const char *text)
 {
     static const char *const parents[] = {"/home/", "/Users/"};
 
@@ -152,70 +138,38 @@ static void add_homes(struct identity *identity, const char *text)
 }
 
 /* The word after a launcher's --host, or "--host=a:2,b:2". It may name hosts that ran no rank. */
-static void add_listed_hosts(struct identity *identity, const json_t *words)
+void identity_add_launcher(struct identity *identity, struct texts words)
 {
     bool is_list = false;
-    const json_t *item;
-    size_t index;
 
-    json_array_foreach (words, index, item) {
-        const char *word = json_is_string(item) ? json_string_value(item) : "";
+    FOR_EACH (item, words) {
+        const char *word = *item;
         const bool is_option = *word == '-' && !strstr(word, "file") &&
                                (strstr(word, "-host") || strstr(word, "-nodelist") ||
                                 !strcmp(word, "-H") || !strcmp(word, "-w"));
         const char *equals = is_option ? strchr(word, '=') : NULL;
-        char *list = xstrdup(equals ? equals + 1 : word), *rest = list;
+        char *rest = pool_printf("%s", equals ? equals + 1 : word);
 
         for (char *host; (equals || is_list) && (host = strsep(&rest, ","));)
-            add_host(identity, strsep(&host, ":["));
+            identity_add_host(identity, strsep(&host, ":["));
         is_list = is_option && !equals;
-        free(list);
     }
 }
 
-static void add_program_folder(struct identity *identity, const char *program)
+void identity_add_program(struct identity *identity, const char *path)
 {
-    char *folder = path_parent(program ? program : "");
-
-    add_path(identity, folder, ".");
-    free(folder);
+    add_path(identity, pool_keep(path_parent(path)), ".");
 }
 
 /* Of /scratch/project/hdf5-1.14/lib/libhdf5.so, only "hdf5-1.14" and what follows is of use. */
-static void add_install_folder(struct identity *identity, const char *library)
+void identity_add_library(struct identity *identity, const char *path)
 {
-    char *folder = xstrdup(library);
+    char *folder = pool_printf("%s", path);
 
     for (int i = 0; i < 3 && strrchr(folder, '/'); i++)
         *strrchr(folder, '/') = '\0';
-    if (!text_starts_with(library, "/usr/") && !text_starts_with(library, "/lib"))
+    if (!text_starts_with(path, "/usr/") && !text_starts_with(path, "/lib"))
         add_path(identity, folder, "/INSTALLED");
-    free(folder);
-}
-
-static void search(struct identity *identity, const json_t *value)
-{
-    const char *key;
-    json_t *member;
-    size_t index;
-
-    if (json_is_string(value))
-        add_homes(identity, json_string_value(value));
-    json_array_foreach (value, index, member)
-        search(identity, member);
-    json_object_foreach ((json_t *)value, key, member) {
-        if (strcmp(key, "private") == 0)
-            add_private(identity, member);
-        else if (strcmp(key, "host") == 0 && json_is_string(member))
-            add_host(identity, json_string_value(member));
-        else if (strcmp(key, "command") == 0)
-            add_program_folder(identity, json_string_value(json_array_get(member, 0)));
-        else if (strcmp(key, "path") == 0 && json_is_string(member))
-            add_install_folder(identity, json_string_value(member));
-        else if (strcmp(key, "launcher") == 0)
-            add_listed_hosts(identity, member);
-        search(identity, member);
-    }
 }
 
 /* A switch's value, such as "enabled", is no secret whatever its variable is called. */
@@ -227,48 +181,20 @@ static bool could_be_secret(const char *value)
            (letters < length || length > LONGEST_SWITCH);
 }
 
-/* A shell may have put one into an argument. */
-static void add_secrets(struct identity *identity)
+void identity_add_own(struct identity *identity)
 {
+    const struct named_texts own = provenance_private();
+
+    FOR_EACH (item, own)
+        identity_add_private(identity, item->name, item->text);
+
+    /* A shell may have put a secret into an argument. */
     for (char **variable = environ; *variable; variable++) {
-        char *value = xstrdup(*variable), *name = strsep(&value, "=");
+        char *value = pool_printf("%s", *variable), *name = strsep(&value, "=");
         if (value && setting_name_is_secret(name) && could_be_secret(value))
             add(identity, PRIVATE_SECRET, value, "REMOVED");
-        free(name);
     }
 }
-
-struct identity identity_of(const json_t *results)
-{
-    struct identity identity = {0};
-    json_t *own = provenance_private(), *result;
-    const char *name;
-
-    json_object_foreach ((json_t *)results, name, result)
-        search(&identity, result);
-    add_private(&identity, own);
-    add_secrets(&identity);
-    json_decref(own);
-    return identity;
-}
-
-static void free_texts(void *first)
-{
-    for (struct private_text *item = first, *next; item; item = next) {
-        next = item->next;
-        free(item->text);
-        free(item->stand_in);
-        free(item);
-    }
-}
-
-void identity_free(struct identity *identity)
-{
-    map_free(&identity->texts, free_texts);
-    map_free(&identity->prefixes, NULL);
-}
-
-enum context { IN_CODE, IN_TEXT, IN_NAMES };
 
 static bool is_word(int character)
 {
@@ -286,7 +212,7 @@ static bool is_path_at(const struct private_text *path, const char *start, const
 }
 
 static bool is_at(const struct private_text *item, const char *start, const char *at,
-                  enum context context)
+                  enum text_context context)
 {
     if ((item->kind == PRIVATE_NAME ? strncasecmp : strncmp)(at, item->text, item->length) != 0)
         return false;
@@ -308,17 +234,17 @@ static bool is_at(const struct private_text *item, const char *start, const char
 
 /* Its cost does not depend on how many there are: a large job has thousands of hosts. */
 static const struct private_text *longest_at(const struct identity *identity, const char *start,
-                                             const char *at, enum context context)
+                                             const char *at, enum text_context context)
 {
     const struct private_text *longest = NULL;
     uint64_t key = 0;
 
     for (const char *end = at; *end; end++) {
         key = mix_letter(key, *end);
-        if (!map_get(&identity->prefixes, key))
+        if (!map_get(identity->prefixes, key))
             break;
 
-        const struct private_text *item = map_get(&identity->texts, key);
+        const struct private_text *item = map_get(identity->texts, key);
         while (item && !is_at(item, start, at, context))
             item = item->next;
         longest = item ? item : longest;
@@ -327,7 +253,7 @@ static const struct private_text *longest_at(const struct identity *identity, co
 }
 
 /* In one pass, so that no stand-in is itself replaced. */
-static char *replace(const struct identity *identity, const char *text, enum context context)
+char *identity_remove(const struct identity *identity, const char *text, enum text_context context)
 {
     struct buffer clean;
     FILE *stream = buffer_open(&clean);
@@ -340,15 +266,5 @@ static char *replace(const struct identity *identity, const char *text, enum con
             fputc(*at, stream);
         at += item ? item->length : 1;
     }
-    return buffer_close(&clean);
-}
-
-char *identity_remove(const struct identity *identity, const char *text, bool is_code)
-{
-    return replace(identity, text, is_code ? IN_CODE : IN_TEXT);
-}
-
-char *identity_remove_names(const struct identity *identity, const char *text)
-{
-    return replace(identity, text, IN_NAMES);
+    return pool_keep(buffer_close(&clean));
 }

@@ -3,10 +3,64 @@
 #include "measure/provenance/settings.h"
 #include "support/buffer.h"
 #include "support/json.h"
-#include "support/memory.h"
 
-#include <stdlib.h>
-#include <string.h>
+/* "" for any other kind of value. */
+static const char *text_of(const json_t *value)
+{
+    return json_is_string(value) ? json_string_value(value) : "";
+}
+
+static struct texts texts_in(const json_t *array)
+{
+    struct texts texts = {0};
+
+    for (size_t i = 0; i < json_array_size(array); i++)
+        *LIST_PUSH(texts) = text_of(json_array_get(array, i));
+    return texts;
+}
+
+static void search_member(struct identity *identity, const char *key, json_t *member)
+{
+    const char *name;
+    json_t *item;
+
+    if (strcmp(key, "host") == 0)
+        identity_add_host(identity, text_of(member));
+    else if (strcmp(key, "path") == 0)
+        identity_add_library(identity, text_of(member));
+    else if (strcmp(key, "command") == 0)
+        identity_add_program(identity, text_of(json_array_get(member, 0)));
+    else if (strcmp(key, "launcher") == 0)
+        identity_add_launcher(identity, texts_in(member));
+    else if (strcmp(key, "private") == 0)
+        json_object_foreach (member, name, item)
+            identity_add_private(identity, name, text_of(item));
+}
+
+static void search(struct identity *identity, json_t *value)
+{
+    const char *key;
+    json_t *member;
+    size_t index;
+
+    identity_add_homes(identity, text_of(value));
+    json_array_foreach (value, index, member)
+        search(identity, member);
+    json_object_foreach (value, key, member) {
+        search_member(identity, key, member);
+        search(identity, member);
+    }
+}
+
+struct identity scrub_find_identity(struct result_files files)
+{
+    struct identity identity = identity_new();
+
+    FOR_EACH (file, files)
+        search(&identity, file->stored);
+    identity_add_own(&identity);
+    return identity;
+}
 
 /* How the texts under a member are treated. */
 enum role {
@@ -43,7 +97,7 @@ static enum role role_of(const char *key)
 }
 
 /* Whoever built the library, and where, is no one whom the result could name. */
-static char *without_builder(const char *line)
+static const char *without_builder(const char *line)
 {
     static const char *const labels[] = {"Configured by", "Configure host", "Uname information",
                                          "Built by", "Built host"};
@@ -52,7 +106,7 @@ static char *without_builder(const char *line)
 
     for (size_t i = 0; colon && i < COUNT_OF(labels); i++)
         if (text_starts_with(label, labels[i]))
-            return xasprintf("%.*s: REMOVED", (int)(colon - line), line);
+            return pool_printf("%.*s: REMOVED", (int)(colon - line), line);
 
     /* "Package: Open MPI someone@somewhere Distribution" */
     FILE *stream = buffer_open(&clean);
@@ -65,7 +119,7 @@ static char *without_builder(const char *line)
         fwrite(word + length, 1, spaces, stream);
         word += length + spaces;
     }
-    return buffer_close(&clean);
+    return pool_keep(buffer_close(&clean));
 }
 
 static bool is_variable(const char *word, size_t length)
@@ -75,20 +129,20 @@ static bool is_variable(const char *word, size_t length)
 }
 
 /* "--token=abc", "--token abc", and a variable that a launcher is told to set. */
-static char *without_secret(const char *word, const char *previous, bool in_launcher)
+static const char *without_secret(const char *word, const char *previous, bool in_launcher)
 {
     const size_t length = strcspn(word, "=");
-    char *name = xstrndup(word, length);
+    const char *name = pool_printf("%.*s", (int)length, word);
     const bool assigns = word[length] && (setting_name_is_secret(name) ||
                                           (in_launcher && is_variable(word, length) &&
                                            !setting_is_public(name, word + length + 1)) ||
                                           (in_launcher && text_starts_with(word, "--export=")));
     const bool follows = !strchr(previous, '=') && setting_name_is_secret(previous) &&
                          (*previous == '-' || in_launcher) && *word != '-';
-    char *clean = assigns ? xasprintf("%s=REMOVED", name) : xstrdup(follows ? "REMOVED" : word);
 
-    free(name);
-    return clean;
+    if (assigns)
+        return pool_printf("%s=REMOVED", name);
+    return follows ? "REMOVED" : word;
 }
 
 struct place {
@@ -96,36 +150,37 @@ struct place {
     const char *key;      /* of the nearest member that holds the value */
     const char *previous; /* the text before it in an array */
     enum role role;
+    bool in_source;
 };
 
-static char *prepare(const struct place *place, const char *text)
+/* memslope writes only printable text outside a source, but a file may have been edited since. */
+static const char *printable(const struct place *place, const char *text)
+{
+    return place->in_source && place->role == ROLE_CODE ? text : pool_keep(text_printable(text));
+}
+
+static const char *prepare(const struct place *place, const char *text)
 {
     const bool is_program = strcmp(place->key, "command") == 0 && !*place->previous;
 
     if (place->role == ROLE_FILE || is_program)
-        return xstrdup(basename(text));
+        return basename(text);
     if (place->role == ROLE_WORDS)
         return without_secret(text, place->previous, strcmp(place->key, "launcher") == 0);
-    return place->role == ROLE_BUILD ? without_builder(text) : xstrdup(text);
+    return place->role == ROLE_BUILD ? without_builder(text) : text;
 }
 
-static json_t *scrub_text(const struct place *place, const char *text)
+static const char *scrub_text(const struct place *place, const char *text)
 {
     if (place->role == ROLE_OURS)
-        return json_string(text);
+        return text;
 
     const bool lists_hosts = strcmp(place->key, "launcher") == 0 && !strchr(text, '/') &&
                              (strstr(place->previous, "-host") || strstr(text, "-host") ||
                               !strcmp(place->previous, "-H") || !strcmp(place->previous, "-w"));
-    char *prepared = prepare(place, text);
-    char *clean = place->role == ROLE_NAMES || lists_hosts
-                      ? identity_remove_names(place->identity, prepared)
-                      : identity_remove(place->identity, prepared, place->role == ROLE_CODE);
-    json_t *json = json_string(clean);
-
-    free(clean);
-    free(prepared);
-    return json;
+    const enum text_context context = place->role == ROLE_CODE ? IN_CODE : IN_TEXT;
+    return identity_remove(place->identity, prepare(place, text),
+                           place->role == ROLE_NAMES || lists_hosts ? IN_NAMES : context);
 }
 
 static json_t *scrub(struct place place, const json_t *value);
@@ -140,14 +195,16 @@ static json_t *scrub_object(const struct place *place, const json_t *object)
     json_object_foreach ((json_t *)object, key, member) {
         const enum role role = named ? place->role : role_of(key);
         const bool is_unlisted =
-            place->role == ROLE_SETTINGS && !setting_is_public(key, json_text_at(object, key));
+            place->role == ROLE_SETTINGS && !setting_is_public(key, text_of(member));
         if (role == ROLE_DROPPED || is_unlisted)
             continue;
 
-        char *name = named ? identity_remove(place->identity, key, true) : xstrdup(key);
-        json_object_set_new(
-            copy, name, scrub((struct place){place->identity, named ? "" : key, "", role}, member));
-        free(name);
+        const size_t mark = pool_mark();
+        const char *name = named ? identity_remove(place->identity, key, IN_CODE) : key;
+        const struct place inner = {place->identity, named ? "" : key, "", role,
+                                    place->in_source || strcmp(key, "source") == 0};
+        json_object_set_new(copy, printable(place, name), scrub(inner, member));
+        pool_release(mark);
     }
     return copy;
 }
@@ -155,7 +212,7 @@ static json_t *scrub_object(const struct place *place, const json_t *object)
 static json_t *scrub(struct place place, const json_t *value)
 {
     if (json_is_string(value))
-        return scrub_text(&place, json_string_value(value));
+        return json_string(printable(&place, scrub_text(&place, text_of(value))));
     if (json_is_object(value))
         return scrub_object(&place, value);
     if (!json_is_array(value))
@@ -165,7 +222,8 @@ static json_t *scrub(struct place place, const json_t *value)
     size_t index;
     json_array_foreach (value, index, element) {
         /* The names of open files that did not multiply are nobody's business. */
-        if (strcmp(place.key, "by_name") == 0 && json_number_at(element, "retained") <= 0)
+        if (strcmp(place.key, "by_name") == 0 &&
+            json_number_value(json_object_get(element, "retained")) <= 0)
             continue;
         json_array_append_new(copy, scrub(place, element));
         if (json_string_length(element) > 0)
@@ -174,7 +232,31 @@ static json_t *scrub(struct place place, const json_t *value)
     return copy;
 }
 
-json_t *scrub_result(const struct identity *identity, const json_t *result)
+int scrub_files(const struct identity *identity, struct result_files files,
+                struct result_files *clean)
 {
-    return scrub((struct place){identity, "", "", ROLE_TEXT}, result);
+    struct map *names = lookup_new();
+
+    FOR_EACH (file, files) {
+        json_t *stored = scrub((struct place){identity, "", "", ROLE_TEXT, false}, file->stored);
+        struct result_file *copy = LIST_PUSH(*clean);
+
+        if (result_file_from_json(json_keep(stored), copy) != 0)
+            return error_prefix("%s, once scrubbed", file->name);
+        copy->name = identity_remove(identity, file->name, IN_TEXT);
+        while (!lookup_add(names, copy->name, file))
+            copy->name = pool_printf("%s (%zu)", copy->name, clean->count);
+    }
+    return 0;
+}
+
+const char *scrubbed_file_text(const struct result_file *file)
+{
+    return pool_keep(json_file_text(file->stored));
+}
+
+const char *scrubbed_run_text(const struct result_file *file)
+{
+    return pool_keep(
+        json_file_text(file->scan ? json_object_get(file->stored, "result") : file->stored));
 }

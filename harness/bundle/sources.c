@@ -5,17 +5,8 @@
 #include "bundle/sources.h"
 
 #include "support/buffer.h"
-#include "support/json.h"
-#include "support/memory.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 enum { LOCAL, SEARCHED, KINDS };
-
-static const struct {
-    const char *member, *folder;
-} kinds[KINDS] = {[LOCAL] = {"headers", ""}, [SEARCHED] = {"searched_headers", "include/"}};
 
 /* A packed file, whose text is written once every header has its place. */
 struct code {
@@ -24,12 +15,13 @@ struct code {
     const char *name, *text; /* in the result */
 };
 
-struct layout {
+struct packing {
     struct contents *contents;
-    struct code *codes;
-    size_t code_count;
-    json_t *moved[KINDS]; /* new names, by the names in the result */
-    json_t *by_content;   /* new names, by content: two paths may lead to one header */
+    struct {
+        LIST_OF(struct code);
+    } codes;
+    struct map *moved[KINDS]; /* new names, by the names in the result */
+    struct map *by_content;   /* new names, by content: two paths may lead to one header */
 };
 
 static bool must_move(const char *name)
@@ -37,60 +29,56 @@ static bool must_move(const char *name)
     return *name == '/' || strstr(name, "..") || !*basename(name);
 }
 
-static const char *pack(struct layout *layout, const char *place, const char *purpose,
+static const char *pack(struct packing *packing, const char *place, const char *purpose,
                         struct code code)
 {
-    code.file = layout->contents->count;
-    *ARRAY_PUSH(layout->codes, layout->code_count) = code;
-    return contents_add(layout->contents, place, NULL, purpose)->name;
+    code.file = packing->contents->count;
+    *LIST_PUSH(packing->codes) = code;
+    return contents_add(packing->contents, place, NULL, purpose)->name;
 }
 
-static void pack_header(struct layout *layout, struct code header)
+static void pack_header(struct packing *packing, struct code header)
 {
-    static const char purpose[] = "a header that it includes";
     const bool moves = must_move(header.name);
-    char *place = moves ? contents_plain_name(basename(header.name))
-                        : xasprintf("%s%s", kinds[header.kind].folder, header.name);
-    char *content = xasprintf("%s/%s", place, header.text);
+    const char *place =
+        moves ? contents_plain_name(basename(header.name))
+              : pool_printf("%s%s", header.kind == SEARCHED ? "include/" : "", header.name);
+    const char *content = pool_printf("%s/%s", place, header.text);
 
     /* The marks must be those of the meter, whichever memslope.h the source had. */
     const bool is_marks = strcmp(place, "memslope.h") == 0;
-    if (!json_object_get(layout->by_content, content)) {
-        const bool is_packed = contents_has(layout->contents, place) && (is_marks || !moves);
-        json_object_set_new(layout->by_content, content,
-                            json_string(is_packed ? place : pack(layout, place, purpose, header)));
-    }
+    const bool is_packed = lookup_get(packing->contents->names, place) && (is_marks || !moves);
+    if (!lookup_get(packing->by_content, content))
+        lookup_add(packing->by_content, content,
+                   is_packed ? place : pack(packing, place, "a header that it includes", header));
     if (moves)
-        json_object_set(layout->moved[header.kind], header.name,
-                        json_object_get(layout->by_content, content));
-    free(content);
-    free(place);
+        lookup_add(packing->moved[header.kind], header.name,
+                   lookup_get(packing->by_content, content));
 }
 
-static void pack_headers(struct layout *layout, const json_t *source, bool moving)
+static void pack_headers(struct packing *packing, const struct result_source *source, bool moving)
 {
-    const char *name;
-    json_t *text;
+    const struct named_texts headers[KINDS] = {source->headers, source->searched_headers};
 
     for (int kind = 0; kind < KINDS; kind++)
-        json_object_foreach (json_object_get(source, kinds[kind].member), name, text)
-            if (must_move(name) == moving)
-                pack_header(layout, (struct code){0, kind, name, json_string_value(text)});
+        FOR_EACH (header, headers[kind])
+            if (must_move(header->name) == moving)
+                pack_header(packing, (struct code){0, kind, header->name, header->text});
 }
 
-/* The new name of what the code includes by this name, or "" if it has not moved. */
-static const char *moved_to(const struct layout *layout, const struct code *code,
+/* What the code must include in place of this name. */
+static const char *new_name(const struct packing *packing, const struct code *code,
                             const char *included)
 {
     const int folder_length = (int)(basename(code->name) - code->name);
-    char *beside = xasprintf("%.*s%s", folder_length, code->name, included);
-    const char *place = json_text_at(layout->moved[code->kind], beside);
+    const char *beside = pool_printf("%.*s%s", folder_length, code->name, included);
+    const char *place = lookup_get(packing->moved[code->kind], beside);
 
-    free(beside);
-    return *place ? place : json_text_at(layout->moved[SEARCHED], included);
+    place = place ? place : lookup_get(packing->moved[SEARCHED], included);
+    return place ? place : included;
 }
 
-static char *with_new_names(const struct layout *layout, const struct code *code)
+static const char *with_new_names(const struct packing *packing, const struct code *code)
 {
     const char *text = code->text;
     struct buffer changed;
@@ -101,34 +89,27 @@ static char *with_new_names(const struct layout *layout, const struct code *code
         at += strspn(at, " \t");
 
         const bool opens = *at == '"' || *at == '<';
-        char *included = xstrndup(at + opens, opens ? strcspn(at + 1, "\"<>\n") : 0);
-        const char *place = *included ? moved_to(layout, code, included) : "";
+        const int length = opens ? (int)strcspn(at + 1, "\"<>\n") : 0;
 
         fwrite(text, 1, (size_t)(at + opens - text), stream);
-        fputs(*place ? place : included, stream);
-        text = at + opens + strlen(included);
-        free(included);
+        if (length > 0)
+            fputs(new_name(packing, code, pool_printf("%.*s", length, at + 1)), stream);
+        text = at + opens + length;
     }
     fputs(text, stream);
-    return buffer_close(&changed);
+    return pool_keep(buffer_close(&changed));
 }
 
-const char *sources_pack(struct contents *contents, const json_t *source)
+const char *sources_pack(struct contents *contents, const struct result_source *source)
 {
-    struct layout layout = {contents, .moved = {json_object(), json_object()},
-                            .by_content = json_object()};
-    char *wanted = contents_plain_name(json_text_at(source, "name"));
-    const char *name = pack(&layout, wanted, "the reproducer",
-                            (struct code){0, LOCAL, "", json_text_at(source, "text")});
+    struct packing packing = {contents, .moved = {lookup_new(), lookup_new()},
+                              .by_content = lookup_new()};
+    const char *name = pack(&packing, contents_plain_name(source->name), "the reproducer",
+                            (struct code){0, LOCAL, "", source->text});
 
-    pack_headers(&layout, source, false); /* these have the first choice of names */
-    pack_headers(&layout, source, true);
-    for (size_t i = 0; i < layout.code_count; i++)
-        contents->files[layout.codes[i].file].text = with_new_names(&layout, &layout.codes[i]);
-    for (int kind = 0; kind < KINDS; kind++)
-        json_decref(layout.moved[kind]);
-    json_decref(layout.by_content);
-    free(layout.codes);
-    free(wanted);
+    pack_headers(&packing, source, false); /* these have the first choice of names */
+    pack_headers(&packing, source, true);
+    FOR_EACH (code, packing.codes)
+        contents->items[code->file].text = with_new_names(&packing, code);
     return name;
 }

@@ -2,10 +2,9 @@
 #define MEMSLOPE_BUNDLE_SOURCES_H
 
 #include "bundle/contents.h"
+#include "model/result.h"
 
-#include <jansson.h>
-
-/* Packs a result's "source" and its headers. Returns the source's name, which `contents` owns. */
-const char *sources_pack(struct contents *contents, const json_t *source);
+/* Packs a source and its headers. Returns the name that the source got. */
+const char *sources_pack(struct contents *contents, const struct result_source *source);
 
 #endif

@@ -5,8 +5,7 @@
 #include <stddef.h>
 
 struct packed_file {
-    char *name, *text;
-    const char *purpose;
+    const char *name, *text, *purpose;
     bool executable;
 };
 

@@ -2,13 +2,8 @@
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "model/result_files.h"
-#include "report/terminal.h"
-#include "support/memory.h"
-#include "support/units.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "report/render/terminal.h"
+#include "report/words/verdict.h"
 
 static const struct option_spec output_flags[] = {
     {"output", "FILE", OPTION_TEXT, 0, .letter = 'o',
@@ -19,53 +14,37 @@ static const struct option_spec output_flags[] = {
 static void list_contents(const struct bundle *bundle, const char *path)
 {
     const struct terminal terminal = terminal_open(stdout);
-    char *shown = text_printable(path);
     struct table table = {0};
 
-    terminal_print(&terminal, TONE_STRONG, "Packed %s:\n", shown);
-    table_add(&table, ALIGN_LEFT, TONE_PLAIN, "%s/", bundle->folder);
-    table_end_row(&table);
-    for (size_t i = 0; i < bundle->contents.count; i++) {
-        const struct packed_file *file = &bundle->contents.files[i];
-        char *name = text_printable(file->name);
-        table_add(&table, ALIGN_LEFT, TONE_PLAIN, "  %s", name);
-        table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "%s",
-                  format_bytes((double)strlen(file->text)).text);
-        table_add(&table, ALIGN_LEFT, TONE_FAINT, "%s", file->purpose);
-        table_end_row(&table);
-        free(name);
+    terminal_print(&terminal, TONE_STRONG, "Packed %s:\n", (char *)pool_keep(text_printable(path)));
+    TABLE_ROW(&table, pool_printf("%s/", bundle->folder));
+    FOR_EACH (file, bundle->contents) {
+        TABLE_ROW(&table, pool_printf("  %s", (char *)pool_keep(text_printable(file->name))));
+        TABLE_NUMBERS(&table, sentence_amount("bytes", (double)strlen(file->text)));
+        table_add(&table, ALIGN_LEFT, TONE_FAINT, file->purpose);
     }
-    table_flush(&table, &terminal);
-    for (size_t i = 0; i < bundle->warnings.count; i++)
-        terminal_print(&terminal, TONE_UNSURE, "%s\n", bundle->warnings.items[i]);
+    terminal_table(&terminal, &table);
+    FOR_EACH (warning, bundle->warnings)
+        terminal_print(&terminal, TONE_UNSURE, "%s\n", *warning);
     puts("User names, host names and home and working paths are replaced. Nothing was sent:\n"
          "read REPORT.md, then file it yourself.");
-    free(shown);
 }
 
-static int pack(const void *target, const struct string_list *inputs)
+static int pack(const void *target, struct texts inputs)
 {
     const char *path = *(const char *const *)target;
+    struct result_files files = {0};
     struct bundle bundle;
 
     if (!path || strcmp(path, "-") == 0)
         return error_set(
             "name the file to write, as in: memslope bundle result.json -o bug.tar.gz");
-    if (output_check_spares_results(path, inputs) != 0)
+    if (output_check_spares_results(path, inputs) != 0 || result_files_read(inputs, &files) != 0 ||
+        bundle_make(&bundle, files, path) != 0 ||
+        tarball_write(path, bundle.folder, bundle.contents.items, bundle.contents.count) != 0)
         return -1;
-
-    json_t *results = results_read(inputs);
-    if (!results)
-        return -1;
-
-    int outcome = bundle_make(&bundle, results, path);
-    if (outcome == 0)
-        outcome = tarball_write(path, bundle.folder, bundle.contents.files, bundle.contents.count);
-    if (outcome == 0)
-        list_contents(&bundle, path);
-    bundle_free(&bundle);
-    json_decref(results);
-    return outcome;
+    list_contents(&bundle, path);
+    return 0;
 }
 
 enum status command_bundle(int argc, char **argv)

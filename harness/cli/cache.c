@@ -1,16 +1,13 @@
-#include "versions/cache.h"
+#include "versions/cache/cache.h"
 
 #include "cli/arguments.h"
 #include "cli/commands.h"
-#include "report/terminal.h"
+#include "report/render/terminal.h"
+#include "report/words/verdict.h"
 #include "support/files.h"
 #include "support/map.h"
-#include "support/memory.h"
-#include "support/units.h"
 
 #include <fts.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { BLOCK_SIZE = 512 };
@@ -20,7 +17,7 @@ static const struct part {
 } parts[] = {
     {CACHE_CONDA, "releases installed from conda-forge"},
     {CACHE_GIT, "commits built, and repositories mirrored"},
-    {CACHE_STEPS, "measurements"},
+    {CACHE_RESULTS, "measurements"},
 };
 
 /* Environments share their files as hard links, so each counts once. */
@@ -43,72 +40,57 @@ static double disk_usage(char *folder)
     return bytes;
 }
 
-static void list_entries(const char *folder, const char *part, struct string_list *entries)
+static struct texts entries_of(const char *folder, const char *part)
 {
     struct string_list paths = {0};
+    struct texts entries = {0};
 
     folder_list(folder, "", &paths);
-    for (size_t i = 0; i < paths.count; i++)
-        if (strcmp(part, CACHE_STEPS) == 0 ? text_ends_with(paths.items[i], ".json")
-                                           : cache_prefix_is_complete(paths.items[i]))
-            string_list_add(entries, basename(paths.items[i]));
+    FOR_EACH (path, paths)
+        if (strcmp(part, CACHE_RESULTS) == 0 ? text_ends_with(*path, ".json")
+                                             : cache_prefix_is_complete(*path))
+            texts_add(&entries, "%s", basename(*path));
     string_list_free(&paths);
+    return entries;
 }
 
 static void show(const char *root)
 {
-    struct terminal terminal = terminal_open(stdout);
-    struct table table = {0};
-    char *releases = NULL;
+    const struct terminal terminal = terminal_open(stdout);
+    struct document document = {.medium = MEDIUM_TERMINAL};
 
-    printf("%s\n\n", root);
-    table_add(&table, ALIGN_LEFT, TONE_PLAIN, "part");
-    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "entries");
-    table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "size");
-    table_end_row(&table);
+    document_line(&document, 0, TONE_PLAIN, "%s", root);
+
+    struct table *table = document_table(&document);
+    TABLE_ROW(table, "part");
+    TABLE_NUMBERS(table, "entries", "size");
+    document_gap(&document);
     for (const struct part *part = parts; part < parts + COUNT_OF(parts); part++) {
-        char *folder = xasprintf("%s/%s", root, part->name);
-        struct string_list entries = {0};
+        char *folder = pool_printf("%s/%s", root, part->name);
+        const struct texts entries = entries_of(folder, part->name);
 
-        list_entries(folder, part->name, &entries);
-        table_add(&table, ALIGN_LEFT, TONE_PLAIN, "%s", part->name);
-        table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "%zu", entries.count);
-        table_add(&table, ALIGN_RIGHT, TONE_PLAIN, "%s", format_bytes(disk_usage(folder)).text);
-        table_add(&table, ALIGN_LEFT, TONE_FAINT, "%s", part->content);
-        table_end_row(&table);
-        if (strcmp(part->name, CACHE_CONDA) == 0 && entries.count > 0)
-            releases = string_list_join(&entries, " ");
-        string_list_free(&entries);
-        free(folder);
+        TABLE_ROW(table, part->name);
+        TABLE_NUMBERS(table, pool_printf("%zu", entries.count),
+                      sentence_amount("bytes", disk_usage(folder)));
+        table_add(table, ALIGN_LEFT, TONE_FAINT, part->content);
+        if (strcmp(part->name, CACHE_CONDA) == 0)
+            document_paragraph(&document, TONE_PLAIN, "%s", texts_join(entries, " "));
     }
-    table_flush(&table, &terminal);
-    if (releases) {
-        putchar('\n');
-        terminal_paragraph(&terminal, releases);
-    }
-    free(releases);
-}
-
-static bool is_part(const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (strcmp(parts[i].name, name) == 0)
-            return true;
-    return false;
+    terminal_render(&terminal, &document);
 }
 
 /* The words are "clear" and the parts. */
-static int clear(const struct string_list *words)
+static int clear(struct texts words)
 {
-    if (strcmp(words->items[0], "clear") != 0)
+    if (strcmp(words.items[0], "clear") != 0)
         return error_set("unknown word '%s'; it is `memslope cache` or `memslope cache clear`",
-                         words->items[0]);
-    for (size_t i = 1; i < words->count; i++)
-        if (!is_part(words->items[i]))
+                         words.items[0]);
+    for (size_t i = 1; i < words.count; i++)
+        if (!pool_find(parts, COUNT_OF(parts), sizeof *parts, words.items[i]))
             return error_set("the cache has no part '%s'; it has conda, git and steps",
-                             words->items[i]);
+                             words.items[i]);
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if ((words->count == 1 || string_list_contains(words, parts[i].name)) &&
+        if ((words.count == 1 || texts_contain(words, parts[i].name)) &&
             cache_clear(parts[i].name) != 0)
             return -1;
     return 0;
@@ -126,12 +108,10 @@ enum status command_cache(int argc, char **argv)
     int result = arguments_parse(&syntax, argc, argv, &arguments);
 
     if (result == 0 && !arguments.helped) {
-        char *root = cache_root();
-        result = !root ? -1 : arguments.operands.count ? clear(&arguments.operands) : 0;
+        const char *root = cache_root();
+        result = !root ? -1 : arguments.operands.count ? clear(arguments.operands) : 0;
         if (result == 0)
             show(root);
-        free(root);
     }
-    arguments_free(&syntax, &arguments);
     return result == 0 ? STATUS_PASS : STATUS_USAGE;
 }

@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "doctor/checks.h"
 #include "launch/process.h"
-#include "report/terminal.h"
+#include "report/render/terminal.h"
 
 static void print_line(const char *subject, enum health health, const char *text)
 {
@@ -38,16 +38,13 @@ enum status command_doctor(int argc, char **argv)
         .epilogue = "Exit status: 0 if programs can be measured, whatever else is missing; else 4.",
     };
     struct arguments arguments;
-    enum status status = STATUS_USAGE;
 
-    if (arguments_parse(&syntax, argc, argv, &arguments) == 0) {
-        if (arguments.helped)
-            status = STATUS_PASS;
-        else if (arguments.operands.count + arguments.program.count > 0)
-            error_set("doctor takes no arguments");
-        else
-            status = examine();
-    }
-    arguments_free(&syntax, &arguments);
-    return status;
+    if (arguments_parse(&syntax, argc, argv, &arguments) != 0)
+        return STATUS_USAGE;
+    if (arguments.helped)
+        return STATUS_PASS;
+    if (arguments.operands.count + arguments.program.count == 0)
+        return examine();
+    error_set("doctor takes no arguments");
+    return STATUS_USAGE;
 }

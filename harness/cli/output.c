@@ -1,17 +1,10 @@
 #include "cli/output.h"
 
-#include "report/data/data.h"
-#include "report/text_report.h"
-#include "report/text_sites.h"
-#include "support/error.h"
+#include "report/report.h"
 #include "support/files.h"
-#include "support/json.h"
-#include "support/memory.h"
 
 #include <errno.h>
 #include <poll.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,16 +18,13 @@ int output_check(const char *json_path)
     return json_path && !takes_stdout(json_path) ? file_check_writable(json_path) : 0;
 }
 
-/* Of a file that need not exist yet. The caller frees it. */
-static char *full_path(const char *path)
+/* Of a file that need not exist yet. */
+static const char *full_path(const char *path)
 {
-    char *target = path_follow_links(path), *parent = path_parent(target);
-    char *folder = path_follow_links(parent), *full = xasprintf("%s/%s", folder, basename(target));
+    const char *target = pool_keep(path_follow_links(path));
+    const char *folder = pool_keep(path_follow_links(pool_keep(path_parent(target))));
 
-    free(folder);
-    free(parent);
-    free(target);
-    return full;
+    return pool_printf("%s/%s", folder, basename(target));
 }
 
 bool output_would_replace(const char *path, const char *input)
@@ -46,50 +36,42 @@ bool output_would_replace(const char *path, const char *input)
     if (stat(path, &target) == 0 && stat(input, &source) == 0)
         return S_ISREG(source.st_mode) && source.st_dev == target.st_dev &&
                source.st_ino == target.st_ino;
-
-    char *written = full_path(path), *read = full_path(input);
-    const bool same = strcmp(written, read) == 0;
-    free(read);
-    free(written);
-    return same;
+    return strcmp(full_path(path), full_path(input)) == 0;
 }
 
-int output_check_spares_results(const char *path, const struct string_list *results)
+int output_check_spares_results(const char *path, struct texts results)
 {
     if (text_ends_with(path, ".json"))
         return error_set("%s looks like a result; give the name of the file to write", path);
-    for (size_t i = 0; i < results->count; i++)
-        if (output_would_replace(path, results->items[i]))
+    FOR_EACH (result, results)
+        if (output_would_replace(path, *result))
             return error_set("%s is one of the results, and would be lost", path);
     return output_check(path);
 }
 
-int output_json(const json_t *result, const char *json_path)
+int output_json(const struct result_file *file, const char *json_path)
 {
-    return json_path ? json_write(result, takes_stdout(json_path) ? "-" : json_path) : 0;
+    return json_path ? result_file_write(file, takes_stdout(json_path) ? "-" : json_path) : 0;
 }
 
-int output_result(const json_t *result, const char *json_path)
+int output_result(const struct result_file *file, const char *json_path)
 {
     /* The file first: it must not depend on anyone still reading our output. */
-    int written = output_json(result, json_path);
-    struct terminal report = terminal_open(takes_stdout(json_path) ? stderr : stdout);
-    struct terminal errors = terminal_open(stderr);
+    int written = output_json(file, json_path);
+    FILE *stream = takes_stdout(json_path) ? stderr : stdout;
 
-    text_allocations(&report, result);
-    text_report_headline(json_text_is(result, "verdict", "failed") ? &errors : &report, result);
-    text_report_body(&report, result);
-    ctest_announce(report.stream, result);
+    text_report_print(stream, stderr, file);
+    if (!file->scan)
+        ctest_announce(stream, file->run);
     return written;
 }
 
 void output_error(void)
 {
-    char *message = text_printable(error_message());
+    const char *message = pool_keep(text_printable(error_message()));
 
     fflush(stdout);
     fprintf(stderr, "memslope: %s\n", message);
-    free(message);
 }
 
 enum status output_finish(enum status status)

@@ -2,10 +2,8 @@
 #ifndef MEMSLOPE_OUTPUT_H
 #define MEMSLOPE_OUTPUT_H
 
+#include "model/result_files.h"
 #include "support/status.h"
-#include "support/text.h"
-
-#include <jansson.h>
 
 /* Before any work: would --json be refused? The path may be NULL, or "-" for standard output. */
 int output_check(const char *json_path);
@@ -15,13 +13,13 @@ bool output_would_replace(const char *path, const char *input);
 
 /* output_check() for a file drawn from results, which must not replace one: `--html *.json` would.
  */
-int output_check_spares_results(const char *path, const struct string_list *results);
+int output_check_spares_results(const char *path, struct texts results);
 
 /* Does nothing without a path. */
-int output_json(const json_t *result, const char *json_path);
+int output_json(const struct result_file *file, const char *json_path);
 
 /* That, and the report, which goes to standard error if the JSON takes standard output. */
-int output_result(const json_t *result, const char *json_path);
+int output_result(const struct result_file *file, const char *json_path);
 
 /* Prints the current error. */
 void output_error(void);

@@ -1,17 +1,9 @@
+#include "report/report.h"
 #include "cli/arguments.h"
 #include "cli/commands.h"
 #include "cli/output.h"
-#include "report/data/data.h"
-#include "report/page/pages.h"
-#include "model/result_files.h"
-#include "report/text_report.h"
 #include "support/buffer.h"
 #include "support/files.h"
-#include "support/memory.h"
-
-#include <stddef.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum format { FORMAT_HTML, FORMAT_MARKDOWN, FORMAT_CSV, FORMAT_FOLDED, FORMAT_COUNT };
 
@@ -31,7 +23,7 @@ static const struct option_spec format_flags[] = {
     {0},
 };
 
-static void (*const writers[FORMAT_COUNT])(FILE *stream, const json_t *results) = {
+static void (*const writers[FORMAT_COUNT])(FILE *stream, struct result_files files) = {
     [FORMAT_HTML] = html_write,
     [FORMAT_MARKDOWN] = markdown_write,
     [FORMAT_CSV] = csv_write,
@@ -44,13 +36,13 @@ static int finish_stdout(void)
                                             : 0;
 }
 
-static int write_format(enum format format, const char *path, const json_t *results)
+static int write_format(enum format format, const char *path, struct result_files files)
 {
     struct buffer report;
     int written;
 
-    writers[format](buffer_open(&report), results);
-    buffer_close(&report);
+    writers[format](buffer_open(&report), files);
+    pool_keep(buffer_close(&report));
     if (strcmp(path, "-") == 0) {
         fwrite(report.text, 1, report.size, stdout);
         written = finish_stdout();
@@ -60,11 +52,10 @@ static int write_format(enum format format, const char *path, const json_t *resu
     if (report.size == 0)
         fprintf(stderr, "memslope: no growing stack is recorded, so --%s is empty\n",
                 format_flags[format].name);
-    free(report.text);
     return written;
 }
 
-static int check_paths(const struct report_request *request, const struct string_list *inputs)
+static int check_paths(const struct report_request *request, struct texts inputs)
 {
     for (int i = 0; i < FORMAT_COUNT; i++) {
         const char *path = request->paths[i];
@@ -79,25 +70,25 @@ static int check_paths(const struct report_request *request, const struct string
     return 0;
 }
 
-static int report(const void *target, const struct string_list *inputs)
+static int report(const void *target, struct texts inputs)
 {
     const struct report_request *request = target;
-    json_t *results = check_paths(request, inputs) == 0 ? results_read(inputs) : NULL;
+    struct result_files files = {0};
     bool any_format = false;
-    int outcome = results ? 0 : -1;
 
-    for (enum format format = 0; outcome == 0 && format < FORMAT_COUNT; format++) {
-        if (request->paths[format]) {
-            any_format = true;
-            outcome = write_format(format, request->paths[format], results);
-        }
+    if (check_paths(request, inputs) != 0 || result_files_read(inputs, &files) != 0)
+        return -1;
+    for (enum format format = 0; format < FORMAT_COUNT; format++) {
+        if (!request->paths[format])
+            continue;
+        any_format = true;
+        if (write_format(format, request->paths[format], files) != 0)
+            return -1;
     }
-    if (outcome == 0 && !any_format) {
-        text_report_write(stdout, results);
-        outcome = finish_stdout();
-    }
-    json_decref(results);
-    return outcome;
+    if (any_format)
+        return 0;
+    text_report_write(stdout, files);
+    return finish_stdout();
 }
 
 enum status command_report(int argc, char **argv)

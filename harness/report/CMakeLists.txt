@@ -1,20 +1,4 @@
 target_sources(memslope_core PRIVATE
-  blame_sentence.c
-  plot.c
-  query.c
-  sentence.c
-  site_sentence.c
-  terminal.c
-  text_baseline.c
-  text_breakdown.c
-  text_phases.c
-  text_ranks.c
-  text_report.c
-  text_sites.c
-  text_versions.c)
-
-# Reports that are drawn from result files.
-target_sources(memslope_core PRIVATE
   chart/bars.c
   chart/canvas.c
   chart/flame.c
@@ -22,19 +6,32 @@ target_sources(memslope_core PRIVATE
   data/csv.c
   data/ctest.c
   data/folded.c
+  document.c
   escape.c
-  page/document.c
-  page/html.c
-  page/markdown.c
-  page/platform.c
-  page/sections.c
-  page/summary.c
-  page/transcript.c
-  reader.c
-  result_shape.c
-  shape.c
-  stacks.c)
+  html_report.c
+  lookup.c
+  markdown_report.c
+  render/html.c
+  render/markdown.c
+  render/plot.c
+  render/terminal.c
+  sections/baseline.c
+  sections/boundaries.c
+  sections/costs.c
+  sections/metrics.c
+  sections/phases.c
+  sections/platform.c
+  sections/ranks.c
+  sections/sections.c
+  sections/sites.c
+  sections/versions.c
+  stacks.c
+  summary.c
+  text_report.c
+  words/blame.c
+  words/sites.c
+  words/verdict.c)
 
 include(MemslopeEmbed)
 memslope_embed(chart_css chart/chart.css)
-memslope_embed(page_css page/page.css)
+memslope_embed(page_css render/page.css)

@@ -1,10 +1,7 @@
 #include "report/escape.h"
 
-#include "support/memory.h"
-
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { LONGEST_LIST_NUMBER = 9 }; /* digits, in CommonMark */
 
@@ -74,28 +71,22 @@ void escape_csv(FILE *stream, const char *text)
     free(doubled);
 }
 
-char *escape_shell(const char *word)
+const char *escape_shell(const char *word)
 {
     const char *at = word;
 
     while (*at && (isalnum((unsigned char)*at) || strchr("_-+.,/:=@%", *at)))
         at++;
     if (*word && !*at)
-        return xstrdup(word);
-
-    char *inner = text_replace_all(word, "'", "'\\''"), *quoted = xasprintf("'%s'", inner);
-    free(inner);
-    return quoted;
+        return word;
+    return pool_printf("'%s'", (char *)pool_keep(text_replace_all(word, "'", "'\\''")));
 }
 
-char *escape_shell_words(const struct string_list *words)
+const char *escape_shell_words(struct texts words)
 {
-    struct string_list quoted = {0};
+    struct texts quoted = {0};
 
-    for (size_t i = 0; i < words->count; i++)
-        string_list_take(&quoted, escape_shell(words->items[i]));
-
-    char *line = string_list_join(&quoted, " ");
-    string_list_free(&quoted);
-    return line;
+    FOR_EACH (word, words)
+        *LIST_PUSH(quoted) = escape_shell(*word);
+    return texts_join(quoted, " ");
 }

@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_ESCAPE_H
 #define MEMSLOPE_ESCAPE_H
 
-#include "support/text.h"
+#include "support/pool.h"
 
 #include <stdio.h>
 
@@ -10,8 +10,8 @@ void escape_xml(FILE *stream, const char *text); /* HTML and SVG too; content or
 void escape_markdown(FILE *stream, const char *text); /* one line, also in a table's cell */
 void escape_csv(FILE *stream, const char *text);      /* one field, never a formula */
 
-/* Words, quoted for a POSIX shell where they need it. The caller frees these two. */
-char *escape_shell(const char *word);
-char *escape_shell_words(const struct string_list *words);
+/* Words, quoted for a POSIX shell where they need it. These two are in the pool. */
+const char *escape_shell(const char *word);
+const char *escape_shell_words(struct texts words);
 
 #endif

@@ -1,74 +1,80 @@
 #include "report/stacks.h"
 
-#include "support/json.h"
-#include "support/memory.h"
-#include "symbols/names.h"
-
-#include <stdint.h>
-#include <stdlib.h>
-#include <string.h>
+#include "report/words/sites.h"
 
 static const double LEAST_UNLISTED = 0.001; /* of a site's slope; less is rounding */
 
-static const char *label_of(const json_t *frame)
-{
-    if (json_is_string(frame))
-        return json_string_value(frame);
-    return json_text_at(frame, *json_text_at(frame, "function") ? "function" : "module");
-}
-
 /* With `to_entry`, only as far in as the call that the site is named for. */
-static void add_stack(struct growing_stacks *stacks, const json_t *site, const json_t *frames,
-                      double slope, bool to_entry)
+static struct growing_stack stack_of(const struct result_site *site, struct texts labels,
+                                     double slope, bool to_entry)
 {
-    struct growing_stack *stack = ARRAY_PUSH(stacks->items, stacks->count);
+    struct growing_stack stack = {.entry = SIZE_MAX, .slope = slope};
 
-    stack->slope = slope;
-    stack->entry = SIZE_MAX;
-    for (size_t i = json_array_size(frames); i-- > 0 && !(to_entry && stack->entry != SIZE_MAX);) {
-        const char *label = label_of(json_array_get(frames, i));
-        if (stack->entry == SIZE_MAX && *label && json_text_is(site, "entry", label))
-            stack->entry = stack->frames.count;
-        string_list_take(&stack->frames, name_brief(*label ? label : "[unknown]"));
+    for (size_t i = labels.count; i-- > 0 && !(to_entry && stack.entry != SIZE_MAX);) {
+        const char *label = labels.items[i];
+        if (stack.entry == SIZE_MAX && *label && strcmp(site->entry, label) == 0)
+            stack.entry = stack.frames.count;
+        *LIST_PUSH(stack.frames) = site_function_text(*label ? label : "[unknown]");
     }
-    if (to_entry || stack->frames.count == 0)
-        string_list_add(&stack->frames, "[other stacks]");
+    if (to_entry || stack.frames.count == 0)
+        *LIST_PUSH(stack.frames) = "[other stacks]";
+    return stack;
 }
 
-static void add_site(struct growing_stacks *stacks, const json_t *site)
+static struct texts steepest_labels(const struct result_site *site)
 {
-    const json_t *listed = json_object_get(site, "stacks"), *stack;
-    const double slope = json_number_at(site, "slope");
-    double unlisted = slope;
-    size_t index;
+    struct texts labels = {0};
 
-    json_array_foreach (listed, index, stack) {
-        if (json_number_at(stack, "slope") <= 0)
-            continue;
-        add_stack(stacks, site, json_object_get(stack, "frames"), json_number_at(stack, "slope"),
-                  false);
-        unlisted -= json_number_at(stack, "slope");
-    }
-    if (unlisted > 0 && unlisted > LEAST_UNLISTED * slope)
-        add_stack(stacks, site, json_object_get(index ? json_array_get(listed, 0) : site, "frames"),
-                  unlisted, index > 0);
+    if (site->stacks.count > 0)
+        return site->stacks.items[0].frames;
+    FOR_EACH (frame, site->frames)
+        *LIST_PUSH(labels) = *frame->function ? frame->function : frame->module;
+    return labels;
 }
 
-struct growing_stacks growing_stacks_of(const json_t *sites)
+struct growing_stacks growing_stacks_of(struct result_sites sites)
 {
     struct growing_stacks stacks = {0};
-    const json_t *site;
-    size_t index;
 
-    json_array_foreach (sites, index, site)
-        add_site(&stacks, site);
+    FOR_EACH (site, sites) {
+        double unlisted = site->slope;
+
+        FOR_EACH (listed, site->stacks) {
+            if (listed->slope <= 0)
+                continue;
+            *LIST_PUSH(stacks) = stack_of(site, listed->frames, listed->slope, false);
+            unlisted -= listed->slope;
+        }
+        if (unlisted > 0 && unlisted > LEAST_UNLISTED * site->slope)
+            *LIST_PUSH(stacks) =
+                stack_of(site, steepest_labels(site), unlisted, site->stacks.count > 0);
+    }
     return stacks;
 }
 
-void growing_stacks_free(struct growing_stacks *stacks)
+void site_groups_add(struct map *groups, const char *name, const struct result_site *site)
 {
-    for (size_t i = 0; i < stacks->count; i++)
-        string_list_free(&stacks->items[i].frames);
-    free(stacks->items);
-    *stacks = (struct growing_stacks){0};
+    struct result_sites *group = lookup_get(groups, name);
+
+    if (!group) {
+        group = pool_alloc(sizeof *group);
+        lookup_add(groups, name, group);
+    }
+    *LIST_PUSH(*group) = *site;
+}
+
+struct result_sites site_group(const struct map *groups, const char *name)
+{
+    const struct result_sites *group = lookup_get(groups, name);
+
+    return group ? *group : (struct result_sites){0};
+}
+
+struct map *site_groups_by_metric(const struct result *result)
+{
+    struct map *groups = lookup_new();
+
+    FOR_EACH (site, result->sites)
+        site_groups_add(groups, site->metric, site);
+    return groups;
 }

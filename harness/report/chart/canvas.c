@@ -1,10 +1,7 @@
 #include "report/chart/canvas.h"
 
 #include "report/escape.h"
-#include "report/sentence.h"
-
-#include <math.h>
-#include <string.h>
+#include "report/words/verdict.h"
 
 enum { MOST_STEPS = 6, KEY_WIDTH = 16, CHARACTER_WIDTH = 8 };
 
@@ -19,7 +16,7 @@ static double round_step(double span, double least)
     return power * (digit > 1 ? 2 : 1);
 }
 
-struct axis axis_of_values(double low, double high, const json_t *metric)
+struct axis axis_of_values(double low, double high, const char *unit)
 {
     low = fmin(low, 0);
     high = fmax(high, 0);
@@ -27,13 +24,13 @@ struct axis axis_of_values(double low, double high, const json_t *metric)
         high = 1;
 
     const double step = round_step(high - low, high - low >= 1 ? 1 : 0);
-    return (struct axis){step * floor(low / step), step * ceil(high / step), step, metric};
+    return (struct axis){step * floor(low / step), step * ceil(high / step), step, unit};
 }
 
 struct axis axis_of_counts(double low, double high)
 {
     high = high > low ? high : low + 1;
-    return (struct axis){low, high, round_step(high - low, high - low >= 1 ? 1 : 0), NULL};
+    return (struct axis){low, high, round_step(high - low, high - low >= 1 ? 1 : 0), ""};
 }
 
 /* Bounded, so that no figure in a damaged result can make a page huge. */
@@ -90,7 +87,7 @@ void canvas_draw_x_axis(const struct canvas *canvas, const char *label)
                 "<line class=\"rule\" x1=\"%.2f%%\" x2=\"%.2f%%\" y1=\"%d\" y2=\"%d\"/>"
                 "<text class=\"middle%s\" x=\"%.2f%%\" y=\"%d\">",
                 x, x, bottom, bottom + 4, i % 2 ? " minor" : "", x, bottom + 18);
-        end_label(canvas->stream, sentence_amount(canvas->x.metric, value).text);
+        end_label(canvas->stream, sentence_amount(canvas->x.unit, value));
     }
     fprintf(canvas->stream,
             "<line class=\"rule\" x2=\"100%%\" y1=\"%d\" y2=\"%d\"/>"
@@ -109,7 +106,7 @@ void canvas_draw_y_axis(const struct canvas *canvas)
                 "<line class=\"grid\" x2=\"100%%\" y1=\"%.1f\" y2=\"%.1f\"/>"
                 "<text class=\"end\" x=\"-8\" y=\"%.1f\">",
                 y, y, y + 4);
-        end_label(canvas->stream, sentence_amount(canvas->y.metric, value).text);
+        end_label(canvas->stream, sentence_amount(canvas->y.unit, value));
     }
 }
 

@@ -5,12 +5,11 @@
 #ifndef MEMSLOPE_CANVAS_H
 #define MEMSLOPE_CANVAS_H
 
-#include <jansson.h>
 #include <stdio.h>
 
 struct axis {
     double low, high, step;
-    const json_t *metric; /* gives the unit; NULL for a plain number */
+    const char *unit;
 };
 
 struct canvas {
@@ -20,7 +19,7 @@ struct canvas {
 };
 
 /* With round steps. A value axis is widened to whole steps, and takes in 0. */
-struct axis axis_of_values(double low, double high, const json_t *metric);
+struct axis axis_of_values(double low, double high, const char *unit);
 struct axis axis_of_counts(double low, double high);
 
 double canvas_x(const struct canvas *canvas, double x); /* percent */

@@ -2,28 +2,37 @@
 #ifndef MEMSLOPE_CHARTS_H
 #define MEMSLOPE_CHARTS_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "model/scan.h"
+
 #include <stdio.h>
 
 extern const char chart_css[];
 
-/* Whether the metric has a series, and that ever leaves 0. */
-bool chart_series_moves(const json_t *metric);
+/* One of the functions below, and as much as it needs. */
+struct chart {
+    void (*draw)(FILE *stream, const struct chart *chart);
+    const char *css_class; /* of the figure that holds it */
+    const struct result *result;
+    const struct result_metric *metric;
+    int height; /* of a series, in pixels */
+    struct result_sites sites;
+    const struct scan *scan;
+};
 
-/* A metric's series, with its fit or plateau and the baseline's band. */
-void chart_series(FILE *stream, const json_t *result, const char *metric, int height);
+/* The metric's series, which has a point or more, with its fit or plateau and the baseline's band.
+ */
+void chart_series(FILE *stream, const struct chart *chart);
 
-/* The deciding metric's series under the verdict, as a file of its own. */
-void chart_image(FILE *stream, const json_t *result);
+/* A bar for each rank: its slope if the metric grows, else what it retains. */
+void chart_ranks(FILE *stream, const struct chart *chart);
 
-/* A bar for each rank: this member of its metric. */
-void chart_ranks(FILE *stream, const json_t *result, const char *metric, const char *member);
-
-/* A bar for each version of a scan, and its boundaries. */
-void chart_versions(FILE *stream, const json_t *scan);
+/* A bar for each version of the scan, and its boundaries. */
+void chart_versions(FILE *stream, const struct chart *chart);
 
 /* The stacks of these sites of the metric, outermost call on top, each as wide as its slope. */
-void chart_flame(FILE *stream, const json_t *result, const char *metric, const json_t *sites);
+void chart_flame(FILE *stream, const struct chart *chart);
+
+/* The deciding metric's series under the verdict, as a file of its own. */
+void chart_image(FILE *stream, const struct result *result);
 
 #endif

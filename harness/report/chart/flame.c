@@ -1,14 +1,10 @@
 #include "report/chart/canvas.h"
 #include "report/chart/charts.h"
 #include "report/escape.h"
-#include "report/query.h"
-#include "report/sentence.h"
 #include "report/stacks.h"
-#include "support/map.h"
-#include "support/memory.h"
+#include "report/words/verdict.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { ROW = 19, MOST_ROWS = 48 };
 
@@ -18,15 +14,15 @@ struct call {
     const char *name;
     double slope;
     bool in_library, unnamed;
-    struct call **callees;
-    size_t callee_count;
+    struct {
+        LIST_OF(struct call *);
+    } callees;
 };
 
 struct flame {
     FILE *stream;
-    const json_t *metric;
+    const struct chart *chart;
     double total;
-    const char *step;
 };
 
 /* `calls` has every call, by its caller and its name. */
@@ -36,22 +32,21 @@ static struct call *callee_named(struct map *calls, struct call *caller, const c
     struct call *callee = map_get(calls, key);
 
     if (!callee) {
-        callee = xcalloc(1, sizeof *callee);
-        callee->name = name;
-        *ARRAY_PUSH(caller->callees, caller->callee_count) = callee;
+        callee = POOL_NEW(struct call, .name = name);
+        *LIST_PUSH(caller->callees) = callee;
         map_put(calls, key, callee);
     }
     return callee;
 }
 
 /* Frames without a name are cut to their module and merged: their offsets would only shred it. */
-static void add_stack(struct map *calls, struct call *call, struct growing_stack *stack)
+static void add_stack(struct map *calls, struct call *call, const struct growing_stack *stack)
 {
     call->slope += stack->slope;
     for (size_t i = 0, rows = 0; i < stack->frames.count && rows < MOST_ROWS; i++) {
-        char *name = stack->frames.items[i], *offset = strstr(name, "+0x");
+        const char *name = stack->frames.items[i], *offset = strstr(name, "+0x");
         if (offset)
-            *offset = '\0';
+            name = pool_printf("%.*s", (int)(offset - name), name);
         if (offset && call->unnamed && strcmp(call->name, name) == 0)
             continue;
         call = callee_named(calls, call, name);
@@ -60,12 +55,6 @@ static void add_stack(struct map *calls, struct call *call, struct growing_stack
         call->unnamed = offset || *name == '[';
         rows++;
     }
-}
-
-static void free_call(void *call)
-{
-    free(((struct call *)call)->callees);
-    free(call);
 }
 
 static int steepest_first(const void *first, const void *second)
@@ -84,13 +73,13 @@ static int arrange(const struct flame *flame, struct call *call)
 {
     int rows = 0;
 
-    if (call->callee_count > 1)
-        qsort(call->callees, call->callee_count, sizeof(struct call *), steepest_first);
-    while (call->callee_count > 0 &&
-           width_of(flame, call->callees[call->callee_count - 1]) < NARROWEST)
-        call->callee_count--;
-    for (size_t i = 0; i < call->callee_count; i++) {
-        const int needed = 1 + arrange(flame, call->callees[i]);
+    if (call->callees.count > 1)
+        qsort(call->callees.items, call->callees.count, sizeof(struct call *), steepest_first);
+    while (call->callees.count > 0 &&
+           width_of(flame, call->callees.items[call->callees.count - 1]) < NARROWEST)
+        call->callees.count--;
+    for (size_t i = 0; i < call->callees.count; i++) {
+        const int needed = 1 + arrange(flame, call->callees.items[i]);
         rows = needed > rows ? needed : rows;
     }
     return rows;
@@ -100,8 +89,9 @@ static int arrange(const struct flame *flame, struct call *call)
 static void draw_box(const struct flame *flame, const struct call *call, double left, int row)
 {
     const double width = width_of(flame, call);
-    const struct formatted amount = sentence_amount(flame->metric, call->slope);
-    char *title = xasprintf("%s: %s per %s (%.1f%%)", call->name, amount.text, flame->step, width);
+    const char *amount = sentence_amount(flame->chart->metric->unit, call->slope);
+    const char *title = pool_printf("%s: %s per %s (%.1f%%)", call->name, amount,
+                                    result_step(flame->chart->result), width);
 
     fprintf(flame->stream,
             "<svg class=\"call %s%s\" x=\"%.2f%%\" y=\"%d\" width=\"%.2f%%\" height=\"%d\"><title>",
@@ -113,38 +103,33 @@ static void draw_box(const struct flame *flame, const struct call *call, double 
         fputs("<foreignObject width=\"100%\" height=\"100%\"><div><span>", flame->stream);
         escape_xml(flame->stream, call->name);
         fputs("</span> <span>", flame->stream);
-        escape_xml(flame->stream, amount.text);
+        escape_xml(flame->stream, amount);
         fputs("</span></div></foreignObject>", flame->stream);
     }
     fputs("</svg>\n", flame->stream);
-    free(title);
 }
 
 static void draw_callees(const struct flame *flame, const struct call *call, double left, int row)
 {
-    for (size_t i = 0; i < call->callee_count; i++) {
-        draw_box(flame, call->callees[i], left, row);
-        draw_callees(flame, call->callees[i], left, row + 1);
-        left += width_of(flame, call->callees[i]);
+    for (size_t i = 0; i < call->callees.count; i++) {
+        draw_box(flame, call->callees.items[i], left, row);
+        draw_callees(flame, call->callees.items[i], left, row + 1);
+        left += width_of(flame, call->callees.items[i]);
     }
 }
 
-void chart_flame(FILE *stream, const json_t *result, const char *metric, const json_t *sites)
+void chart_flame(FILE *stream, const struct chart *chart)
 {
-    struct growing_stacks stacks = growing_stacks_of(sites);
+    const struct growing_stacks stacks = growing_stacks_of(chart->sites);
+    struct map *calls = lookup_new();
     struct call root = {0};
-    struct map calls = {0};
 
-    for (size_t i = 0; i < stacks.count; i++)
-        add_stack(&calls, &root, &stacks.items[i]);
+    FOR_EACH (stack, stacks)
+        add_stack(calls, &root, stack);
 
-    const struct flame flame = {stream, query_metric(result, metric), root.slope,
-                                sentence_step(result)};
+    const struct flame flame = {stream, chart, root.slope};
     const struct canvas canvas = {.stream = stream, .height = ROW * arrange(&flame, &root)};
     canvas_open(&canvas, "A flame graph of growth by call");
     draw_callees(&flame, &root, 0, 0);
     canvas_close(&canvas);
-    map_free(&calls, free_call);
-    free(root.callees);
-    growing_stacks_free(&stacks);
 }

@@ -1,43 +1,9 @@
 #include "report/chart/canvas.h"
 #include "report/chart/charts.h"
 #include "report/escape.h"
-#include "report/query.h"
-#include "report/sentence.h"
-#include "support/json.h"
-#include "support/memory.h"
+#include "report/words/verdict.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
-
-struct series {
-    struct point *points; /* with room for two more, which close the area under them */
-    size_t count;
-};
-
-static struct series series_of(const json_t *metric)
-{
-    const json_t *json = json_object_get(metric, "series");
-    const json_t *xs = json_object_get(json, "iterations"), *ys = json_object_get(json, "values");
-    struct series series = {xcalloc(json_array_size(xs) + 2, sizeof(struct point)),
-                            json_array_size(xs)};
-
-    for (size_t i = 0; i < series.count; i++)
-        series.points[i] = (struct point){json_number_value(json_array_get(xs, i)),
-                                          json_number_value(json_array_get(ys, i))};
-    return series;
-}
-
-bool chart_series_moves(const json_t *metric)
-{
-    const json_t *value;
-    size_t index;
-
-    json_array_foreach (json_object_get(json_object_get(metric, "series"), "values"), index, value)
-        if (json_number_value(value) != 0)
-            return true;
-    return false;
-}
 
 static int compare_doubles(const void *a, const void *b)
 {
@@ -46,115 +12,103 @@ static int compare_doubles(const void *a, const void *b)
 }
 
 /* Where a line of this slope starts, to run through the later half, past any warm-up. */
-static double fitted_start(const struct series *series, double slope)
+static double fitted_start(const struct result_metric *metric)
 {
-    const struct point *later = series->points + series->count / 2;
-    const size_t count = series->count - series->count / 2;
-    double *starts = xcalloc(count, sizeof *starts);
+    const double *xs = metric->series.iterations.items, *ys = metric->series.values.items;
+    const size_t half = metric->series.values.count / 2, count = metric->series.values.count - half;
+    double *starts = pool_alloc(count * sizeof *starts);
 
     for (size_t i = 0; i < count; i++)
-        starts[i] = later[i].y - slope * (later[i].x - series->points[0].x);
+        starts[i] = ys[half + i] - metric->slope * (xs[half + i] - xs[0]);
     qsort(starts, count, sizeof *starts, compare_doubles);
-
-    const double median = starts[count / 2];
-    free(starts);
-    return median;
+    return starts[count / 2];
 }
 
 /* The slopes that the baseline would call the same. False if it has none for this metric. */
-static bool baseline_band(const json_t *result, const char *name, double *low, double *high)
+static bool baseline_band(const struct chart *chart, double *low, double *high)
 {
-    const json_t *baseline = json_object_get(result, "baseline");
-    const json_t *recorded = query_metric(baseline, name);
-    const json_t *tolerances = json_object_get(baseline, "tolerances");
-    double tolerance = json_number_at(tolerances, "slope");
-    const double highest = json_number_at(recorded, "slope");
-    const double lowest = json_number_at(recorded, "lowest_slope");
+    const struct comparison *baseline = chart->result->baseline;
+    const struct recorded_metric *recorded =
+        baseline ? LIST_FIND(baseline->metrics, chart->metric->name) : NULL;
 
-    if (!json_text_is(baseline, "match", "exact"))
-        tolerance = fmax(tolerance, json_number_at(tolerances, "slope_elsewhere"));
-    *high = highest * (1 + tolerance);
-    *low = json_true_at(recorded, "intermittent")
-               ? 0
-               : (lowest > 0 ? lowest : highest) * (1 - tolerance);
-    return recorded && (*high > 0 || query_metric_grows(query_metric(result, name)));
+    if (!recorded)
+        return false;
+
+    const double lowest = recorded->lowest_slope > 0 ? recorded->lowest_slope : recorded->slope;
+    double tolerance = baseline->tolerances.slope;
+    if (baseline->match != MATCH_EXACT)
+        tolerance = fmax(tolerance, baseline->tolerances.slope_elsewhere);
+    *high = recorded->slope * (1 + tolerance);
+    *low = recorded->intermittent ? 0 : lowest * (1 - tolerance);
+    return *high > 0 || metric_grows(chart->metric);
 }
 
-static void draw_measured(const struct canvas *canvas, const struct series *series)
+static void draw_measured(const struct canvas *canvas, const struct result_series *series)
 {
-    series->points[series->count] = (struct point){canvas->x.high, 0};
-    series->points[series->count + 1] = (struct point){canvas->x.low, 0};
-    canvas_draw_path(canvas, "area", series->points, series->count + 2);
-    canvas_draw_path(canvas, "measured", series->points, series->count);
+    const size_t count = series->values.count;
+    struct point *points = pool_alloc((count + 2) * sizeof *points);
+
+    for (size_t i = 0; i < count; i++)
+        points[i] = (struct point){series->iterations.items[i], series->values.items[i]};
+    points[count] = (struct point){canvas->x.high, 0};
+    points[count + 1] = (struct point){canvas->x.low, 0};
+    canvas_draw_path(canvas, "area", points, count + 2);
+    canvas_draw_path(canvas, "measured", points, count);
 }
 
-static void draw_plateau(const struct canvas *canvas, const json_t *metric)
+static void draw_plateau(const struct canvas *canvas, const struct result_metric *metric)
 {
-    const double x = json_number_at(metric, "settled_at"), y = json_number_at(metric, "retained");
+    const double x = metric->settled_at.value, y = metric->retained;
 
     canvas_draw_path(canvas, "plateau", (struct point[]){{x, 0}, {x, y}, {canvas->x.high, y}}, 3);
 }
 
-static void draw(FILE *stream, const json_t *result, const char *name, const struct series *series,
-                 int height)
+void chart_series(FILE *stream, const struct chart *chart)
 {
-    const json_t *metric = query_metric(result, name);
-    const double left = series->points[0].x, right = series->points[series->count - 1].x;
-    const double slope = json_number_at(metric, "slope"), start = fitted_start(series, slope);
-    double low_slope, high_slope, low = 0, high = 0;
-    const bool banded = baseline_band(result, name, &low_slope, &high_slope);
+    const struct result_metric *metric = chart->metric;
+    const struct numbers xs = metric->series.iterations;
+    const double left = xs.items[0], right = xs.items[xs.count - 1], start = fitted_start(metric);
+    double low_slope = 0, high_slope = 0, low = 0, high = 0;
+    const bool banded = baseline_band(chart, &low_slope, &high_slope);
     const struct point band[] = {{left, start},
                                  {right, start + high_slope * (right - left)},
                                  {right, start + low_slope * (right - left)},
                                  {left, start}};
 
-    for (size_t i = 0; i < series->count; i++) {
-        low = fmin(low, series->points[i].y);
-        high = fmax(high, series->points[i].y);
+    FOR_EACH (value, metric->series.values) {
+        low = fmin(low, *value);
+        high = fmax(high, *value);
     }
 
     const struct canvas canvas = {
         stream, axis_of_counts(left, right),
-        axis_of_values(low, banded ? fmax(high, band[1].y) : high, metric), height};
-    char *description = sentence_verdict(result, name);
-    char *label = xasprintf("%ss", sentence_step(result));
+        axis_of_values(low, banded ? fmax(high, band[1].y) : high, metric->unit), chart->height};
     int keys = 0;
 
-    canvas_open(&canvas, description);
+    canvas_open(&canvas, sentence_verdict(chart->result, metric));
     canvas_draw_y_axis(&canvas);
-    canvas_draw_x_axis(&canvas, label);
+    canvas_draw_x_axis(&canvas, pool_printf("%ss", result_step(chart->result)));
     if (banded)
         canvas_draw_path(&canvas, "band", band, COUNT_OF(band));
-    draw_measured(&canvas, series);
+    draw_measured(&canvas, &metric->series);
     canvas_draw_key(&canvas, &keys, "measured", "measured");
-    if (json_text_is(metric, "verdict", "growing") || json_true_at(metric, "within_capacity")) {
-        const struct point fit[] = {{left, start}, {right, start + slope * (right - left)}};
+    if (metric->verdict == VERDICT_GROWING || metric->within_capacity) {
+        const struct point fit[] = {{left, start}, {right, start + metric->slope * (right - left)}};
         canvas_draw_path(&canvas, "fit", fit, COUNT_OF(fit));
         canvas_draw_key(&canvas, &keys, "fit", "fit");
-    } else if (json_text_is(metric, "verdict", "bounded")) {
+    } else if (metric->verdict == VERDICT_BOUNDED) {
         draw_plateau(&canvas, metric);
         canvas_draw_key(&canvas, &keys, "plateau", "plateau");
     }
     if (banded)
         canvas_draw_key(&canvas, &keys, "band", "baseline");
     canvas_close(&canvas);
-    free(label);
-    free(description);
 }
 
-void chart_series(FILE *stream, const json_t *result, const char *metric, int height)
+void chart_image(FILE *stream, const struct result *result)
 {
-    struct series series = series_of(query_metric(result, metric));
-
-    if (series.count > 0)
-        draw(stream, result, metric, &series, height);
-    free(series.points);
-}
-
-void chart_image(FILE *stream, const json_t *result)
-{
-    const char *metric = sentence_deciding_metric(result);
-    char *title = sentence_verdict(result, metric);
+    const struct chart chart = {.result = result, result_deciding_metric(result), .height = 260};
+    const char *title = sentence_verdict(result, chart.metric);
 
     fprintf(
         stream,
@@ -166,7 +120,7 @@ void chart_image(FILE *stream, const json_t *result)
     escape_xml(stream, title);
     fputs("</text>\n<svg class=\"chart\" x=\"84\" y=\"80\" width=\"640\" height=\"260\">\n",
           stream);
-    chart_series(stream, result, metric, 260);
+    if (chart.metric->series.iterations.count > 0)
+        chart_series(stream, &chart);
     fputs("</svg>\n</svg>\n", stream);
-    free(title);
 }

@@ -1,15 +1,10 @@
-#include "report/data/data.h"
-#include "report/page/pages.h"
-#include "report/query.h"
+#include "report/report.h"
 #include "support/buffer.h"
 #include "support/files.h"
-#include "support/json.h"
 #include "support/map.h"
-#include "support/memory.h"
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* CTest's own variables would not do: every descendant has them, a test script's children too. */
@@ -20,102 +15,87 @@ static bool started_by_ctest(void)
     if (chosen && *chosen)
         return strcmp(chosen, "0") != 0;
 
-    char *path = xasprintf("/proc/%d/comm", (int)getppid()), name[16] = "";
-    FILE *file = fopen(path, "re");
+    char name[16] = "";
+    FILE *file = fopen(pool_printf("/proc/%d/comm", (int)getppid()), "re");
     const bool found = file && fgets(name, sizeof name, file) && text_starts_with(name, "ctest");
     if (file)
         fclose(file);
-    free(path);
     return found;
 }
 
-/* CTest decodes no entities, so markup cannot be escaped: it is replaced. Returns the text. */
-static char *make_plain(char *text, const char *allowed)
+/* CTest decodes no entities, so markup cannot be escaped: it is replaced. */
+static const char *made_plain(const char *text, const char *allowed)
 {
-    for (char *at = text; *at; at++)
+    char *plain = pool_printf("%s", text);
+
+    for (char *at = plain; *at; at++)
         if (!isalnum((unsigned char)*at) && !strchr(allowed, *at))
             *at = '_';
-    return text;
+    return plain;
 }
 
-/* Frees the name and the value. */
-static void put_measurement(FILE *stream, const char *type, char *name, char *value)
+static void put_measurement(FILE *stream, const char *type, const char *name, const char *value)
 {
     fprintf(stream, "<CTestMeasurement type=\"%s\" name=\"%s\">%s</CTestMeasurement>\n", type,
-            make_plain(name, " .-"), make_plain(value, " .+-"));
-    free(name);
-    free(value);
+            made_plain(name, " .-"), made_plain(value, " .+-"));
 }
 
-static void put_metrics(FILE *stream, const json_t *result)
+static void put_figure(FILE *stream, const char *metric, const char *name, double value)
 {
-    static const char *const members[] = {"slope", "retained"};
-    const char *name;
-    json_t *metric;
-
-    json_object_foreach (json_object_get(result, "metrics"), name, metric) {
-        /* Probes add dozens of counters, and a dashboard has no use for those that stay at 0. */
-        if (json_text_is(metric, "unit", "count") && json_text_is(metric, "verdict", "flat"))
-            continue;
-        for (size_t i = 0; i < COUNT_OF(members); i++)
-            put_measurement(stream, "numeric/double", xasprintf("%s %s", name, members[i]),
-                            xasprintf("%.15g", json_number_at(metric, members[i])));
-    }
+    put_measurement(stream, "numeric/double", pool_printf("%s %s", metric, name),
+                    pool_printf("%.15g", value));
 }
 
 /* The same for each run of a test, and different for tests that share a program and a folder. */
-static char *report_name(const json_t *result)
+static const char *report_name(const struct result *result)
 {
     FILE *own_words = fopen("/proc/self/cmdline", "re");
-    const char *program = json_string_value(json_array_get(json_object_get(result, "command"), 0));
+    const char *program = result->command.count ? basename(result->command.items[0]) : "report";
     uint64_t key = 0;
 
     for (int byte; own_words && (byte = fgetc(own_words)) != EOF;)
         key = map_mix(key, (uint64_t)byte);
     if (own_words)
         fclose(own_words);
-    return make_plain(xasprintf("memslope-%.64s-%08x.html", program ? basename(program) : "report",
-                                (unsigned)(key ^ key >> 32)),
+    return made_plain(pool_printf("memslope-%.64s-%08x.html", program, (unsigned)(key ^ key >> 32)),
                       ".-");
 }
 
-static void attach_report(FILE *stream, const json_t *result)
+static void attach_report(FILE *stream, const struct result *result)
 {
-    json_t *results = json_pack("{s:O}", "result", result);
-    char *name = report_name(result), *path = NULL;
+    struct result_file file = {"result", .run = result};
+    const char *name = report_name(result), *path;
     struct buffer page;
 
-    html_write(buffer_open(&page), results);
-    buffer_close(&page);
-    if (file_replace(name, page.text, page.size) == 0 && (path = realpath(name, NULL)))
+    html_write(buffer_open(&page), (struct result_files){&file, 1});
+    pool_keep(buffer_close(&page));
+    if (file_replace(name, page.text, page.size) == 0 && (path = pool_keep(realpath(name, NULL))))
         fprintf(stream,
                 "<CTestMeasurementFile type=\"file\" name=\"memslope report\">%s"
                 "</CTestMeasurementFile>\nHTML report: %s\n",
                 path, path);
     else
         fprintf(stream, "No HTML report is attached: %s\n", error_message());
-    free(path);
-    free(page.text);
-    free(name);
-    json_decref(results);
 }
 
-void ctest_announce(FILE *stream, const json_t *result)
+void ctest_announce(FILE *stream, const struct result *result)
 {
-    const json_t *baseline = json_object_get(result, "baseline");
-
-    if (query_is_scan(result) || !started_by_ctest())
+    if (!started_by_ctest())
         return;
-    put_measurement(stream, "text/string", xstrdup("verdict"),
-                    xstrdup(json_text_at(result, "verdict")));
-    if (baseline)
-        put_measurement(stream, "text/string", xstrdup("baseline"),
-                        xstrdup(json_text_at(baseline, "outcome")));
-    put_metrics(stream, result);
-    if (query_needs_attention(result)) {
-        char *error = xstrdup(error_message()); /* the command may have yet to print it */
+    put_measurement(stream, "text/string", "verdict", verdict_words[result->verdict]);
+    if (result->baseline)
+        put_measurement(stream, "text/string", "baseline",
+                        outcome_words[result->baseline->outcome]);
+    FOR_EACH (metric, result->metrics) {
+        /* Probes add dozens of counters, and a dashboard has no use for those that stay at 0. */
+        if (metric_has_unit(metric, "count") && metric->verdict == VERDICT_FLAT)
+            continue;
+        put_figure(stream, metric->name, "slope", metric->slope);
+        put_figure(stream, metric->name, "retained", metric->retained);
+    }
+    if (result_needs_attention(result)) {
+        const char *error = pool_printf("%s", error_message()); /* it may have yet to be printed */
         attach_report(stream, result);
         error_set("%s", error);
-        free(error);
     }
 }

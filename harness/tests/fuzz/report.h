@@ -4,19 +4,15 @@
 
 #include "fuzz.h"
 
-#include "report/text_report.h"
-#include "report/text_sites.h"
+#include "report/report.h"
 
 /* Draws the text report, and throws it away. */
-static inline void fuzz_report(const json_t *result)
+static inline void fuzz_report(const struct result *result)
 {
     FILE *stream = fopen("/dev/null", "we");
     FUZZ_REQUIRE(stream);
 
-    const struct terminal terminal = terminal_open(stream);
-    text_allocations(&terminal, result);
-    text_report_headline(&terminal, result);
-    text_report_body(&terminal, result);
+    text_report_print(stream, stream, &(struct result_file){"", .run = result});
     fclose(stream);
 }
 

@@ -1,0 +1,110 @@
+#include "report/words/blame.h"
+
+#include "model/libraries.h"
+#include "model/metrics.h"
+#include "report/words/sites.h"
+#include "report/words/verdict.h"
+
+/* "2 MPI_Comm" */
+static const char *handles_text(const struct result *result, const struct result_finding *finding)
+{
+    const struct metric_spec *spec = metric_spec_named(finding->metric);
+    const char *amount = sentence_amount(result_unit(result, finding->metric), finding->slope);
+
+    if (!spec || !spec->handle)
+        return pool_printf("%s %s", amount, finding->metric);
+    return pool_printf("%s %s%s", amount, spec->handle,
+                       spec->plural && strcmp(amount, "1") != 0 ? spec->plural : "");
+}
+
+static void add_place(struct texts *parts, const struct result_frame *frame)
+{
+    if (frame)
+        texts_add(parts, " %s %s", *frame->file ? "at" : "in", site_place_text(frame));
+}
+
+const char *blame_handles_sentence(const struct result *result,
+                                   const struct result_finding *finding)
+{
+    const bool is_callers = finding->party == PARTY_CALLER;
+    const char *caller = *finding->created_by ? "your code" : "your code, or a library it uses,";
+    struct texts parts = {0};
+
+    texts_add(&parts, "%s leaves %s per %s",
+              is_callers ? caller : site_library_text(finding->library),
+              handles_text(result, finding), result_step(result));
+    if (*finding->created_by)
+        texts_add(&parts, ", created by %s", site_function_text(finding->created_by));
+    add_place(&parts, finding->created_at);
+    if (!is_callers) {
+        texts_add(&parts, ", under %s", site_function_text(finding->entry));
+        add_place(&parts, finding->caller);
+    }
+    if (result_rank_count(result) > 1)
+        texts_add(&parts, ", on rank %d", finding->rank);
+    return texts_join(parts, "");
+}
+
+static const char *unmatched_remark(const struct result_finding *finding)
+{
+    const struct library_spec *messenger = library_of_metric(METRIC_UNEXPECTED);
+    const char *count = sentence_number(fabs(finding->unmatched.value));
+
+    return pool_printf(
+        "The program's %s are flat, but it %s%s. %s must keep each until it is matched, even "
+        "after %s.",
+        messenger->probe.counts,
+        finding->evidence == EVIDENCE_UNRECEIVED_MESSAGES
+            ? "sends messages that are not received"
+            : "posts receives that no message matches",
+        finding->unmatched.known ? pool_printf(": %s by the end of the loop", count) : "",
+        site_library_text(finding->library), messenger->probe.abandoning_call);
+}
+
+static const char *growth_remark(const struct result_finding *finding)
+{
+    const struct library_spec *spec = library_named(finding->probe);
+    const char *things = probe_subject(finding->probe);
+    const char *library = site_library_text(finding->library);
+    const char *flat = pool_printf("The %s that the caller holds are flat", things);
+
+    if (finding->party == PARTY_CALLER)
+        return unmatched_remark(finding);
+    if (finding->party == PARTY_LIBRARY)
+        return pool_printf("%s%s, so the growth in %s is the library's own.", flat,
+                           finding->unmatched.known ? " and its messages are received" : "",
+                           library);
+    if (finding->evidence == EVIDENCE_MESSAGES_UNCOUNTED)
+        return pool_printf("%s, but its messages could not be counted: check that each is "
+                           "received before blaming %s.",
+                           flat, library);
+    if (finding->evidence == EVIDENCE_RETURNED_MEMORY)
+        return pool_printf(
+            "%s, but the call that grows can return memory which the caller must "
+            "free: check for a missing %s before blaming %s.",
+            flat, spec && spec->probe.freeing_calls ? spec->probe.freeing_calls : "free", library);
+    return pool_printf("This run cannot tell whether the growth in %s comes from %s that the "
+                       "caller leaves open.",
+                       library, things);
+}
+
+void blame_add_remarks(struct texts *remarks, const struct result *result)
+{
+    const struct result_finding *leading = result_left_handles(result, NULL);
+
+    FOR_EACH (finding, result->blame) {
+        if (finding->evidence != EVIDENCE_HANDLES)
+            *LIST_PUSH(*remarks) = growth_remark(finding);
+        else if (finding != result_left_handles(result, finding->metric))
+            texts_add(remarks, "Also, %s.", blame_handles_sentence(result, finding));
+        else if (finding == leading && finding->party == PARTY_INTERMEDIARY)
+            texts_add(remarks,
+                      "The fault is in %s, unless the program leaves one of that library's own "
+                      "objects open.",
+                      site_library_text(finding->library));
+    }
+    FOR_EACH (probe, result->probes)
+        if (probe->state == PROBE_STATUS_OFF)
+            texts_add(remarks, "The counters of %s are off: %s.", probe_subject(probe->name),
+                      probe->reason);
+}

@@ -1,0 +1,14 @@
+/* Caller or library, in words. The texts are in the pool. */
+#ifndef MEMSLOPE_WORDS_BLAME_H
+#define MEMSLOPE_WORDS_BLAME_H
+
+#include "model/result.h"
+
+/* "your code leaves 1 MPI_Request per iteration, created by MPI_Isend at solver.c:88" */
+const char *blame_handles_sentence(const struct result *result,
+                                   const struct result_finding *finding);
+
+/* Whole sentences, on the probes and on all but the findings that sentence_verdict() words. */
+void blame_add_remarks(struct texts *remarks, const struct result *result);
+
+#endif

@@ -1,0 +1,139 @@
+#include "report/words/verdict.h"
+
+#include "report/escape.h"
+#include "report/words/blame.h"
+#include "support/units.h"
+
+enum { LONGEST_AMOUNT = 47, SECONDS_PER_DAY = 86400 };
+
+const char *sentence_number(double value)
+{
+    return pool_printf("%s", format_number(value).text);
+}
+
+const char *sentence_amount(const char *unit, double value)
+{
+    if (strcmp(unit, "bytes") == 0)
+        return pool_printf("%s", format_bytes(value).text);
+    if (!*unit || strcmp(unit, "count") == 0)
+        return sentence_number(value);
+
+    /* A logged column keeps its own unit, but nobody reads "288,281,600 kB" at a glance. */
+    if (size_suffix_scale(unit) > 0 && fabs(value) >= 10000)
+        return sentence_amount("bytes", value * size_suffix_scale(unit));
+
+    const char *number = sentence_number(value);
+    return pool_printf("%s %.*s", number, LONGEST_AMOUNT - (int)strlen(number) - 1, unit);
+}
+
+const char *sentence_rate(const struct result *result, const char *unit, double slope)
+{
+    return pool_printf("%s per %s", sentence_amount(unit, slope), result_step(result));
+}
+
+const char *sentence_on_rank(const struct result *result, double rank)
+{
+    return result_rank_count(result) > 1 ? pool_printf(" on rank %.0f", rank) : "";
+}
+
+static const char *length_of(const struct result *result)
+{
+    const double count = result_step_count(result);
+
+    return pool_printf("%s %s%s", sentence_number(count), result_step(result),
+                       count == 1 ? "" : "s");
+}
+
+/* " by 8 kB". A metric that fell before it rose can end at or below its start. */
+static const char *rise_of(const struct result_metric *metric)
+{
+    if (metric->retained <= 0)
+        return "";
+    return pool_printf(" by %s", sentence_amount(metric->unit, metric->retained));
+}
+
+const char *sentence_verdict(const struct result *result, const struct result_metric *metric)
+{
+    const struct result_finding *left_handles = result_left_handles(result, metric->name);
+    const char *name = metric->name, *step = result_step(result);
+    const char *where = sentence_on_rank(result, metric->rank.value);
+
+    if (left_handles)
+        return blame_handles_sentence(result, left_handles);
+    if (metric->verdict == VERDICT_GROWING) {
+        const bool timed = strcmp(step, "second") == 0;
+        const double many = (timed ? SECONDS_PER_DAY : 1e6) * metric->slope;
+        return pool_printf("%s grows %s%s: %s per %s", name,
+                           sentence_rate(result, metric->unit, metric->slope), where,
+                           sentence_amount(metric->unit, many), timed ? "day" : "million");
+    }
+    if (metric->verdict == VERDICT_INCONCLUSIVE)
+        return pool_printf("%s%s cannot be judged from %s: %s", name, where, length_of(result),
+                           metric->reason);
+    if (metric->within_capacity)
+        return pool_printf("%s rose%s%s in %s, which is within --capacity", name, rise_of(metric),
+                           where, length_of(result));
+    if (metric->verdict == VERDICT_BOUNDED)
+        return pool_printf("%s rose%s%s, then stopped at %s %s of %s", name, rise_of(metric), where,
+                           step, sentence_number(metric->settled_at.value),
+                           sentence_number(result_step_count(result)));
+    return pool_printf("nothing grows in %s%s", length_of(result),
+                       result->suppressed.count ? ", apart from what is suppressed" : "");
+}
+
+const char *sentence_until_then(const struct result *result)
+{
+    const struct result_metric *deciding = result_deciding_metric(result);
+
+    if (!deciding)
+        return "";
+    return pool_printf("Measured until then: %s.", sentence_verdict(result, deciding));
+}
+
+static const char *growth_detail(const struct result *result, const struct result_metric *metric)
+{
+    const struct result_finding *creator = result_left_handles(result, metric->name);
+    struct texts parts = {0};
+
+    /* The verdict's sentence gave one creator's share, and the interval is that of the whole. */
+    if (creator && creator->slope < 0.99 * metric->slope)
+        texts_add(&parts, "In all, %s grows %s.", metric->name,
+                  sentence_rate(result, metric->unit, metric->slope));
+    if (metric->shape != SHAPE_UNSTATED)
+        texts_add(&parts, "Still growing after %s (shape: %s; interval: %s to %s).",
+                  length_of(result), shape_words[metric->shape],
+                  sentence_amount(metric->unit, numbers_at(metric->interval, 0)),
+                  sentence_amount(metric->unit, numbers_at(metric->interval, 1)));
+    else
+        texts_add(&parts, "Still growing after %s.", length_of(result));
+    if (result->launches.total > 1)
+        texts_add(&parts, "It grows in %.0f of %d launches.", metric->growing_launches.value,
+                  result->launches.total);
+    if (result_rank_count(result) > 1)
+        texts_add(&parts, "It grows on %.0f of %d ranks.", metric->growing_ranks.value,
+                  result_rank_count(result));
+    return texts_join(parts, " ");
+}
+
+const char *sentence_detail(const struct result *result, const struct result_metric *metric)
+{
+    if (metric->verdict == VERDICT_GROWING)
+        return growth_detail(result, metric);
+    if (metric->verdict == VERDICT_INCONCLUSIVE)
+        return pool_printf("To settle it, %s.", metric->advice);
+    if (metric->within_capacity)
+        return pool_printf("It is still rising, at %s.",
+                           sentence_rate(result, metric->unit, metric->slope));
+    return pool_printf("Detection floor: steady %s growth above %s would have shown.", metric->name,
+                       sentence_rate(result, metric->unit, metric->floor.value));
+}
+
+const char *sentence_command(const struct result *result)
+{
+    if (!result || result->command.count == 0)
+        return "";
+
+    const struct texts words = texts_from(result->command, 0);
+    words.items[0] = basename(words.items[0]);
+    return escape_shell_words(words);
+}

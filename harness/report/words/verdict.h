@@ -1,0 +1,28 @@
+/* The verdict in words. Every report words it the same way. The texts are in the pool. */
+#ifndef MEMSLOPE_WORDS_VERDICT_H
+#define MEMSLOPE_WORDS_VERDICT_H
+
+#include "model/result.h"
+
+const char *sentence_number(double value);
+const char *sentence_amount(const char *unit, double value);
+
+/* "8.1 kB per iteration". The result may be NULL. */
+const char *sentence_rate(const struct result *result, const char *unit, double slope);
+
+/* " on rank 3", or "" if there is only one. */
+const char *sentence_on_rank(const struct result *result, double rank);
+
+/* "heap grows 8.1 kB per iteration on rank 0: 8.1 GB per million" */
+const char *sentence_verdict(const struct result *result, const struct result_metric *metric);
+
+/* What qualifies it: the interval and shape, the detection floor, or the option that would help. */
+const char *sentence_detail(const struct result *result, const struct result_metric *metric);
+
+/* Of a run that ended early: "Measured until then: heap grows ...", or "". */
+const char *sentence_until_then(const struct result *result);
+
+/* The command as it would be typed, with the program's name alone. "" for NULL. */
+const char *sentence_command(const struct result *result);
+
+#endif
