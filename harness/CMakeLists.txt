@@ -23,7 +23,8 @@ target_compile_options(memslope_internal INTERFACE
 add_library(memslope_core STATIC)
 target_link_libraries(memslope_core PUBLIC memslope_internal PkgConfig::JANSSON m)
 
-foreach(part support record watch symbols suppress analysis fit launch measure baseline report doctor versions bundle cli tracker probes)
+foreach(part support model record watch symbols suppress compile launch measure analysis fit baseline
+             run versions report bundle doctor cli tracker probes)
   add_subdirectory(${part})
 endforeach()
 

@@ -1,2 +1,5 @@
-target_sources(memslope_core PRIVATE site.c site_blame.c site_one_time.c site_series.c site_tables.c)
-target_sources(memslope_core PRIVATE curve.c pace.c rises.c surge.c teardown.c trend.c verdict.c)
+target_sources(memslope_core PRIVATE
+  series/curve.c series/judged.c series/pace.c series/rises.c series/surge.c series/teardown.c
+  series/trend.c series/verdict.c
+  sites/caller.c sites/one_time.c sites/site.c sites/stack_set.c
+  blame.c)

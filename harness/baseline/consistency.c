@@ -1,81 +1,87 @@
 #include "baseline/consistency.h"
 
-#include "baseline/environment.h"
-#include "baseline/options.h"
-#include "baseline/schema.h"
-#include "measure/provenance/library.h"
+#include "baseline/platform.h"
 #include "measure/launch/ticks.h"
 #include "measure/launch/watches.h"
-#include "support/json.h"
-#include "support/memory.h"
-
-#include <stdlib.h>
+#include "model/schema/schema.h"
+#include "support/map.h"
 
 /* A misspelt library would make the entry one for another version, with the wider tolerance. */
-static int check_library_names(const json_t *entry, const char *key)
+static int check_library_names(struct named_texts libraries, const char *key)
 {
-    static const char *const usual[] = {"hdf5", "netcdf", "cuda", "mpich", "openmpi", "mvapich"};
-    const char *name;
-    json_t *value;
+    struct texts recordable = {0};
 
-    json_object_foreach (json_object_get(entry, key), name, value) {
-        const char *nearest = text_nearest(name, usual, COUNT_OF(usual));
+    FOR_EACH_LIBRARY (spec)
+        if (spec->identity.symbol || spec->implements)
+            *LIST_PUSH(recordable) = spec->name;
+    FOR_EACH (library, libraries) {
+        if (schema_key_is_comment(library->name))
+            return error_set("%s.%s: a comment cannot stand here; put it in the entry", key,
+                             library->name);
+        if (texts_contain(recordable, library->name))
+            continue;
 
-        if (schema_is_comment(name, value))
-            return error_set("%s.%s: a comment cannot stand here; put it in the entry", key, name);
-        if (nearest && strcmp(nearest, name) != 0 && !library_name_is_mpi(name))
+        const char *nearest = text_nearest(library->name, recordable.items, recordable.count);
+        if (nearest)
             return error_set("%s.%s is not a library that memslope records; did you mean \"%s\"?",
-                             key, name, nearest);
+                             key, library->name, nearest);
     }
     return 0;
 }
 
-static int check_options(const json_t *entry)
+/* Unless the entry shows that it was a gauge of such a name that was ignored. */
+static void lower_builtin_names(struct entry *entry)
 {
-    struct measure_options options = baseline_options_merge(&(struct measure_options){0}, entry);
-    int result = ticks_check_options(&options) || watches_check_syntax(&options.watch) ? -1 : 0;
-    json_t *ignored = json_object();
-
-    for (size_t i = 0; i < options.ignore.count; i++)
-        json_object_set(ignored, options.ignore.items[i], json_true());
-    for (size_t i = 0; result == 0 && i < options.gate.count; i++)
-        if (json_object_get(ignored, options.gate.items[i]))
-            result = error_set("%s is under both \"gate\" and \"ignore\"", options.gate.items[i]);
-    json_decref(ignored);
-    baseline_options_free(&options);
-    return result == 0 ? 0 : error_prefix("options");
+    FOR_EACH (name, entry->options.gate) {
+        const char *lower = pool_keep(text_lower_case(*name));
+        if (metric_name_is_builtin(lower) || strcmp(lower, GATE_RETAINED) == 0)
+            *name = lower;
+    }
+    FOR_EACH (name, entry->options.ignore) {
+        const char *lower = pool_keep(text_lower_case(*name));
+        if (metric_name_is_builtin(lower) && !metric_spec_named(lower)->advisory &&
+            !LIST_FIND(entry->metrics, lower))
+            *name = lower;
+    }
 }
 
-/* `seen` has the index of each entry so far, under its environment. */
-static int check_distinct(const json_t *entry, size_t index, json_t *seen)
+static int check_options(const struct measure_options *options)
 {
-    char *key = environment_key(entry);
-    const json_t *earlier = json_object_get(seen, key);
-
-    if (earlier)
-        error_set("entries[%lld] and entries[%zu] are for the same libraries and rank count; "
-                  "remove one",
-                  json_integer_value(earlier), index);
-    else
-        json_object_set_new(seen, key, json_integer((json_int_t)index));
-    free(key);
-    return earlier ? -1 : 0;
+    if (ticks_check_options(options) != 0 || watches_check_syntax(options->watch) != 0)
+        return -1;
+    FOR_EACH_STORED_OPTION (spec)
+        if (option_clash(spec, options, options))
+            return error_set("%s is under both \"%s\" and \"%s\"",
+                             option_clash(spec, options, options), spec->name, spec->opposite);
+    return 0;
 }
 
-int consistency_check(const json_t *entries)
+static int check_entry(struct entry *entry)
 {
-    json_t *seen = json_object();
+    lower_builtin_names(entry);
+    if (check_library_names(entry->platform.versions, "libraries") != 0 ||
+        check_library_names(entry->platform.builds, "builds") != 0)
+        return -1;
+    return check_options(&entry->options) == 0 ? 0 : error_prefix("options");
+}
+
+int consistency_check(struct entries entries)
+{
+    struct map by_platform = {0};
     int result = 0;
 
-    for (size_t i = 0; result == 0 && i < json_array_size(entries); i++) {
-        const json_t *entry = json_array_get(entries, i);
+    for (size_t i = 0; result == 0 && i < entries.count; i++) {
+        struct entry *entry = &entries.items[i];
+        const struct entry *earlier = map_get(&by_platform, platform_key(&entry->platform));
 
-        if (check_library_names(entry, "libraries") != 0 ||
-            check_library_names(entry, "builds") != 0 || check_options(entry) != 0)
+        if (check_entry(entry) != 0)
             result = error_set("entries[%zu].%s", i, error_message());
-        else
-            result = check_distinct(entry, i, seen);
+        else if (earlier)
+            result = error_set("entries[%td] and entries[%zu] are for the same libraries and rank "
+                               "count; remove one",
+                               earlier - entries.items, i);
+        map_put(&by_platform, platform_key(&entry->platform), entry);
     }
-    json_decref(seen);
+    map_free(&by_platform, NULL);
     return result;
 }

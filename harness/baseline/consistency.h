@@ -2,9 +2,9 @@
 #ifndef MEMSLOPE_BASELINE_CONSISTENCY_H
 #define MEMSLOPE_BASELINE_CONSISTENCY_H
 
-#include <jansson.h>
+#include "model/baseline.h"
 
-/* For entries that the schema has accepted. An error names the entry and the key. */
-int consistency_check(const json_t *entries);
+/* It also puts built-in metrics in their own letter case. An error names the entry and the key. */
+int consistency_check(struct entries entries);
 
 #endif

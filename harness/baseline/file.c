@@ -1,55 +1,23 @@
 #include "baseline/file.h"
 
 #include "baseline/consistency.h"
-#include "baseline/environment.h"
-#include "baseline/schema.h"
+#include "baseline/platform.h"
 #include "baseline/suppress_paths.h"
-#include "support/error.h"
+#include "model/schema/formats.h"
 #include "support/files.h"
 #include "support/json.h"
-#include "support/memory.h"
 #include "support/units.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <strings.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-json_t *baseline_read(const char *path, bool for_update)
-{
-    struct stat status;
-
-    if (stat(path, &status) != 0) {
-        if (errno == ENOENT && for_update)
-            return json_pack("{s:i, s:[]}", "format", BASELINE_FORMAT, "entries");
-        if (errno == ENOENT)
-            error_set("the baseline %s does not exist; record it with --update-baseline", path);
-        else
-            error_set_errno("cannot read %s", path);
-        return NULL;
-    }
-    if (for_update && !S_ISREG(status.st_mode)) {
-        error_set("cannot update %s: it is not a regular file", path);
-        return NULL;
-    }
-
-    json_t *written = json_read_object(path, BASELINE_MAX_BYTES);
-    if (!written)
-        return NULL;
-
-    json_t *document = schema_check_baseline(written);
-    json_decref(written);
-    if (document && consistency_check(json_object_get(document, "entries")) == 0)
-        return document;
-    json_decref(document);
-    error_prefix("%s", path);
-    return NULL;
-}
-
-/* A metric's name may have been typed in another letter case. */
-static json_t *counterpart(json_t *object, const char *key)
+/* A key may have been typed in another letter case. */
+static json_t *member_like(json_t *object, const char *key)
 {
     json_t *exact = json_object_get(object, key), *value;
     const char *name;
@@ -60,106 +28,149 @@ static json_t *counterpart(json_t *object, const char *key)
     return exact;
 }
 
-static void keep_comments(json_t *new, const json_t *old)
+static int read_document(json_t *stored, struct entries *entries)
+{
+    const double format = json_number_value(member_like(stored, "format"));
+    struct baseline_document document = {0};
+
+    /* First, since a newer format may have keys that this release would call misspelt. */
+    if (format >= BASELINE_FORMAT + 1)
+        return error_set("it has baseline format %.15g, and memslope " MEMSLOPE_VERSION
+                         " reads up to format %d; use a newer memslope",
+                         format, BASELINE_FORMAT);
+    if (json_object_get(stored, "verdict") && !json_object_get(stored, "entries"))
+        return error_set(
+            "it is a result, as --json writes; a baseline comes from --update-baseline");
+    if (schema_read(&baseline_schema, stored, EDITED_BY_HAND, &document) != 0)
+        return -1;
+    *entries = document.entries;
+    return consistency_check(*entries);
+}
+
+/* The JSON that the entries were read from, in the pool; or NULL. */
+static json_t *read_file(const char *path, bool for_update, struct entries *entries)
+{
+    struct stat status;
+    json_t *stored = NULL;
+
+    if (stat(path, &status) != 0) {
+        if (errno == ENOENT && for_update)
+            stored =
+                schema_write(&baseline_schema, &(struct baseline_document){BASELINE_FORMAT, {0}});
+        else if (errno == ENOENT)
+            error_set("the baseline %s does not exist; record it with --update-baseline", path);
+        else
+            error_set_errno("cannot read %s", path);
+    } else if (for_update && !S_ISREG(status.st_mode)) {
+        error_set("cannot update %s: it is not a regular file", path);
+    } else {
+        stored = json_read_object(path, BASELINE_MAX_BYTES);
+    }
+    if (!json_keep(stored) || read_document(stored, entries) == 0)
+        return stored;
+    error_prefix("%s", path);
+    return NULL;
+}
+
+int baseline_read(const char *path, bool for_update, struct entries *entries)
+{
+    return read_file(path, for_update, entries) ? 0 : -1;
+}
+
+static void keep_comments(json_t *new, json_t *old)
 {
     const char *key;
     json_t *value;
 
-    json_object_foreach ((json_t *)old, key, value) {
-        if (schema_is_comment(key, value))
+    json_object_foreach (old, key, value) {
+        if (json_is_object(value))
+            keep_comments(member_like(new, key), value);
+        else if (schema_key_is_comment(key) && (json_is_string(value) || json_is_array(value)))
             json_object_set(new, key, value);
-        else if (json_is_object(value))
-            keep_comments(counterpart(new, key), value);
     }
 }
 
-/* With the hand-written keys first, where a reviewer looks. */
-static json_t *inherit(json_t *entry, const json_t *old)
+static json_t *inherit(struct entry entry, const struct entry *old, json_t *as_written)
 {
-    static const char *const kept[] = {"reason", "link"};
-    json_t *merged = json_object();
+    const char *key;
+    json_t *value;
 
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        if (json_object_get(old, kept[i]))
-            json_object_set(merged, kept[i], json_object_get(old, kept[i]));
-    json_object_update(merged, entry);
-    json_object_update(json_object_get(merged, "tolerances"), json_object_get(old, "tolerances"));
-    keep_comments(merged, old);
-    return merged;
+    entry.reason = old->reason;
+    entry.link = old->link;
+
+    /* Tolerances stay as they were typed: "500kB" is not to become 500000. */
+    json_t *new = schema_write(&entry_schema, &entry), *tolerances = member_like(new, "tolerances");
+    json_object_foreach (tolerances, key, value)
+        json_object_set(tolerances, key, member_like(member_like(as_written, "tolerances"), key));
+    keep_comments(new, as_written);
+    return new;
 }
 
-static void put_entry(json_t *entries, json_t *entry)
+static void put_entry(json_t *list, struct entries entries, const struct entry *entry)
 {
-    size_t index, place = 0;
-    json_t *old;
+    size_t place = 0;
 
-    json_array_foreach (entries, index, old) {
-        if (environment_same_versions(old, entry)) {
-            json_array_set_new(entries, index, inherit(entry, old));
+    for (size_t i = 0; i < entries.count; i++) {
+        const struct entry *old = &entries.items[i];
+        if (platform_same_versions(&old->platform, &entry->platform)) {
+            json_array_set_new(list, i, inherit(*entry, old, json_array_get(list, i)));
             return;
         }
-        if (environment_order(old, entry) < 0)
-            place = index + 1;
+        if (platform_order(&old->platform, &entry->platform) < 0)
+            place = i + 1;
     }
-    json_array_insert(entries, place, entry);
+    json_array_insert_new(list, place, schema_write(&entry_schema, entry));
 }
 
 /* On the folder, since the file itself is replaced. -1 where locks do not work. */
 static int lock_folder_of(const char *path)
 {
-    char *real = path_follow_links(path), *folder = path_parent(real);
+    const char *folder = pool_keep(path_parent(pool_keep(path_follow_links(path))));
     int fd = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 
     if (fd >= 0 && TEMP_FAILURE_RETRY(flock(fd, LOCK_EX)) != 0) {
         close(fd);
         fd = -1;
     }
-    free(folder);
-    free(real);
     return fd;
 }
 
 /* A file that could not be read back would lose every entry in it. */
 static int check_readable(const char *text)
 {
+    struct entries entries;
     json_error_t fault;
 
     if (strlen(text) > BASELINE_MAX_BYTES)
         return error_set("it would be over the limit of %s", format_limit(BASELINE_MAX_BYTES).text);
 
-    json_t *document = json_loads(text, 0, &fault);
-    if (!document)
-        return error_set("%s", fault.text);
-
-    json_t *checked = schema_check_baseline(document);
-    const int result = checked ? 0 : -1;
-    json_decref(checked);
-    json_decref(document);
-    return result;
+    json_t *stored = json_keep(json_loads(text, 0, &fault));
+    return stored ? read_document(stored, &entries) : error_set("%s", fault.text);
 }
 
-static int write_entry(json_t *document, json_t *entry, const char *path)
+static int update(const char *path, const struct entry *entry)
 {
-    put_entry(json_object_get(document, "entries"), entry);
+    struct entries entries;
+    json_t *stored = read_file(path, true, &entries);
 
-    char *text = json_file_text(document);
-    const int result = suppress_paths_check(entry, path) == 0 && check_readable(text) == 0
-                           ? file_replace(path, text, strlen(text))
-                           : error_prefix("cannot update %s", path);
-    free(text);
-    return result;
+    if (!stored)
+        return -1;
+    put_entry(member_like(stored, "entries"), entries, entry);
+
+    const char *text = pool_keep(json_file_text(stored));
+    if (suppress_paths_check(entry, path) != 0 || check_readable(text) != 0)
+        return error_prefix("cannot update %s", path);
+    return file_replace(path, text, strlen(text));
 }
 
-int baseline_store(const char *path, json_t *entry)
+int baseline_store(const char *path, const struct entry *entry)
 {
     const int lock = lock_folder_of(path);
 
     if (lock >= 0)
         file_remove_drafts(path);
 
-    json_t *document = baseline_read(path, true);
-    const int result = document ? write_entry(document, entry, path) : -1;
-    json_decref(document);
+    const int result = update(path, entry);
     if (lock >= 0)
         close(lock);
     return result;

@@ -1,19 +1,18 @@
-/* A baseline file on disk. It is kept as JSON throughout, so that hand edits survive an update. */
+/* A baseline file on disk. An update changes only one entry of its JSON, so hand edits survive. */
 #ifndef MEMSLOPE_BASELINE_FILE_H
 #define MEMSLOPE_BASELINE_FILE_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "model/baseline.h"
 
-enum { BASELINE_MAX_BYTES = 16 << 20 };
+enum { BASELINE_FORMAT = 1, BASELINE_MAX_BYTES = 16 << 20 };
 
-/* The checked document, or NULL. For an update, a file that does not exist reads as empty. */
-json_t *baseline_read(const char *path, bool for_update);
+/* For an update, a file that does not exist reads as empty. */
+int baseline_read(const char *path, bool for_update, struct entries *entries);
 
 /*
  * Puts the entry in place of the one for the same versions and rank count, whose reason, link and
  * tolerances it inherits. The file is read again under a lock, so concurrent updates lose nothing.
  */
-int baseline_store(const char *path, json_t *entry);
+int baseline_store(const char *path, const struct entry *entry);
 
 #endif

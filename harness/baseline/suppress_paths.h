@@ -2,17 +2,15 @@
 #ifndef MEMSLOPE_SUPPRESS_PATHS_H
 #define MEMSLOPE_SUPPRESS_PATHS_H
 
-#include "support/text.h"
+#include "model/baseline.h"
 
-#include <jansson.h>
-
-/* Adds the entry's files that are not in the list already. The entry may be NULL. */
-void suppress_paths_take(struct string_list *paths, const json_t *entry, const char *baseline);
+/* Adds the entry's files that are not in the list already. */
+void suppress_paths_take(struct texts *paths, const struct entry *entry, const char *baseline);
 
 /* Rewrites the paths in a new entry, which are from the current folder. */
-void suppress_paths_store(json_t *entry, const char *baseline);
+void suppress_paths_store(struct entry *entry, const char *baseline);
 
 /* Fails if the entry names one that will not be there to read again. */
-int suppress_paths_check(const json_t *entry, const char *baseline);
+int suppress_paths_check(const struct entry *entry, const char *baseline);
 
 #endif

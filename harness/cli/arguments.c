@@ -1,6 +1,6 @@
 #include "cli/arguments.h"
 
-#include "support/memory.h"
+#include "support/text_file.h"
 #include "support/units.h"
 
 #include <stdio.h>
@@ -37,7 +37,7 @@ static void print_help(const struct command_syntax *syntax)
         printf("\n%s\n", syntax->epilogue);
 }
 
-static int add_names(struct string_list *names, const char *value)
+static int add_names(struct texts *names, const char *value)
 {
     for (const char *at = value;; at++) {
         at += strspn(at, " ");
@@ -46,7 +46,7 @@ static int add_names(struct string_list *names, const char *value)
             length--;
         if (length == 0)
             return error_set("'%s' has an empty name", value);
-        string_list_take(names, xstrndup(at, length));
+        texts_add(names, "%.*s", (int)length, at);
         at += strcspn(at, ",");
         if (!*at)
             return 0;
@@ -90,7 +90,7 @@ static int set_value(const struct option_spec *spec, void *field, const char *va
     if (spec->type == OPTION_TEXT)
         *(const char **)field = value;
     else if (spec->type == OPTION_LIST)
-        string_list_add(field, value);
+        texts_add(field, "%s", value);
     else
         return set_number(spec, field, value);
     return 0;
@@ -114,50 +114,44 @@ static bool names_option(const struct option_spec *spec, const char *word, const
 /* The length of the dashes that a word starts with. Word processors turn two into a long one. */
 static size_t dashes_of(const char *word)
 {
-    static const char en_dash[] = "\xe2\x80\x93", em_dash[] = "\xe2\x80\x94";
+    const size_t long_dash = text_lookalike(word, '-');
 
-    if (text_starts_with(word, en_dash) || text_starts_with(word, em_dash))
-        return strlen(en_dash) + strspn(word + strlen(en_dash), "-");
-    return strspn(word, "-");
+    return long_dash + strspn(word + long_dash, "-");
 }
 
 /* A misspelling, else one that starts alike (--iters), else one that has the word (--growth). */
-static const char *nearest_name(const char *name, const struct string_list *known)
+static const char *nearest_name(const char *name, struct texts known)
 {
-    const char *nearest = text_nearest(name, (const char *const *)known->items, known->count);
+    const char *nearest = text_nearest(name, known.items, known.count);
 
-    for (size_t i = 0; !nearest && i < known->count; i++)
-        if (strncasecmp(known->items[i], name, SHORTEST_LIKENESS) == 0)
-            nearest = known->items[i];
-    for (size_t i = 0; !nearest && strlen(name) >= SHORTEST_LIKENESS && i < known->count; i++)
-        if (strcasestr(known->items[i], name))
-            nearest = known->items[i];
+    for (size_t i = 0; !nearest && i < known.count; i++)
+        if (strncasecmp(known.items[i], name, SHORTEST_LIKENESS) == 0)
+            nearest = known.items[i];
+    for (size_t i = 0; !nearest && strlen(name) >= SHORTEST_LIKENESS && i < known.count; i++)
+        if (strcasestr(known.items[i], name))
+            nearest = known.items[i];
     return nearest;
 }
 
 static int refuse_unknown(const struct command_syntax *syntax, const char *word)
 {
-    struct string_list known = {0};
+    struct texts known = {0};
     const char *start = word + dashes_of(word), *by_letter = NULL;
-    char *name = xstrndup(start, strcspn(start, "="));
+    const char *name = pool_keep(xstrndup(start, strcspn(start, "=")));
 
-    string_list_add(&known, "help");
+    *LIST_PUSH(known) = "help";
     for (const struct option_group *group = syntax->groups; group->title; group++) {
         for (const struct option_spec *spec = group->specs; spec->name; spec++) {
-            string_list_add(&known, spec->name);
+            *LIST_PUSH(known) = spec->name;
             if (spec->letter && *name == spec->letter && strlen(name) <= 2) /* mpirun's -np */
                 by_letter = spec->name;
         }
     }
 
-    const char *nearest = by_letter ? by_letter : nearest_name(name, &known);
+    const char *nearest = by_letter ? by_letter : nearest_name(name, known);
     if (nearest)
-        error_set("unknown option %s; did you mean --%s?", word, nearest);
-    else
-        error_set("unknown option %s; --help lists them", word);
-    string_list_free(&known);
-    free(name);
-    return -1;
+        return error_set("unknown option %s; did you mean --%s?", word, nearest);
+    return error_set("unknown option %s; --help lists them", word);
 }
 
 static bool takes_as_value(const struct option_spec *spec, const char *next)
@@ -213,33 +207,22 @@ int arguments_parse(const struct command_syntax *syntax, int argc, char **argv,
         } else if (syntax->starts_program && syntax->starts_program(word)) {
             break;
         } else {
-            string_list_add(&arguments->operands, word);
+            *LIST_PUSH(arguments->operands) = word;
         }
     }
     for (; words < end; words++)
-        string_list_add(&arguments->program, *words);
+        *LIST_PUSH(arguments->program) = *words;
     return 0;
 }
 
-void arguments_free(const struct command_syntax *syntax, struct arguments *arguments)
-{
-    for (const struct option_group *group = syntax->groups; group->title; group++)
-        for (const struct option_spec *spec = group->specs; spec->name; spec++)
-            if (spec->type == OPTION_LIST || spec->type == OPTION_NAMES)
-                string_list_free((void *)((char *)group->target + spec->field));
-    string_list_free(&arguments->operands);
-    string_list_free(&arguments->program);
-}
-
 int arguments_act_on_files(const struct command_syntax *syntax, int argc, char **argv,
-                           int (*act)(const void *target, const struct string_list *files))
+                           int (*act)(const void *target, struct texts files))
 {
     struct arguments arguments;
-    int outcome = arguments_parse(syntax, argc, argv, &arguments);
 
-    string_list_add_all(&arguments.operands, &arguments.program);
-    if (outcome == 0 && !arguments.helped)
-        outcome = act(syntax->groups[0].target, &arguments.operands);
-    arguments_free(syntax, &arguments);
-    return outcome;
+    if (arguments_parse(syntax, argc, argv, &arguments) != 0)
+        return -1;
+    FOR_EACH (file, arguments.program)
+        *LIST_PUSH(arguments.operands) = *file;
+    return arguments.helped ? 0 : act(syntax->groups[0].target, arguments.operands);
 }

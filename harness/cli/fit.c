@@ -53,7 +53,7 @@ static int parse_decimal_mark(const char *word, char *mark)
 
 static int choose_path(const struct arguments *arguments, const char **path)
 {
-    const struct string_list *files =
+    const struct texts *files =
         arguments->operands.count ? &arguments->operands : &arguments->program;
     size_t count = arguments->operands.count + arguments->program.count;
 
@@ -91,16 +91,10 @@ static int read_table(const char *path, const struct fit_request *request,
 
 static enum status judge(const struct series_table *table, const struct fit_request *request)
 {
-    enum verdict verdict;
-    json_t *result = result_from_table(table, &request->limits, &verdict);
-    int written = output_result(result, request->json_path);
+    const struct result_file file = {"", .run = result_from_table(table, &request->limits)};
 
-    json_decref(result);
-    if (written != 0)
-        return STATUS_USAGE;
-    if (verdict_passes(verdict))
-        return STATUS_PASS;
-    return verdict == VERDICT_GROWING ? STATUS_GROWTH : STATUS_INCONCLUSIVE;
+    return output_result(&file, request->json_path) == 0 ? verdict_status(file.run->verdict)
+                                                         : STATUS_USAGE;
 }
 
 static enum status fit(const struct arguments *arguments, struct fit_request *request)
@@ -135,10 +129,8 @@ enum status command_fit(int argc, char **argv)
         .epilogue = "Exit status: 0 pass; 1 growth; 2 bad usage or input; 3 inconclusive.",
     };
     struct arguments arguments;
-    enum status status = STATUS_USAGE;
 
-    if (arguments_parse(&syntax, argc, argv, &arguments) == 0)
-        status = arguments.helped ? STATUS_PASS : fit(&arguments, &request);
-    arguments_free(&syntax, &arguments);
-    return status;
+    if (arguments_parse(&syntax, argc, argv, &arguments) != 0)
+        return STATUS_USAGE;
+    return arguments.helped ? STATUS_PASS : fit(&arguments, &request);
 }

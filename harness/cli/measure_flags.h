@@ -5,16 +5,13 @@
 #include "cli/arguments.h"
 #include "model/options.h"
 
-extern const struct option_spec length_flags[], launch_flags[], verdict_flags[], stack_flags[];
-extern const struct option_spec tick_flags[];
+/* Those of model/options.def that --help lists under one heading. */
+struct option_group measure_flags(enum option_topic topic, struct measure_options *options);
 
 #define MEASURE_FLAG_GROUPS(options)                                                               \
-    {"Programs without marks", tick_flags, (options)},                                             \
-        {"How long to run", length_flags, (options)}, {"How to launch", launch_flags, (options)},  \
-        {"What to judge", verdict_flags, (options)},                                               \
-    {                                                                                              \
-        "Where it grows", stack_flags, (options)                                                   \
-    }
+    measure_flags(TOPIC_TICKS, options), measure_flags(TOPIC_LENGTH, options),                     \
+        measure_flags(TOPIC_LAUNCH, options), measure_flags(TOPIC_VERDICT, options),               \
+        measure_flags(TOPIC_STACKS, options)
 
 /* After parsing: checks that they agree, and turns on warnings and, at a terminal, progress. */
 int measure_flags_finish(struct measure_options *options);

@@ -63,14 +63,14 @@ static int check_request(const struct run_request *request, const struct measure
     if (!baseline->path && (baseline->update || baseline->strict))
         return error_set("%s needs --baseline FILE",
                          baseline->update ? "--update-baseline" : "--strict");
-    if (!baseline->path && string_list_contains(&options->gate, GATE_RETAINED))
+    if (!baseline->path && texts_contain(options->gate, GATE_RETAINED))
         return error_set("--gate retained compares with a baseline, so it needs --baseline FILE");
     return check_json_path(request, options);
 }
 
 static enum status run(const struct run_request *request, struct measure_options *options)
 {
-    json_t *result = NULL;
+    struct result *result = NULL;
 
     if (check_request(request, options) != 0 || measure_flags_finish(options) != 0)
         return STATUS_USAGE;
@@ -78,12 +78,15 @@ static enum status run(const struct run_request *request, struct measure_options
     process_catch_interrupts();
 
     enum status status = run_with_source(&request->source, options, &request->baseline, &result);
+    if (!result)
+        return status;
+
     /* The report of a program that does not compile would only repeat the error. */
-    const bool is_only_error = status == STATUS_USAGE && !json_object_get(result, "search");
-    if (result && (is_only_error ? output_json : output_result)(result, request->json_path) != 0)
-        status = STATUS_USAGE;
-    json_decref(result);
-    return status;
+    const bool is_only_error = status == STATUS_USAGE && result->search.launches.count == 0;
+    const struct result_file file = {"", .run = result};
+    return (is_only_error ? output_json : output_result)(&file, request->json_path) == 0
+               ? status
+               : STATUS_USAGE;
 }
 
 /* From the words, since parsing may have stopped at a mistake before it. */
@@ -142,6 +145,5 @@ enum status command_run(int argc, char **argv)
         else
             status = arguments.helped ? STATUS_PASS : run(&request, &options);
     }
-    arguments_free(&syntax, &arguments);
     return request.git_bisect ? status_for_git_bisect(status) : status;
 }

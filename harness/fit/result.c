@@ -1,9 +1,8 @@
 #include "fit/result.h"
 
-#include "analysis/teardown.h"
-#include "fit/column_names.h"
 #include "analysis/series/judged.h"
-#include "support/json.h"
+#include "analysis/series/teardown.h"
+#include "fit/column_names.h"
 #include "support/memory.h"
 #include "support/units.h"
 
@@ -50,26 +49,6 @@ static double x_at(const struct table_axis *axis, double iteration)
     return (axis->iterations ? axis->origin : 0) + iteration * axis->step;
 }
 
-static json_t *scaled(const json_t *number, double factor, double offset)
-{
-    double value = offset + factor * json_number_value(number);
-    return json_is_integer(number) && value == round(value) && fabs(value) < 4e18
-               ? json_integer((json_int_t)value)
-               : json_measured(value);
-}
-
-/* Converts a number or an array of them, if the object has it. */
-static void convert(json_t *object, const char *key, double factor, double offset)
-{
-    json_t *member = json_object_get(object, key), *number;
-    size_t index;
-
-    json_array_foreach (member, index, number)
-        json_array_set_new(member, index, scaled(number, factor, offset));
-    if (json_is_number(member)) /* last, since this frees it */
-        json_object_set_new(object, key, scaled(member, factor, offset));
-}
-
 static const char *advice_for(enum doubt doubt)
 {
     if (doubt == DOUBT_TOO_SHORT)
@@ -79,28 +58,15 @@ static const char *advice_for(enum doubt doubt)
     return "log a longer run, or give the size of the cache with --capacity";
 }
 
-static json_t *table_metric_json(const struct table_series *series, const struct table_axis *axis,
-                                 struct judgement judgement)
+static struct result_metric metric_of(const struct table_series *series,
+                                      const struct result_axis *axis, struct judgement judgement)
 {
-    double per_step = series->scale * axis->step;
-    judgement.slope /= per_step;
-    judgement.slope_low /= per_step;
-    judgement.slope_high /= per_step;
-    judgement.floor /= per_step;
+    struct result_metric metric = judged_metric(series->name, &judgement, axis, series->scale);
 
-    json_t *metric = metric_json(&judgement), *points = series_json(&series->sketch);
-    convert(metric, "retained", 1 / series->scale, 0);
-    convert(metric, "peak", 1 / series->scale, 0);
-    convert(metric, "settled_at", axis->step, x_at(axis, 0));
-    convert(points, "start", 1 / series->scale, 0);
-    convert(points, "values", 1 / series->scale, 0);
-    convert(points, "iterations", axis->step, x_at(axis, 0));
-
-    const char *unit = !series->unit ? "count" : strcmp(series->unit, "B") ? series->unit : "bytes";
-    json_object_set_new(metric, "unit", json_string(unit));
+    metric.unit = !series->unit ? "count" : strcmp(series->unit, "B") ? series->unit : "bytes";
     if (judgement.verdict == VERDICT_INCONCLUSIVE)
-        json_object_set_new(metric, "advice", json_string(advice_for(judgement.doubt)));
-    json_object_set_new(metric, "series", points);
+        metric.advice = advice_for(judgement.doubt);
+    metric.series = judged_series(&series->sketch, axis, series->scale);
     return metric;
 }
 
@@ -109,7 +75,7 @@ static json_t *table_metric_json(const struct table_series *series, const struct
  * size 0 has ended, so the series is cut there. Any other fall may be the program's own doing.
  */
 static struct judgement judge(struct table_series *series, const struct table_axis *axis,
-                              const struct fit_limits *limits, struct string_list *notes)
+                              const struct fit_limits *limits, struct texts *notes)
 {
     struct verdict_options options = options_for(series, axis, limits);
     const struct judgement whole = verdict_judge(&series->sketch, &options);
@@ -125,43 +91,37 @@ static struct judgement judge(struct table_series *series, const struct table_ax
         return whole;
 
     const bool ended = series->sketch.last.value == 0 && name_is_process_size(series->name);
-    string_list_take(
-        notes, xasprintf("%s grows until %s %s, and then falls %s.", series->name, axis->unit,
-                         format_number(x_at(axis, (double)top)).text,
-                         ended ? "to 0, which is taken for the end of the process"
-                               : "for good; if the program ended there, leave out the later rows"));
+    texts_add(notes, "%s grows until %s %s, and then falls %s.", series->name, axis->unit,
+              format_number(x_at(axis, (double)top)).text,
+              ended ? "to 0, which is taken for the end of the process"
+                    : "for good; if the program ended there, leave out the later rows");
     if (ended)
         *series = before_fall;
     return ended ? part : whole;
 }
 
-json_t *result_from_table(const struct series_table *table, const struct fit_limits *limits,
-                          enum verdict *worst)
+struct result *result_from_table(const struct series_table *table, const struct fit_limits *limits)
 {
     const struct table_axis *axis = &table->axis;
-    json_t *metrics = json_object();
-    struct string_list notes = {0};
+    struct result *result = result_new(VERDICT_FLAT);
     int64_t last = 0;
 
+    result->x =
+        (struct result_axis){axis->name, axis->unit, .origin = x_at(axis, 0), .step = axis->step};
     if (axis->name)
-        string_list_take(&notes,
-                         xasprintf("x is %s; --x chooses another column, or none.", axis->name));
-    string_list_add_all(&notes, &table->notes);
-    *worst = VERDICT_FLAT;
+        texts_add(&result->notes, "x is %s; --x chooses another column, or none.", axis->name);
+    for (size_t i = 0; i < table->notes.count; i++)
+        texts_add(&result->notes, "%s", table->notes.items[i]);
     for (size_t i = 0; i < table->count; i++) {
         struct table_series series = table->series[i];
-        const struct judgement judgement = judge(&series, axis, limits, &notes);
+        const struct judgement judgement = judge(&series, axis, limits, &result->notes);
 
-        json_object_set_new(metrics, series.name, table_metric_json(&series, axis, judgement));
-        *worst = judgement.verdict > *worst ? judgement.verdict : *worst;
+        *LIST_PUSH(result->metrics) = metric_of(&series, &result->x, judgement);
+        if (judgement.verdict > result->verdict)
+            result->verdict = judgement.verdict;
         last = series.sketch.last.iteration > last ? series.sketch.last.iteration : last;
     }
-
-    json_t *result =
-        json_pack("{s:i, s:s, s:I, s:{s:s?, s:s}, s:o, s:o}", "format", RESULT_FORMAT, "verdict",
-                  verdict_name(*worst), "iterations", (json_int_t)last, "x", "column", axis->name,
-                  "unit", axis->unit, "notes", json_text_list(&notes), "metrics", metrics);
-    convert(result, "iterations", axis->step, x_at(axis, 0));
-    string_list_free(&notes);
+    result->iterations = axis_position(&result->x, (double)last);
+    result_finish(result);
     return result;
 }

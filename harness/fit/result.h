@@ -2,17 +2,15 @@
 #ifndef MEMSLOPE_FIT_RESULT_H
 #define MEMSLOPE_FIT_RESULT_H
 
-#include "analysis/verdict.h"
+#include "analysis/series/verdict.h"
 #include "fit/table.h"
-
-#include <jansson.h>
+#include "model/result.h"
 
 /* In bytes, or in a column's own unit where nothing says that it is a size. 0 for not given. */
 struct fit_limits {
     int64_t quantum, capacity;
 };
 
-json_t *result_from_table(const struct series_table *table, const struct fit_limits *limits,
-                          enum verdict *worst);
+struct result *result_from_table(const struct series_table *table, const struct fit_limits *limits);
 
 #endif

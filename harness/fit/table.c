@@ -1,6 +1,6 @@
 #include "fit/table.h"
 
-#include "analysis/verdict.h"
+#include "analysis/series/verdict.h"
 #include "fit/columns.h"
 #include "fit/interleaving.h"
 #include "fit/number.h"

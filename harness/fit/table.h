@@ -1,16 +1,17 @@
-/* Series that were logged elsewhere, read into sketches in bounded memory. See docs/reference/fit.md. */
+/* Series that were logged elsewhere, read into sketches in bounded memory. See
+ * docs/reference/fit.md. */
 #ifndef MEMSLOPE_FIT_TABLE_H
 #define MEMSLOPE_FIT_TABLE_H
 
 #include "record/sketch.h"
-#include "support/text.h"
+#include "support/pool.h"
 
 #include <stdio.h>
 
 struct table_options {
-    struct string_list columns; /* names, or positions from 1; none for every column of numbers */
-    const char *x;              /* likewise; "none" counts rows, and NULL looks for one */
-    char decimal_mark;          /* '.' or ',', or 0 to work it out */
+    struct texts columns; /* names, or positions from 1; none for every column of numbers */
+    const char *x;        /* likewise; "none" counts rows, and NULL looks for one */
+    char decimal_mark;    /* '.' or ',', or 0 to work it out */
 };
 
 /* A sketch counts whole iterations from 1. Iteration i stands for x = origin + i * step. */

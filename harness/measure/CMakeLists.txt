@@ -1,33 +1,12 @@
 target_sources(memslope_core PRIVATE
-  attribution.c
-  blame.c
-  collect.c
-  count.c
-  diagnose.c
-  exhaustion.c
-  exits.c
-  forecast.c
-  gates.c
-  launch.c
-  library.c
-  library_settings.c
   measurement.c
-  metric_json.c
-  probes.c
-  provenance.c
-  provenance_library.c
-  rank.c
-  remarks.c
-  result.c
-  result_breakdown.c
-  result_ranks.c
-  result_sites.c
-  search.c
-  site_json.c
-  stall.c
-  ticks.c
-  ticks_hint.c
-  watches.c)
+  launch/attribution.c launch/collect.c launch/gates.c launch/launch.c launch/probes.c launch/rank.c
+  launch/stall.c launch/ticks.c launch/watches.c
+  failure/diagnose.c failure/exhaustion.c failure/exits.c failure/no_ticks.c
+  search/count.c search/forecast.c search/policy.c search/search.c
+  provenance/installation.c provenance/library.c provenance/provenance.c provenance/settings.c
+  result/breakdown.c result/frames.c result/probes.c result/ranks.c result/remarks.c result/result.c
+  result/sites.c)
 
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
 target_link_libraries(memslope_core PUBLIC PkgConfig::LIBELF)

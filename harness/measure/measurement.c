@@ -52,15 +52,15 @@ size_t measurement_growing_launches(const struct measurement *measurement)
     return growing;
 }
 
-struct string_list measurement_metric_names(const struct measurement *measurement)
+struct texts measurement_metric_names(const struct measurement *measurement)
 {
-    struct string_list names = {0};
+    struct texts names = {0};
 
     for (size_t i = 0; i < measurement->launch_count; i++) {
         const struct launch *launch = measurement->launches[i];
         for (size_t j = 0; j < launch->metric_count; j++)
-            if (!string_list_contains(&names, launch->metrics[j].metric->name))
-                string_list_add(&names, launch->metrics[j].metric->name);
+            if (!texts_contain(names, launch->metrics[j].metric->name))
+                texts_add(&names, "%s", launch->metrics[j].metric->name);
     }
     return names;
 }
@@ -106,13 +106,6 @@ struct metric_tally measurement_tally(const struct measurement *measurement, con
     return tally;
 }
 
-const char *launch_verdict_name(const struct launch *launch)
-{
-    if (launch->outcome == LAUNCH_MEASURED)
-        return verdict_name(launch_verdict(launch));
-    return launch->outcome == LAUNCH_SKIPPED ? "skipped" : "failed";
-}
-
 void measurement_drop_launches(struct measurement *measurement)
 {
     for (size_t i = 0; i < measurement->launch_count; i++)
@@ -126,8 +119,5 @@ void measurement_free(struct measurement *measurement)
 {
     measurement_drop_launches(measurement);
     attribution_free(measurement->attribution);
-    free(measurement->history);
-    string_list_free(&measurement->notes);
-    string_list_free(&measurement->launcher);
     *measurement = (struct measurement){0};
 }

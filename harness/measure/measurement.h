@@ -4,37 +4,12 @@
 
 #include "measure/launch/launch.h"
 
-/* Why the loop was not made longer. */
-enum length_limit {
-    LIMIT_NONE, /* there was no need */
-    LIMIT_ITERATIONS,
-    LIMIT_PROGRAM, /* it chooses its own count */
-    LIMIT_BUDGET,
-    LIMIT_TIMEOUT,
-    LIMIT_MAX_GROWTH,
-    LIMIT_WRITES,
-    LIMIT_MEMORY,
-    LIMIT_DISK,
-    LIMIT_DESCRIPTORS,
-    LIMIT_THREADS,
-    LIMIT_MAPPINGS,
-    LIMIT_FAILURE, /* a longer launch failed */
-};
-
-struct launch_summary {
-    int64_t iterations;
-    const char *verdict;
-    double seconds;
-};
-
 struct measurement {
     struct launch **launches; /* at the final count; at least one */
     size_t launch_count;
-    struct launch_summary *history; /* every launch, in order */
-    size_t history_count;
-    enum length_limit limit;
-    struct string_list notes; /* sentences on what happened on the way */
-    struct string_list launcher;
+    struct result_search search; /* every launch so far */
+    struct texts notes;          /* sentences on what happened on the way */
+    struct texts launcher;
     struct attribution *attribution;
 };
 
@@ -56,11 +31,8 @@ enum verdict measurement_verdict(const struct measurement *measurement);
 size_t measurement_growing_launches(const struct measurement *measurement);
 
 /* In the order of their first appearance. */
-struct string_list measurement_metric_names(const struct measurement *measurement);
+struct texts measurement_metric_names(const struct measurement *measurement);
 struct metric_tally measurement_tally(const struct measurement *measurement, const char *metric);
-
-/* The verdict's name, "failed" or "skipped". */
-const char *launch_verdict_name(const struct launch *launch);
 
 void measurement_drop_launches(struct measurement *measurement);
 void measurement_free(struct measurement *measurement);

@@ -3,6 +3,7 @@
 #ifndef MEMSLOPE_MODEL_BASELINE_H
 #define MEMSLOPE_MODEL_BASELINE_H
 
+#include "model/metrics.h"
 #include "model/options.h"
 #include "model/values.h"
 #include "model/verdict.h"
@@ -35,6 +36,7 @@ struct recorded_metric {
     bool intermittent; /* it grew in only some launches */
     double growing_launches;
     struct optional retained, peak;
+    enum unit unit;       /* only of a run; it is not stored */
     enum outcome outcome; /* only in a comparison */
 };
 
@@ -64,6 +66,7 @@ struct entry {
     struct {
         LIST_OF(struct recorded_phase);
     } phases;
+    struct texts ungated; /* the other metrics of a run; they are not stored */
 };
 
 struct entries {

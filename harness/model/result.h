@@ -1,6 +1,6 @@
 /*
  * A result: all that a run or a fit found, and all that any report is drawn from. Its members are
- * those of docs/reference/result.md, and model/result_schema.c ties them to the file.
+ * those of docs/reference/result.md, and schema/result.c ties them to the file.
  *
  * It lives in the pool. Once it has been read, or finished by result_finish(), no text in it is
  * NULL: one that is absent or null in the file is "". All are printable, but for a source's text.

@@ -1,137 +1,144 @@
 #include "model/result_files.h"
 
-#include "report/result_shape.h"
+#include "model/metrics.h"
+#include "model/schema/formats.h"
 #include "support/files.h"
 #include "support/json.h"
-#include "support/memory.h"
+#include "support/map.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 
 enum { LARGEST_RESULT = 256 * 1000 * 1000 };
 
-/* memslope writes only printable text, but a file may have been edited since. */
-static json_t *printable_copy(json_t *value, bool in_source)
+static int check_format(const json_t *stored)
 {
-    json_t *copy, *member;
-    const char *key;
-    size_t index;
+    const json_t *format = json_object_get(stored, "format");
+    const double number = json_number_value(format);
 
-    switch (json_typeof(value)) {
-    case JSON_STRING:
-        return json_text(json_string_value(value));
-    case JSON_ARRAY:
-        copy = json_array();
-        json_array_foreach (value, index, member)
-            json_array_append_new(copy, printable_copy(member, false));
-        return copy;
-    case JSON_OBJECT:
-        copy = json_object();
-        json_object_foreach (value, key, member) {
-            char *name = text_printable(key);
-            const bool verbatim =
-                in_source && (!strcmp(key, "text") || text_ends_with(key, "headers"));
-            json_object_set_new(copy, name,
-                                verbatim ? json_incref(member)
-                                         : printable_copy(member, strcmp(key, "source") == 0));
-            free(name);
-        }
-        return copy;
-    default:
-        return json_incref(value);
-    }
+    if (!format)
+        return error_set("this is not a memslope result: .format is missing");
+    if (number < 1 || number != floor(number))
+        return error_set(".format should be a whole number from 1");
+    if (number > RESULT_FORMAT)
+        return error_set("format %g is newer than format %d, which memslope %s reads; "
+                         "use a newer memslope",
+                         number, RESULT_FORMAT, MEMSLOPE_VERSION);
+    if (!json_object_get(stored, "verdict") && !json_object_get(stored, "versions"))
+        return error_set(json_object_get(stored, "entries")
+                             ? "this is a baseline, not a result; `run --json FILE` writes one"
+                             : "this is not a memslope result: .verdict is missing");
+    return 0;
 }
 
 /* A script that writes or trims a result may leave out the units that go without saying. */
-static json_t *with_units(json_t *result)
+static void supply_units(struct result *result)
 {
-    static const char *const in_bytes[] = {"heap", "mapped", "shared", "device", "rss"};
-
-    for (size_t i = 0; i < COUNT_OF(in_bytes); i++) {
-        json_t *metric = json_object_get(json_object_get(result, "metrics"), in_bytes[i]);
-        if (metric && !json_object_get(metric, "unit"))
-            json_object_set_new(metric, "unit", json_string("bytes"));
+    FOR_EACH (metric, result->metrics) {
+        const struct metric_spec *spec = metric_spec_named(metric->name);
+        if (!*metric->unit && spec && spec->unit == UNIT_BYTES)
+            metric->unit = unit_name(spec->unit);
     }
-    return result;
 }
 
-/* `copies` counts how often each name has been wanted. */
-static char *unused_name(const json_t *results, json_t *copies, const char *path)
+int result_file_from_json(json_t *stored, struct result_file *file)
 {
-    char *stem = text_printable(basename(path));
+    struct scan *scan = json_object_get(stored, "versions") ? pool_alloc(sizeof *scan) : NULL;
+    struct result *run = scan ? NULL : pool_alloc(sizeof *run);
+    const struct schema *schema = scan ? &scan_schema : &result_schema;
+    void *value = scan ? (void *)scan : (void *)run;
+
+    if (check_format(stored) != 0 || schema_read(schema, stored, WRITTEN_BY_MEMSLOPE, value) != 0)
+        return -1;
+    schema_copy_texts(schema, value);
+    if (run)
+        supply_units(run);
+    *file = (struct result_file){"", scan, scan ? scan->result : run, stored};
+    return 0;
+}
+
+int result_file_read(const char *path, struct result_file *file)
+{
+    json_t *stored = json_keep(json_read_object(path, LARGEST_RESULT));
+
+    if (!stored)
+        return -1;
+    return result_file_from_json(stored, file) == 0 ? 0 : error_prefix("%s", path);
+}
+
+/* `taken` has each name so far, with the last number that was put after it. */
+static const char *unused_name(struct map *taken, const char *path)
+{
+    char *stem = pool_keep(text_printable(basename(path)));
 
     if (text_ends_with(stem, ".json") && strlen(stem) > strlen(".json"))
         *strrchr(stem, '.') = '\0';
 
-    char *name = xstrdup(stem);
-    while (json_object_get(results, name)) {
-        const double copy = json_number_at(copies, stem) + 1;
-        json_object_set_new(copies, stem, json_real(copy));
-        free(name);
-        name = xasprintf("%s (%.0f)", stem, copy + 1);
-    }
-    free(stem);
+    const char *name = stem;
+    size_t *copies = map_get(taken, map_mix_text(0, stem));
+    while (copies && map_get(taken, map_mix_text(0, name)))
+        name = pool_printf("%s (%zu)", stem, ++*copies);
+    map_put(taken, map_mix_text(0, name), POOL_NEW(size_t, 1));
     return name;
 }
 
-json_t *result_read(const char *path)
+static int add_file(struct result_files *files, struct map *names, const char *path)
 {
-    json_t *stored = json_read_object(path, LARGEST_RESULT), *result = NULL;
+    struct result_file file;
 
-    if (stored && result_shape_check(stored) == 0)
-        result = with_units(printable_copy(stored, false));
-    else if (stored)
-        error_prefix("%s", path);
-    json_decref(stored);
-    return result;
-}
-
-static int add_file(json_t *results, json_t *copies, const char *path)
-{
     if (text_ends_with(path, ".gz") || text_ends_with(path, ".tgz"))
         return error_set("%s is not a result; if it is a bundle, unpack it and give its folder",
                          path);
-
-    json_t *result = result_read(path);
-    if (!result)
+    if (result_file_read(path, &file) != 0)
         return -1;
-
-    char *name = unused_name(results, copies, path);
-    json_object_set_new(results, name, result);
-    free(name);
+    file.name = unused_name(names, path);
+    *LIST_PUSH(*files) = file;
     return 0;
 }
 
-static int add_path(json_t *results, json_t *copies, const char *path)
+static int add_path(struct result_files *files, struct map *names, const char *path)
 {
-    struct string_list files = {0};
+    struct string_list paths = {0};
     struct stat status;
 
     if (strcmp(path, "-") == 0)
-        return add_file(results, copies, "/dev/stdin");
+        return add_file(files, names, "/dev/stdin");
     if (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))
-        return add_file(results, copies, path);
+        return add_file(files, names, path);
 
-    int outcome = folder_list(path, ".json", &files);
-    if (outcome == 0 && files.count == 0)
+    int outcome = folder_list(path, ".json", &paths);
+    if (outcome == 0 && paths.count == 0)
         outcome = error_set("the folder %s holds no .json file", path);
-    for (size_t i = 0; outcome == 0 && i < files.count; i++)
-        outcome = add_file(results, copies, files.items[i]);
-    string_list_free(&files);
+    for (size_t i = 0; outcome == 0 && i < paths.count; i++)
+        outcome = add_file(files, names, paths.items[i]);
+    string_list_free(&paths);
     return outcome;
 }
 
-json_t *results_read(const struct string_list *paths)
+int result_files_read(struct texts paths, struct result_files *files)
 {
-    json_t *results = json_object(), *copies = json_object();
-    int outcome = paths->count ? 0 : error_set("no result was given; `run --json FILE` writes one");
+    struct map names = {0};
+    int outcome = paths.count ? 0 : error_set("no result was given; `run --json FILE` writes one");
 
-    for (size_t i = 0; outcome == 0 && i < paths->count; i++)
-        outcome = add_path(results, copies, paths->items[i]);
-    json_decref(copies);
-    if (outcome == 0)
-        return results;
-    json_decref(results);
-    return NULL;
+    *files = (struct result_files){0};
+    for (size_t i = 0; outcome == 0 && i < paths.count; i++)
+        outcome = add_path(files, &names, paths.items[i]);
+    map_free(&names, NULL);
+    return outcome;
+}
+
+int result_file_write(const struct result_file *file, const char *path)
+{
+    json_t *json = file->scan ? schema_write(&scan_schema, file->scan)
+                              : schema_write(&result_schema, file->run);
+    const int outcome = json_write(json, path);
+
+    json_decref(json);
+    return outcome;
+}
+
+bool result_file_needs_attention(const struct result_file *file)
+{
+    if (!file->scan)
+        return result_needs_attention(file->run);
+    return file->scan->status.value != STATUS_PASS && file->scan->status.value != STATUS_SKIPPED;
 }

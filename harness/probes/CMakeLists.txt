@@ -1,5 +1,5 @@
 # memslope_add_probe(NAME SOURCE...) makes the target memslope_probe_NAME. The command has the
-# tracker load those that measure/probes.c names.
+# tracker load those that model/library_table.c gives a probe.
 function(memslope_add_probe name)
   set(target memslope_probe_${name})
   add_library(${target} MODULE ${ARGN})

@@ -36,10 +36,10 @@
 #define FILE_EXIT_SUFFIX   ".exit"   /* a struct exit_note for each rank */
 
 /* Text that --tick-on leaves if it never ticks. Each line starts with one of the tags. */
-#define FILE_CENSUS     "census"
-#define CENSUS_IMPORT   "imports "  /* a function that some module imports */
-#define CENSUS_EXPORTER "exporter " /* a module that defines the function */
-#define CENSUS_SKIPPED  "skipped "  /* the number of calls, which were all skipped */
+#define FILE_CALLABLE     "census"
+#define CALLABLE_IMPORT   "imports "  /* a function that some module imports */
+#define CALLABLE_EXPORTER "exporter " /* a module that defines the function */
+#define CALLABLE_SKIPPED  "skipped "  /* the number of calls, which were all skipped */
 
 enum exit_state { EXIT_RUNNING, EXIT_ENDED, EXIT_NOT_STARTED };
 

@@ -1,11 +1,8 @@
-/* A whole run: measure, and compare with a baseline or record one. See docs/reference/baselines.md. */
+/* A whole run: measure, and compare with a baseline or record one. */
 #ifndef MEMSLOPE_RUN_RUN_H
 #define MEMSLOPE_RUN_RUN_H
 
-#include "model/options.h"
-#include "support/status.h"
-
-#include <jansson.h>
+#include "model/result.h"
 
 struct baseline_request {
     const char *path; /* NULL for a run without a baseline */
@@ -13,10 +10,10 @@ struct baseline_request {
 };
 
 /*
- * Sets `result`, for the caller to release, whenever the program was launched and judged. With
- * STATUS_USAGE there is an error to report.
+ * Sets `result`, which is finished, whenever the program was launched and judged. With STATUS_USAGE
+ * there is an error to report.
  */
-enum status trial_run(const struct measure_options *options, const struct baseline_request *request,
-                      json_t **result);
+enum status run_measure(const struct measure_options *options,
+                        const struct baseline_request *request, struct result **result);
 
 #endif

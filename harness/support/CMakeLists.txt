@@ -6,6 +6,7 @@ target_sources(memslope_core PRIVATE
   json.c
   map.c
   memory.c
+  pool.c
   text.c
   text_file.c
   units.c

@@ -1,10 +1,9 @@
 #include "support/json.h"
 
 #include "support/files.h"
-#include "support/memory.h"
+#include "support/pool.h"
 #include "support/text_file.h"
 
-#include <math.h>
 #include <string.h>
 
 #define BLANKS " \t\n"
@@ -96,53 +95,12 @@ int json_write(const json_t *value, const char *path)
     return result;
 }
 
-json_t *json_text(const char *text)
+static void release(void *value)
 {
-    if (!text)
-        return json_null();
-
-    char *printable = text_printable(text);
-    json_t *string = json_string(printable);
-    free(printable);
-    return string;
+    json_decref(value);
 }
 
-json_t *json_text_list(const struct string_list *list)
+json_t *json_keep(json_t *value)
 {
-    json_t *array = json_array();
-
-    for (size_t i = 0; i < list->count; i++)
-        json_array_append_new(array, json_text(list->items[i]));
-    return array;
-}
-
-json_t *json_measured(double number)
-{
-    char digits[32];
-
-    if (!isfinite(number))
-        return json_null();
-    snprintf(digits, sizeof digits, fabs(number) < 1e7 ? "%.7g" : "%.0f", number);
-    return json_real(fabs(number) < 1e30 ? strtod(digits, NULL) : number);
-}
-
-const char *json_text_at(const json_t *object, const char *key)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : "";
-}
-
-double json_number_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
-bool json_true_at(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
-
-bool json_text_is(const json_t *object, const char *key, const char *expected)
-{
-    return strcmp(json_text_at(object, key), expected) == 0;
+    return pool_defer(value, release);
 }

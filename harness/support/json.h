@@ -18,17 +18,7 @@ char *json_file_text(const json_t *value);
 /* Replaces the file atomically; "-" is standard output. */
 int json_write(const json_t *value, const char *path);
 
-/* Text from outside, made printable; null for NULL. */
-json_t *json_text(const char *text);
-json_t *json_text_list(const struct string_list *list);
-
-/* A measured real, to 7 digits; null if it is not finite. */
-json_t *json_measured(double number);
-
-/* A member of an object. One that is missing or has another type reads as "", 0 or false. */
-const char *json_text_at(const json_t *object, const char *key);
-double json_number_at(const json_t *object, const char *key);
-bool json_true_at(const json_t *object, const char *key);
-bool json_text_is(const json_t *object, const char *key, const char *expected);
+/* Hands it, or NULL, to the pool to release, and returns it. */
+json_t *json_keep(json_t *value);
 
 #endif

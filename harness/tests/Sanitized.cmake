@@ -45,7 +45,7 @@ if(NOT sanitizers_missing)
   target_compile_options(memslope_core_sanitized PUBLIC ${sanitize} -fno-omit-frame-pointer -g
     -U_FORTIFY_SOURCE "$<IF:$<BOOL:${MEMSLOPE_FUZZ}>,-O1;-fsanitize=fuzzer-no-link,-O0>")
   # The unit tests judge thousands of series, so there it pays.
-  list(FILTER sources INCLUDE REGEX "/analysis/[^/]*$")
+  list(FILTER sources INCLUDE REGEX "/harness/analysis/")
   set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS -O1)
 endif()
 

@@ -22,6 +22,7 @@ add_library(memslope_tracker MODULE
   limits/guard.c limits/pressure.c limits/refusals.c
   output/allocation_log.c output/journal.c output/record_writer.c output/stack_writer.c
   runtime/kernel.c runtime/loader.c runtime/maps.c runtime/own_memory.c runtime/settings.c
+  ../model/library_table.c ../model/metrics.c
   ../record/group_name.c ../record/protocol.c ../record/sketch.c ../watch/spec.c
   ../watch/symbol_file.c)
 target_link_libraries(memslope_tracker PRIVATE

@@ -1,27 +1,37 @@
 #include "analysis/series/judged.h"
 
-#include "support/json.h"
+#include "support/units.h"
 
 enum { SERIES_POINTS = 256 };
 
-json_t *metric_json(const struct judgement *judgement)
+static double amount(int64_t level, double scale)
 {
-    json_t *metric =
-        json_pack("{s:s, s:o, s:[oo], s:I, s:I}", "verdict", verdict_name(judgement->verdict),
-                  "slope", json_measured(judgement->slope), "interval",
-                  json_measured(judgement->slope_low), json_measured(judgement->slope_high),
-                  "retained", (json_int_t)judgement->retained, "peak", (json_int_t)judgement->peak);
+    return round_measured((double)level / scale);
+}
+
+struct result_metric judged_metric(const char *name, const struct judgement *judgement,
+                                   const struct result_axis *axis, double scale)
+{
+    struct result_metric metric = {
+        .name = name,
+        .verdict = judgement->verdict,
+        .slope = axis_rate(axis, judgement->slope / scale),
+        .interval = numbers_pair(axis_rate(axis, judgement->slope_low / scale),
+                                 axis_rate(axis, judgement->slope_high / scale)),
+        .retained = amount(judgement->retained, scale),
+        .peak = amount(judgement->peak, scale),
+    };
 
     if (judgement->verdict == VERDICT_GROWING)
-        json_object_set_new(metric, "shape", json_string(growth_shape_name(judgement->shape)));
+        metric.shape = judgement->shape;
     else if (judgement->verdict == VERDICT_INCONCLUSIVE)
-        json_object_set_new(metric, "reason", json_string(doubt_describe(judgement->doubt)));
+        metric.reason = doubt_describe(judgement->doubt);
     else if (judgement->within_capacity)
-        json_object_set_new(metric, "within_capacity", json_true());
+        metric.within_capacity = true;
     else if (judgement->verdict == VERDICT_BOUNDED)
-        json_object_set_new(metric, "settled_at", json_integer(judgement->settled_at));
+        metric.settled_at = known(axis_position(axis, (double)judgement->settled_at));
     if (verdict_passes(judgement->verdict))
-        json_object_set_new(metric, "floor", json_measured(judgement->floor));
+        metric.floor = known(axis_rate(axis, judgement->floor / scale));
     return metric;
 }
 
@@ -49,19 +59,19 @@ static size_t thin(const struct sketch *series, struct sample points[static SERI
     return count;
 }
 
-json_t *series_json(const struct sketch *series)
+struct result_series judged_series(const struct sketch *series, const struct result_axis *axis,
+                                   double scale)
 {
     struct sample points[SERIES_POINTS + 3];
-    size_t count = thin(series, points);
-    json_t *iterations = json_array(), *values = json_array();
+    const size_t count = thin(series, points);
+    struct result_series thinned = {.start = amount(series->before, scale)};
 
     for (size_t i = 0; i < count; i++) {
         if (i > 0 && i + 1 < count && points[i - 1].value == points[i].value &&
             points[i + 1].value == points[i].value)
             continue;
-        json_array_append_new(iterations, json_integer(points[i].iteration));
-        json_array_append_new(values, json_integer(points[i].value - series->before));
+        *LIST_PUSH(thinned.iterations) = axis_position(axis, (double)points[i].iteration);
+        *LIST_PUSH(thinned.values) = amount(points[i].value - series->before, scale);
     }
-    return json_pack("{s:I, s:o, s:o}", "start", (json_int_t)series->before, "iterations",
-                     iterations, "values", values);
+    return thinned;
 }

@@ -1,22 +1,16 @@
-/* A judged series as the result JSON has it. `run` and `fit` share this. See docs/reference/result.md. */
+/* A judged series as a result has it. `run` and `fit` share this. */
 #ifndef MEMSLOPE_ANALYSIS_SERIES_JUDGED_H
 #define MEMSLOPE_ANALYSIS_SERIES_JUDGED_H
 
 #include "analysis/series/verdict.h"
-#include "record/record.h"
+#include "model/result.h"
 
-#include <jansson.h>
+/* In both, `scale` is how many of the samples' units make one of the metric's. */
+struct result_metric judged_metric(const char *name, const struct judgement *judgement,
+                                   const struct result_axis *axis, double scale);
 
-enum { RESULT_FORMAT = 1 };
-
-json_t *metric_json(const struct judgement *judgement);
-
-/* Its floor, in at most a few hundred points, counted from the level before the loop. */
-json_t *series_json(const struct sketch *series);
-
-static inline const char *unit_name(enum unit unit)
-{
-    return unit == UNIT_BYTES ? "bytes" : "count";
-}
+/* Its lower envelope, in at most a few hundred points. */
+struct result_series judged_series(const struct sketch *series, const struct result_axis *axis,
+                                   double scale);
 
 #endif

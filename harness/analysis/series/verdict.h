@@ -1,4 +1,5 @@
-/* Series in, verdict out. Deterministic, with no I/O and no allocation. See docs/internals/analysis.md. */
+/* Series in, verdict out. Deterministic, with no I/O and no allocation. See
+ * docs/internals/analysis.md. */
 #ifndef MEMSLOPE_ANALYSIS_SERIES_VERDICT_H
 #define MEMSLOPE_ANALYSIS_SERIES_VERDICT_H
 

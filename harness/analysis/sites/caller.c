@@ -1,6 +1,6 @@
 #include "analysis/sites/caller.h"
 
-#include "analysis/sites/wrappers.h"
+#include "model/libraries.h"
 #include "support/memory.h"
 #include "support/text.h"
 
@@ -29,15 +29,21 @@ bool frame_is_plumbing(const struct frame *frame)
     return header && (strstr(header, "/c++/") || strstr(header, "/bits/"));
 }
 
+/* A function that allocates whatever it is asked for says nothing about the cause. */
 static bool is_wrapper(const struct trace *trace, size_t index)
 {
+    /* The look of a name alone is trusted only within a library. */
+    static const char *const lookalikes[] = {"*_malloc",        "*_calloc",  "*_realloc",
+                                             "*_strdup",        "*_strndup", "*_memalign",
+                                             "*_aligned_alloc", NULL};
     const struct frame *frame = trace->frames[index];
 
-    if (is_allocator_wrapper(frame->function))
-        return true;
+    FOR_EACH_LIBRARY (library)
+        if (words_match(library->wrappers, frame->function))
+            return true;
     return !frame->module->is_program && index + 1 < trace->count &&
            trace->frames[index + 1]->module == frame->module &&
-           looks_like_allocator_wrapper(frame->function);
+           words_match(lookalikes, frame->function);
 }
 
 /* In a stripped library, a wrapper's own helpers are the nameless frames within it. */
@@ -57,23 +63,47 @@ static size_t skip_allocators(const struct trace *trace)
     return first < trace->count ? first : 0;
 }
 
+/* What the table of libraries says of a module. */
+struct module_kind {
+    const struct library_spec *library; /* NULL if it is not known */
+    bool is_main;
+};
+
+static struct module_kind kind_of(const char *module)
+{
+    struct module_kind kind = {0};
+
+    kind.library = library_of_module(module, &kind.is_main);
+    return kind;
+}
+
+/* The archive that a function in the program must have come from, or NULL. */
+static const char *archive_by_function(const char *function)
+{
+    FOR_EACH_LIBRARY (library)
+        if (library->archive &&
+            words_match((const char *[]){library->archive_functions, NULL}, function))
+            return library->archive;
+    return NULL;
+}
+
 /* The state of a walk from the outermost frame inwards. */
 struct walk {
     struct blame blame;
-    size_t caller;                            /* an index; the trace's length if there is none */
-    size_t entries[LONGEST_CHAIN];            /* likewise, for each link */
-    struct library_kind kinds[LONGEST_CHAIN]; /* of the module that names each link */
+    size_t caller;                           /* an index; the trace's length if there is none */
+    size_t entries[LONGEST_CHAIN];           /* likewise, for each link */
+    struct module_kind kinds[LONGEST_CHAIN]; /* of the module that names each link */
     bool in_archive;
 };
 
-static void set_link(struct walk *walk, size_t link, const char *library, struct library_kind kind)
+static void set_link(struct walk *walk, size_t link, const char *library, struct module_kind kind)
 {
     walk->blame.chain[link].library = library;
     walk->kinds[link] = kind;
 }
 
 /* A chain that is too long loses its middle: the ends matter most. */
-static void add_link(struct walk *walk, size_t index, const char *library, struct library_kind kind)
+static void add_link(struct walk *walk, size_t index, const char *library, struct module_kind kind)
 {
     size_t *length = &walk->blame.chain_length;
 
@@ -101,27 +131,30 @@ static void enter_program(struct walk *walk, const struct trace *trace, size_t i
     walk->blame.chain_length = 0;
     walk->in_archive = archive;
     if (archive)
-        add_link(walk, index, archive, *library_by_module(archive));
+        add_link(walk, index, archive, kind_of(archive));
     else
         walk->caller = index;
 }
 
 static void enter_library(struct walk *walk, const struct module *module, size_t index)
 {
-    const struct library_kind kind = *library_by_module(module->name);
+    const struct module_kind kind = kind_of(module->name);
     const size_t length = walk->blame.chain_length;
 
     /* More of the same library, or a call back into one that is further out. */
     for (size_t link = 0; link < length; link++) {
         if (walk->blame.chain[link].library != module->name &&
-            (kind.family <= FAMILY_BINDING || walk->kinds[link].family != kind.family))
+            (!kind.library || kind.library->is_binding ||
+             walk->kinds[link].library != kind.library))
             continue;
         if (kind.is_main && !walk->kinds[link].is_main)
             set_link(walk, link, module->name, kind);
         walk->blame.chain_length = link + 1;
         return;
     }
-    if (length == 0 || walk->kinds[length - 1].family != FAMILY_MPI || kind.family != FAMILY_NONE)
+
+    const struct library_spec *outer = length > 0 ? walk->kinds[length - 1].library : NULL;
+    if (!outer || !outer->owns_callees || kind.library)
         add_link(walk, index, module->name, kind);
 }
 
@@ -132,7 +165,7 @@ static void count_bindings_as_caller(struct walk *walk)
     size_t dropped = 0;
 
     for (size_t link = 0; link + 1 < blame->chain_length; link++)
-        if (walk->kinds[link].family == FAMILY_BINDING)
+        if (walk->kinds[link].library && walk->kinds[link].library->is_binding)
             dropped = link + 1;
     if (dropped == 0)
         return;

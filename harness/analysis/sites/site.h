@@ -1,4 +1,5 @@
-/* Stacks in, sites out: the few places that a metric's growth comes from. See docs/reference/sites.md. */
+/* Stacks in, sites out: the few places that a metric's growth comes from. See
+ * docs/reference/sites.md. */
 #ifndef MEMSLOPE_ANALYSIS_SITES_SITE_H
 #define MEMSLOPE_ANALYSIS_SITES_SITE_H
 

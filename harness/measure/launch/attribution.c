@@ -12,7 +12,7 @@ struct match {
 };
 
 struct attribution {
-    char *paths; /* of the suppression files, a line each */
+    const char *paths; /* of the suppression files, a line each */
     struct suppressions suppressions;
     struct symbols *symbols;
     struct map matches; /* by stack: ranks mostly have the same ones */
@@ -25,11 +25,9 @@ int attribution_prepare(struct attribution **attribution, const struct measure_o
                          "--no-stacks",
                          options->suppress.items[0]);
 
-    char *paths = string_list_join(&options->suppress, "\n");
-    if (*attribution && strcmp((*attribution)->paths, paths) == 0) {
-        free(paths);
+    const char *paths = texts_join(options->suppress, "\n");
+    if (*attribution && strcmp((*attribution)->paths, paths) == 0)
         return 0;
-    }
 
     struct attribution *fresh = xcalloc(1, sizeof *fresh);
     fresh->paths = paths;
@@ -52,7 +50,6 @@ void attribution_free(struct attribution *attribution)
     map_free(&attribution->matches, free);
     symbols_free(attribution->symbols);
     suppressions_free(&attribution->suppressions);
-    free(attribution->paths);
     free(attribution);
 }
 
@@ -173,7 +170,7 @@ void attribution_refine(struct attribution *attribution, struct rank *rank, stru
             metric_verdict_options(metric->series, metric->unit, options->capacity);
 
         /* Most ranks need no second look, and their stacks stay unread. */
-        if (metric->series == METRIC_RSS ||
+        if (series_is_advisory(metric->series) ||
             (attribution->suppressions.count == 0 &&
              (metric_is_surveyed(metric) ||
               !sharpening_may_help(series, &how, &metric->judgement))))

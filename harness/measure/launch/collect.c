@@ -1,6 +1,7 @@
 #include "measure/launch/collect.h"
 
 #include "measure/launch/ticks.h"
+#include "measure/provenance/library.h"
 #include "record/protocol.h"
 #include "record/reader.h"
 #include "support/files.h"
@@ -12,12 +13,11 @@
 static void note_libraries(struct launch *launch, const struct record *record)
 {
     for (size_t i = 0; i < record->library_count; i++) {
-        bool known = false;
-        for (size_t j = 0; j < launch->library_count; j++)
-            known |= strcmp(launch->libraries[j].path, record->libraries[i].path) == 0;
-        if (!known)
-            *ARRAY_PUSH(launch->libraries, launch->library_count) =
-                library_identify(&record->libraries[i]);
+        bool listed = false;
+        FOR_EACH (library, launch->libraries)
+            listed |= strcmp(library->path, record->libraries[i].path) == 0;
+        if (!listed)
+            *LIST_PUSH(launch->libraries) = library_identify(&record->libraries[i]);
     }
 }
 
@@ -132,8 +132,7 @@ struct collection collect_records(struct launch *launch, const struct measure_op
             if (launch->ranks[i].number == protocol_rank())
                 launch->ranks[i].number = 0;
     }
-    if (launch->library_count > 1)
-        qsort(launch->libraries, launch->library_count, sizeof *launch->libraries, library_compare);
+    library_sort(&launch->libraries);
     return collection;
 }
 

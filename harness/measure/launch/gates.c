@@ -5,31 +5,27 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int refuse(const char *option, const char *name, const struct string_list *known)
+static int refuse(const char *option, const char *name, struct texts names)
 {
-    const char *nearest = text_nearest(name, (const char *const *)known->items, known->count);
-    char *all = string_list_join(known, ", ");
+    const char *nearest = text_nearest(name, names.items, names.count);
 
     if (nearest)
-        error_set("--%s %s: the run has no such metric; did you mean %s?", option, name, nearest);
-    else
-        error_set("--%s %s: the run has no such metric; it takes %s", option, name, all);
-    free(all);
-    return -1;
+        return error_set("--%s %s: the run has no such metric; did you mean %s?", option, name,
+                         nearest);
+    return error_set("--%s %s: the run has no such metric; it takes %s", option, name,
+                     texts_join(names, ", "));
 }
 
-static int check_names(const struct measure_options *options, struct string_list *known)
+static int check_names(const struct measure_options *options, struct texts names)
 {
     /* One command line should serve the machines that lack a library too. */
-    for (size_t i = 0; i < options->ignore.count; i++) {
-        const char *name = options->ignore.items[i];
-        if (!string_list_contains(known, name) && !metric_name_is_from_probe(name))
-            return refuse("ignore", name, known);
-    }
-    string_list_add(known, GATE_RETAINED);
-    for (size_t i = 0; i < options->gate.count; i++)
-        if (!string_list_contains(known, options->gate.items[i]))
-            return refuse("gate", options->gate.items[i], known);
+    FOR_EACH (name, options->ignore)
+        if (!texts_contain(names, *name) && !library_of_metric(*name))
+            return refuse("ignore", *name, names);
+    texts_add(&names, GATE_RETAINED);
+    FOR_EACH (name, options->gate)
+        if (!texts_contain(names, *name))
+            return refuse("gate", *name, names);
     return 0;
 }
 
@@ -44,9 +40,5 @@ int gates_check(const struct measure_options *options, const struct measurement 
         any_gated |= launch->metrics[i].metric->gated;
     if (!any_gated)
         return error_set("--ignore leaves no metric to judge");
-
-    struct string_list known = measurement_metric_names(measurement);
-    int result = check_names(options, &known);
-    string_list_free(&known);
-    return result;
+    return check_names(options, measurement_metric_names(measurement));
 }

@@ -2,12 +2,11 @@
 
 #include "launch/process.h"
 #include "launch/scratch.h"
-#include "measure/launch/collect.h"
-#include "measure/search/count.h"
 #include "measure/failure/diagnose.h"
+#include "measure/launch/collect.h"
 #include "measure/launch/probes.h"
 #include "measure/launch/stall.h"
-#include "measure/launch/watches.h"
+#include "measure/search/count.h"
 #include "record/protocol.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -61,7 +60,7 @@ static void add_settings(struct string_list *words, const struct measure_options
                          const struct launch_plan *plan, const char *folder)
 {
     string_list_take(words, xasprintf(SETTING_FOLDER "=%s", folder));
-    string_list_take(words, watches_setting(&options->watch));
+    string_list_take(words, xasprintf(SETTING_WATCH "=%s", texts_join(options->watch, ",")));
     string_list_take(words, probes_setting(options));
     add_setting(words, SETTING_MPI_QUEUES, options->mpi_queues);
     string_list_take(words,
@@ -91,8 +90,7 @@ static int add_helper(struct string_list *words, const char *name)
     return 0;
 }
 
-static void add_program(struct string_list *words, const struct string_list *command,
-                        int64_t iterations)
+static void add_program(struct string_list *words, const struct texts *command, int64_t iterations)
 {
     char *count = xasprintf("%lld", (long long)iterations);
 
@@ -167,7 +165,7 @@ struct launch *launch_run(const struct measure_options *options, const struct la
 
 int64_t launch_count_to_repeat(const struct launch *launch)
 {
-    if (!launch->stop || !launch->took_count)
+    if (!launch->stop || launch->count_use != COUNT_TAKEN)
         return launch->planned;
     if (!launch->by_calls)
         return launch->stopped_at;
@@ -185,11 +183,8 @@ void launch_free(struct launch *launch)
         folder_remove(launch->folder);
     for (size_t i = 0; i < launch->rank_count; i++)
         rank_free(&launch->ranks[i]);
-    for (size_t i = 0; i < launch->library_count; i++)
-        library_free(&launch->libraries[i]);
     free(launch->ranks);
     free(launch->metrics);
-    free(launch->libraries);
     free(launch->folder);
     free(launch->reason);
     free(launch);
@@ -203,6 +198,13 @@ enum verdict launch_verdict(const struct launch *launch)
         if (rank_verdict(&launch->ranks[i]) > worst)
             worst = rank_verdict(&launch->ranks[i]);
     return worst;
+}
+
+enum verdict launch_conclusion(const struct launch *launch)
+{
+    if (launch->outcome == LAUNCH_MEASURED)
+        return launch_verdict(launch);
+    return launch->outcome == LAUNCH_SKIPPED ? VERDICT_SKIPPED : VERDICT_FAILED;
 }
 
 struct worst_metric *launch_metric(const struct launch *launch, const char *name)

@@ -4,10 +4,18 @@
 
 #include "launch/launcher.h"
 #include "measure/launch/attribution.h"
-#include "measure/provenance/library.h"
 #include "measure/launch/rank.h"
+#include "model/result.h"
 
 enum launch_outcome { LAUNCH_MEASURED, LAUNCH_SKIPPED, LAUNCH_FAILED };
+
+/* Whether the program's length follows the count that it is given, so that it can be told more. */
+enum count_use {
+    COUNT_NOT_TOLD,
+    COUNT_IGNORED,
+    COUNT_PERHAPS_TAKEN, /* only a longer launch can tell */
+    COUNT_TAKEN,
+};
 
 struct launch_plan {
     int64_t iterations;
@@ -39,9 +47,7 @@ struct launch {
     int64_t skipped_ticks;                                      /* before those */
     bool by_calls;     /* so an iteration of the program's may be any number of ticks */
     bool never_called; /* all went well, but --tick-on had nothing to count */
-    bool was_told_count;
-    bool took_count;         /* the program's length follows its count, so it can be told more */
-    bool may_take_count;     /* only a longer launch can tell */
+    enum count_use count_use;
     bool count_is_blameless; /* it never ticked, but nothing failed once it knew the count */
     enum record_state stop;  /* RECORD_STOPPED_*, if the tracker stopped the loop; else 0 */
     int64_t stopped_at;      /* the earliest iteration at which it did */
@@ -56,8 +62,7 @@ struct launch {
     int world_size;
     struct worst_metric *metrics;
     size_t metric_count;
-    struct library *libraries;
-    size_t library_count;
+    struct result_libraries libraries;
 };
 
 /* Never NULL: whatever goes wrong is the launch's outcome. */
@@ -75,6 +80,9 @@ void launch_free(struct launch *launch);
 
 /* The worst over gated metrics and ranks. */
 enum verdict launch_verdict(const struct launch *launch);
+
+/* That, unless it failed or was skipped. */
+enum verdict launch_conclusion(const struct launch *launch);
 
 /* NULL if the launch has no such metric. */
 struct worst_metric *launch_metric(const struct launch *launch, const char *name);

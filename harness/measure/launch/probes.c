@@ -8,37 +8,29 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Outer libraries first. One that is not among the helpers was not built. */
-static const char *const probe_names[] = {"hdf5", "mpi", "cuda"};
+/* NULL for one that was not built. */
+static const char *probe_path(const char *name)
+{
+    return pool_keep(path_of_helper(pool_printf(PROBE_FILE_PREFIX "%s.so", name)));
+}
 
 char *probes_setting(const struct measure_options *options)
 {
-    struct string_list paths = {0};
+    struct texts paths = {0};
 
-    for (size_t i = 0; i < sizeof probe_names / sizeof *probe_names; i++) {
-        if (options->no_handles && strcmp(probe_names[i], "cuda") != 0)
-            continue;
-        char *file = xasprintf(PROBE_FILE_PREFIX "%s.so", probe_names[i]);
-        char *path = path_of_helper(file);
+    FOR_EACH_LIBRARY (library) {
+        const bool wanted =
+            library->probe.counts && !(options->no_handles && library->probe.counts_handles);
+        const char *path = wanted ? probe_path(library->name) : NULL;
         if (path)
-            string_list_take(&paths, path);
-        free(file);
+            *LIST_PUSH(paths) = path;
     }
-
-    char *list = string_list_join(&paths, ":"), *setting = xasprintf(SETTING_PROBES "=%s", list);
-    free(list);
-    string_list_free(&paths);
-    return setting;
+    return xasprintf(SETTING_PROBES "=%s", texts_join(paths, ":"));
 }
 
 bool probes_is_built(const char *name)
 {
-    char *file = xasprintf(PROBE_FILE_PREFIX "%s.so", name), *path = path_of_helper(file);
-    const bool built = path != NULL;
-
-    free(path);
-    free(file);
-    return built;
+    return probe_path(name) != NULL;
 }
 
 static bool is_message_balance(const struct record_series *series)

@@ -12,39 +12,31 @@ struct verdict_options metric_verdict_options(size_t series, enum unit unit, int
 {
     struct verdict_options options = VERDICT_EXACT_BYTES;
 
-    if (series == METRIC_FDS || series == METRIC_THREADS)
-        options.max_floor = 0.05;
-    else if (series == METRIC_MAPPED || series == METRIC_SHARED || series == METRIC_RSS)
-        options = (struct verdict_options){.quantum = getpagesize(), .max_floor = 256};
-    if (series == METRIC_RSS) /* the kernel counts it in batches of pages */
-        options.slack = 4 * options.quantum;
+    if (series < BUILTIN_METRICS) {
+        const struct metric_spec *spec = &metric_specs[series];
+        options = (struct verdict_options){.quantum = spec->in_pages ? getpagesize() : 1,
+                                           .max_floor = spec->max_floor,
+                                           .slack = spec->slack_pages * getpagesize()};
+    }
     options.capacity = unit == UNIT_BYTES ? capacity : 0;
     return options;
 }
 
-bool metric_name_is_from_probe(const char *name)
-{
-    return strcmp(name, "device") == 0 || text_starts_with(name, "mpi.") ||
-           text_starts_with(name, "hdf5.") || text_starts_with(name, "cuda.");
-}
-
 char *gauge_metric_name(const char *name)
 {
-    bool clashes = strcmp(name, GATE_RETAINED) == 0;
+    const bool clashes = strcmp(name, GATE_RETAINED) == 0 || metric_name_is_builtin(name);
 
-    for (enum builtin_metric builtin = 0; builtin < BUILTIN_METRICS; builtin++)
-        clashes |= strcmp(name, builtin_metric_name(builtin)) == 0;
     return clashes ? xasprintf("gauge.%s", name) : text_printable(name);
 }
 
 static bool is_gated(const struct metric *metric, const struct record *record,
                      const struct measure_options *options)
 {
-    if (string_list_contains(&options->ignore, metric->name))
+    if (texts_contain(options->ignore, metric->name))
         return false;
-    if (string_list_contains(&options->gate, metric->name))
+    if (texts_contain(options->gate, metric->name))
         return true;
-    return metric->series != METRIC_RSS &&
+    return !series_is_advisory(metric->series) &&
            (metric->series != METRIC_MAPPED || record->glibc_allocator);
 }
 
@@ -103,7 +95,7 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
     metric->gated = is_gated(metric, record, options);
 
     struct verdict_options how = metric_verdict_options(index, metric->unit, options->capacity);
-    how.runaway = record->state == RECORD_STOPPED_BY_GROWTH && index != METRIC_RSS;
+    how.runaway = record->state == RECORD_STOPPED_BY_GROWTH && !series_is_advisory(index);
     if (options->tick_every > 0)
         how.max_floor = fmax(how.max_floor, negligible_rate(&series->sketch));
     metric->judgement = verdict_judge(&series->sketch, &how);

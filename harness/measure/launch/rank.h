@@ -3,8 +3,8 @@
 #define MEMSLOPE_MEASURE_LAUNCH_RANK_H
 
 #include "analysis/series/verdict.h"
-#include "model/options.h"
 #include "measure/launch/probes.h"
+#include "model/options.h"
 #include "record/record.h"
 
 /* How the stacks changed a metric's judgement. */
@@ -75,14 +75,16 @@ static inline bool rank_was_stopped(const struct rank *rank)
 /* A gauge called "heap" must not be taken for the heap. The caller frees the name. */
 char *gauge_metric_name(const char *name);
 
-/* Such a metric appears only where its library does. */
-bool metric_name_is_from_probe(const char *name);
-
 /* How the series at this index of a record is to be judged. */
 struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity);
 
 /* By verdict, then slope, then what is retained. */
 bool metric_is_worse(const struct metric *metric, const struct metric *than);
+
+static inline bool series_is_advisory(size_t series)
+{
+    return series < BUILTIN_METRICS && metric_specs[series].advisory;
+}
 
 static inline bool metric_is_surveyed(const struct metric *metric)
 {

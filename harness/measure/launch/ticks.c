@@ -2,7 +2,6 @@
 
 #include "analysis/series/teardown.h"
 #include "record/reader.h"
-#include "support/json.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -76,7 +75,7 @@ int64_t ticks_cut_teardown(struct record *record, const struct measure_options *
             end -= end / CLOSING_DIVISOR;
         teardown_cut(series, end);
         if ((falls || by_clock) && end < stacks_end &&
-            (i == METRIC_HEAP || (i != METRIC_RSS && rises_late(series))))
+            (i == METRIC_HEAP || (!series_is_advisory(i) && rises_late(series))))
             stacks_end = end;
     }
     return stacks_end;
@@ -122,88 +121,4 @@ size_t ticks_drop_bystanders(struct string_list *paths, const struct measure_opt
     string_list_free(paths);
     *paths = kept;
     return dropped;
-}
-
-static json_t *scaled(json_t *value, double factor)
-{
-    if (json_is_number(value))
-        return json_measured(json_number_value(value) * factor);
-    for (size_t i = 0; i < json_array_size(value); i++)
-        json_array_set_new(value, i, scaled(json_array_get(value, i), factor));
-    return json_incref(value);
-}
-
-/* An object under such a key is a gauge that happens to have the name. */
-static bool is_rate(const char *key, const json_t *member)
-{
-    return !json_is_object(member) &&
-           (strstr(key, "slope") || strcmp(key, "interval") == 0 || strcmp(key, "floor") == 0);
-}
-
-static bool is_moment(const char *key, const json_t *member)
-{
-    return json_is_array(member) ? strcmp(key, "iterations") == 0
-                                 : json_is_number(member) && strcmp(key, "settled_at") == 0;
-}
-
-/* By key, wherever it is, so that a new table of slopes needs nothing here. */
-static void convert(json_t *value, double period)
-{
-    const char *key;
-    json_t *member;
-
-    for (size_t i = 0; i < json_array_size(value); i++)
-        convert(json_array_get(value, i), period);
-    json_object_foreach (value, key, member) {
-        if (is_rate(key, member))
-            json_object_set_new(value, key, scaled(member, 1 / period));
-        else if (is_moment(key, member))
-            json_object_set_new(value, key, scaled(member, period));
-        else
-            convert(member, period);
-    }
-}
-
-void ticks_to_seconds(json_t *result, const struct measure_options *options)
-{
-    if (options->tick_every > 0)
-        convert(result, options->tick_every);
-}
-
-static bool allocates_python_container(const json_t *site)
-{
-    size_t index;
-    json_t *frame;
-
-    json_array_foreach (json_object_get(site, "frames"), index, frame)
-        if (text_starts_with(json_text_at(frame, "function"), "_PyObject_GC_") ||
-            json_text_is(frame, "function", "PyType_GenericAlloc"))
-            return true;
-    return false;
-}
-
-/*
- * The memory does grow, so the verdict stands. Only a collection could tell garbage from a leak,
- * and one is not safe in the middle of an arbitrary call.
- */
-void ticks_note_python_garbage(json_t *result, const struct measure_options *options)
-{
-    enum { SMALLEST_CONTAINER = 32 }; /* bytes; a loop that keeps one each time is not in doubt */
-    bool suspected = false;
-    size_t index;
-    json_t *site;
-
-    json_array_foreach (json_object_get(result, "sites"), index, site) {
-        if (!json_text_is(site, "metric", "heap") || !allocates_python_container(site))
-            continue;
-        if (options->tick_on && json_number_at(site, "slope") >= SMALLEST_CONTAINER)
-            return;
-        suspected = options->tick_on || options->tick_every > 0;
-    }
-    if (suspected)
-        json_array_append_new(
-            json_object_get(result, "notes"),
-            json_string("The Python objects that grow may be cyclic garbage, which can wait for "
-                        "millions of iterations to be collected. To tell, use the marks of "
-                        "memslope.py, which collect it."));
 }

@@ -4,8 +4,6 @@
 
 #include "measure/launch/launch.h"
 
-#include <jansson.h>
-
 int ticks_check_options(const struct measure_options *options);
 
 /* Cuts the tear-down off the record's series. Returns the last iteration whose stacks count. */
@@ -16,11 +14,5 @@ size_t ticks_drop_bystanders(struct string_list *paths, const struct measure_opt
 
 /* Why the launch in this folder has no tick, with a hint. The caller frees it. */
 char *ticks_explain_none(const char *folder, const struct measure_options *options);
-
-/* Adds a note if what grows without marks could be garbage that Python has yet to collect. */
-void ticks_note_python_garbage(json_t *result, const struct measure_options *options);
-
-/* Under --tick-every, turns a result's slopes and times from ticks into seconds. */
-void ticks_to_seconds(json_t *result, const struct measure_options *options);
 
 #endif

@@ -19,16 +19,16 @@ struct absence {
     struct string_list variables, stripped;
 };
 
-int watches_check_syntax(const struct string_list *watches)
+int watches_check_syntax(struct texts watches)
 {
     struct string_list names = {0};
     struct watch_spec spec;
     int status = 0;
 
-    if (watches->count > MAX_WATCHES)
+    if (watches.count > MAX_WATCHES)
         return error_set("--watch can be given %d times at most", MAX_WATCHES);
-    for (size_t i = 0; status == 0 && i < watches->count; i++) {
-        const char *text = watches->items[i];
+    for (size_t i = 0; status == 0 && i < watches.count; i++) {
+        const char *text = watches.items[i];
         const char *problem = watch_spec_parse(text, strlen(text), &spec);
         if (!problem && string_list_contains(&names, spec.name))
             problem = "that variable is watched already";
@@ -38,14 +38,6 @@ int watches_check_syntax(const struct string_list *watches)
     }
     string_list_free(&names);
     return status;
-}
-
-char *watches_setting(const struct string_list *watches)
-{
-    char *list = string_list_join(watches, ","), *setting = xasprintf(SETTING_WATCH "=%s", list);
-
-    free(list);
-    return setting;
 }
 
 static void note_symbol(const struct file_symbol *symbol, void *context)
@@ -197,24 +189,23 @@ static bool was_read(const struct watch_spec *spec, const struct launch *launch)
     return read;
 }
 
-int watches_check_found(const struct string_list *watches, const struct string_list *typed,
-                        struct measurement *measurement)
+int watches_check_found(struct texts watches, struct texts typed, struct measurement *measurement)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
     struct watch_spec spec;
     int status = 0;
 
-    for (size_t i = 0; launch->outcome == LAUNCH_MEASURED && i < watches->count; i++) {
-        const char *text = watches->items[i];
+    for (size_t i = 0; launch->outcome == LAUNCH_MEASURED && i < watches.count; i++) {
+        const char *text = watches.items[i];
         if (watch_spec_parse(text, strlen(text), &spec) || was_read(&spec, launch))
             continue;
 
         char *why = explain(&spec, &launch->ranks[0]);
-        if (string_list_contains(typed, text))
+        if (texts_contain(typed, text))
             status = error_set("--watch %s: %s", text, why);
         else
-            string_list_take(&measurement->notes,
-                             xasprintf("The baseline's --watch %s was not read: %s.", text, why));
+            texts_add(&measurement->notes, "The baseline's --watch %s was not read: %s.", text,
+                      why);
         free(why);
         if (status != 0)
             break;

@@ -5,7 +5,7 @@
 #include "measure/measurement.h"
 
 /* Before a launch: each is well formed, and no two have one name. */
-int watches_check_syntax(const struct string_list *watches);
+int watches_check_syntax(struct texts watches);
 
 /*
  * Before a launch: looks for each in the program and its libraries. One that is missing is an
@@ -13,14 +13,10 @@ int watches_check_syntax(const struct string_list *watches);
  */
 int watches_check_linked(const struct measure_options *options);
 
-/* SETTING_WATCH=... The caller frees it. */
-char *watches_setting(const struct string_list *watches);
-
 /*
  * Explains the watches that no rank could read. One that the user typed is an error. One that only
  * a baseline has gets a note, since another build of a library need not have the same symbols.
  */
-int watches_check_found(const struct string_list *watches, const struct string_list *typed,
-                        struct measurement *measurement);
+int watches_check_found(struct texts watches, struct texts typed, struct measurement *measurement);
 
 #endif

@@ -1,7 +1,7 @@
 #include "launch/process.h"
 #include "measure/provenance/provenance.h"
+#include "model/libraries.h"
 #include "support/files.h"
-#include "support/json.h"
 #include "support/memory.h"
 
 #include <glob.h>
@@ -44,8 +44,9 @@ static char *prefix_of(const char *file)
 /* "the conda package hdf5-1.14.3-nompi_h2d575fe_109" */
 static char *conda_origin(const char *prefix, const char *name)
 {
-    char *pattern = xasprintf("%s/conda-meta/%s%s-[0-9]*.json", prefix,
-                              strcmp(name, "netcdf") == 0 ? "lib" : "", name);
+    const struct library_spec *spec = library_named(name);
+    const char *package = spec && spec->build.conda ? spec->build.conda : name;
+    char *pattern = xasprintf("%s/conda-meta/%s-[0-9]*.json", prefix, package);
     char *origin = NULL;
     glob_t found;
 
@@ -69,10 +70,9 @@ static char *origin_of(const char *prefix, const char *name)
     return strcmp(prefix, "/usr") == 0 ? xstrdup("the operating system's packages") : NULL;
 }
 
-/* H5libhdf5_settings, found by its first words so that the library need not be loaded. */
-static char *embedded_settings(const char *file)
+/* Found by their first words, so that the library need not be loaded. */
+static char *embedded_settings(const char *file, const char *opening)
 {
-    static const char opening[] = "SUMMARY OF THE HDF5 CONFIGURATION";
     size_t size;
     char *content = file_read(file, LARGEST_LIBRARY, &size);
     const char *start = content ? memmem(content, size, opening, strlen(opening)) : NULL;
@@ -128,7 +128,7 @@ static bool add_component(struct string_list *lines, const char *line)
 }
 
 /* Frees the text, which may be NULL. */
-static bool set_details(json_t *library, const char *from, char *text)
+static bool set_details(struct result_library *library, const char *from, char *text)
 {
     static const char device[] = "MPICH Device:";
 
@@ -140,14 +140,13 @@ static bool set_details(json_t *library, const char *from, char *text)
     for (size_t i = 0; i < lines.count && kept.count < MOST_LINES; i++) {
         const char *line = lines.items[i];
         if (text_starts_with(line, device))
-            json_object_set_new(
-                library, "device",
-                json_text(line + strlen(device) + strspn(line + strlen(device), " ")));
+            library->device =
+                pool_printf("%s", line + strlen(device) + strspn(line + strlen(device), " "));
         if (!add_component(&kept, line))
             string_list_add(&kept, line);
     }
-    json_object_set_new(library, "details_from", json_string(from));
-    json_object_set_new(library, "details", json_text_list(&kept));
+    library->details_from = from;
+    library->details = texts_of_list(&kept);
     string_list_free(&kept);
     string_list_free(&lines);
     free(spaced);
@@ -155,31 +154,27 @@ static bool set_details(json_t *library, const char *from, char *text)
     return true;
 }
 
-static void add_details(json_t *library, const char *file, const char *prefix)
+static void add_details(struct result_library *library, const struct library_spec *spec,
+                        const char *file, const char *prefix)
 {
-    if (json_text_is(library, "name", "hdf5")) {
-        if (!set_details(library, "H5libhdf5_settings", embedded_settings(file)))
-            set_details(library, "libhdf5.settings", settings_beside(file, "libhdf5.settings"));
-    } else if (json_text_is(library, "name", "netcdf")) {
-        set_details(library, "libnetcdf.settings", settings_beside(file, "libnetcdf.settings"));
-    } else if (prefix && json_text_is(library, "name", "openmpi")) {
-        set_details(library, "ompi_info", tool_output(prefix, "ompi_info"));
-    } else if (prefix && json_text_is(library, "name", "mpich")) {
-        set_details(library, "mpichversion", tool_output(prefix, "mpichversion"));
-    }
+    const char *symbol = spec->details.symbol, *beside = spec->details.file;
+
+    if (symbol && set_details(library, symbol, embedded_settings(file, spec->details.opening)))
+        return;
+    if (beside && set_details(library, beside, settings_beside(file, beside)))
+        return;
+    if (spec->details.tool && prefix)
+        set_details(library, spec->details.tool, tool_output(prefix, spec->details.tool));
 }
 
-void provenance_describe_library(json_t *library, bool details)
+void provenance_describe_library(struct result_library *library, bool details)
 {
-    char *file = realpath(json_text_at(library, "path"), NULL);
-    char *prefix = file ? prefix_of(file) : NULL;
-    char *origin = prefix ? origin_of(prefix, json_text_at(library, "name")) : NULL;
+    const struct library_spec *spec = library_named(library->name);
+    const char *file = pool_keep(realpath(library->path, NULL));
+    const char *prefix = file ? pool_keep(prefix_of(file)) : NULL;
 
-    if (origin)
-        json_object_set_new(library, "origin", json_text(origin));
-    if (file && details)
-        add_details(library, file, prefix);
-    free(origin);
-    free(prefix);
-    free(file);
+    if (prefix)
+        library->origin = pool_keep(origin_of(prefix, library->name));
+    if (spec && file && details)
+        add_details(library, spec, file, prefix);
 }

@@ -1,8 +1,5 @@
 #include "measure/provenance/library.h"
 
-#include "support/memory.h"
-#include "support/text.h"
-
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,20 +7,7 @@
 
 enum { BUILD_ID_DIGITS = 12 };
 
-/* MPICH's derivatives mention it too, so they come first. The version follows the marker. */
-static const struct {
-    const char *marker, *name;
-} mpi_implementations[] = {
-    {"Open MPI", "openmpi"},
-    {"Intel(R) MPI", "intelmpi"},
-    {"MVAPICH2", "mvapich"},
-    {"MVAPICH", "mvapich"},
-    {"CRAY MPICH", "craympich"},
-    {"MPICH", "mpich"},
-    {"", "mpi"},
-};
-
-static char *first_version(const char *text)
+static const char *first_version(const char *text)
 {
     text += strcspn(text, "0123456789");
 
@@ -31,78 +15,70 @@ static char *first_version(const char *text)
     while (isalnum((unsigned char)text[length]) ||
            (text[length] && strchr(".-", text[length]) && isalnum((unsigned char)text[length + 1])))
         length++;
-    return length ? xstrndup(text, length) : xstrdup("unknown");
+    return length ? pool_printf("%.*s", (int)length, text) : "unknown";
 }
 
-static char *describe_build(const struct record_library *recorded)
+static const char *describe_build(const struct record_library *recorded)
 {
     struct stat status;
 
     if (*recorded->build_id)
-        return xstrndup(recorded->build_id, BUILD_ID_DIGITS);
+        return pool_printf("%.*s", BUILD_ID_DIGITS, recorded->build_id);
     if (stat(recorded->path, &status) == 0)
-        return xasprintf("size-%lld", (long long)status.st_size);
-    return xstrdup("unknown");
+        return pool_printf("size-%lld", (long long)status.st_size);
+    return "unknown";
 }
 
-struct library library_identify(const struct record_library *recorded)
+/* What follows the library's marker in the banner, or NULL. */
+static const char *after_marker(const struct library_spec *spec, const char *banner)
 {
-    const char *name = recorded->family, *version_text = recorded->banner;
-    char *file = realpath(recorded->path, NULL);
+    FOR_EACH_WORD (marker, spec->identity.markers)
+        if (strstr(banner, *marker))
+            return strstr(banner, *marker) + strlen(*marker);
+    return NULL;
+}
 
-    if (strcmp(name, "mpi") == 0) {
-        size_t i = 0;
-        while (!(version_text = strstr(recorded->banner, mpi_implementations[i].marker)))
-            i++;
-        name = mpi_implementations[i].name;
-        version_text += strlen(mpi_implementations[i].marker);
-    } else if (text_starts_with(version_text, "HDF5")) {
-        version_text += strlen("HDF5");
-    } else if (!*version_text) {
-        version_text = strstr(basename(file ? file : recorded->path), ".so");
+struct result_library library_identify(const struct record_library *recorded)
+{
+    const char *file = pool_keep(realpath(recorded->path, NULL));
+    const char *name = recorded->family, *version = recorded->banner;
+
+    if (!*version)
+        version = strstr(basename(file ? file : recorded->path), ".so");
+    FOR_EACH_LIBRARY (spec) {
+        if (strcmp(spec->implements ? spec->implements : spec->name, recorded->family) == 0 &&
+            after_marker(spec, recorded->banner)) {
+            name = spec->name;
+            version = after_marker(spec, recorded->banner);
+            break;
+        }
     }
-
-    struct library library = {
-        .name = xstrdup(name),
-        .version = first_version(version_text ? version_text : ""),
-        .path = xstrdup(recorded->path),
-        .build = describe_build(recorded),
-        .banner = xstrdup(recorded->banner),
-    };
-    free(file);
-    return library;
+    return (struct result_library){.name = pool_printf("%s", name),
+                                   .version = first_version(version ? version : ""),
+                                   .path = pool_printf("%s", recorded->path),
+                                   .build = describe_build(recorded)};
 }
 
-void library_free(struct library *library)
+static size_t layer_of(const char *name)
 {
-    free(library->name);
-    free(library->version);
-    free(library->path);
-    free(library->build);
-    free(library->banner);
+    const struct library_spec *spec = library_named(name);
+
+    if (spec && spec->implements)
+        spec = library_named(spec->implements);
+    return spec ? (size_t)(spec - library_specs) : SIZE_MAX;
 }
 
-bool library_name_is_mpi(const char *name)
+static int outer_first(const void *first, const void *second)
 {
-    for (size_t i = 0; i < COUNT_OF(mpi_implementations); i++)
-        if (strcmp(name, mpi_implementations[i].name) == 0)
-            return true;
-    return false;
+    const struct result_library *a = first, *b = second;
+
+    if (layer_of(a->name) != layer_of(b->name))
+        return layer_of(a->name) < layer_of(b->name) ? -1 : 1;
+    return strcmp(a->path, b->path);
 }
 
-static int layer_of(const char *name)
+void library_sort(struct result_libraries *libraries)
 {
-    if (strcmp(name, "netcdf") == 0)
-        return 0;
-    if (strcmp(name, "hdf5") == 0)
-        return 1;
-    return library_name_is_mpi(name) ? 2 : 3;
-}
-
-int library_compare(const void *first, const void *second)
-{
-    const struct library *a = first, *b = second;
-    int order = layer_of(a->name) - layer_of(b->name);
-
-    return order ? order : strcmp(a->path, b->path);
+    if (libraries->count > 1)
+        qsort(libraries->items, libraries->count, sizeof *libraries->items, outer_first);
 }

@@ -2,24 +2,13 @@
 #ifndef MEMSLOPE_MEASURE_PROVENANCE_LIBRARY_H
 #define MEMSLOPE_MEASURE_PROVENANCE_LIBRARY_H
 
+#include "model/result.h"
 #include "record/record.h"
 
-#include <stdbool.h>
+/* Its version is "unknown" if it does not say. Its build tells two of one version apart. */
+struct result_library library_identify(const struct record_library *recorded);
 
-struct library {
-    char *name;    /* "hdf5", "netcdf", "cuda", or the MPI: "mpich", "openmpi", "intelmpi", ... */
-    char *version; /* "unknown" if it does not say */
-    char *path;
-    char *build; /* tells two builds of one version apart */
-    char *banner;
-};
-
-struct library library_identify(const struct record_library *recorded);
-void library_free(struct library *library);
-
-bool library_name_is_mpi(const char *name);
-
-/* For qsort(): outer libraries first, so netCDF, HDF5, the MPI, CUDA. */
-int library_compare(const void *first, const void *second);
+/* Outer libraries first. */
+void library_sort(struct result_libraries *libraries);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "measure/provenance/settings.h"
 #include "support/files.h"
-#include "support/json.h"
+#include "support/map.h"
 #include "support/memory.h"
 
 #include <fcntl.h>
@@ -13,11 +13,11 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The value on the first line that begins with the key, without quotes; or null. */
-static json_t *field_of_file(const char *path, const char *key)
+/* The value on the first line that begins with the key, without quotes; or NULL. */
+static const char *field_of_file(const char *path, const char *key)
 {
     FILE *file = fopen(path, "re");
-    json_t *value = NULL;
+    const char *value = NULL;
     char line[256];
 
     while (file && !value && fgets(line, sizeof line, file)) {
@@ -25,69 +25,63 @@ static json_t *field_of_file(const char *path, const char *key)
             continue;
         char *start = line + strlen(key) + strspn(line + strlen(key), " \t:=\"");
         start[strcspn(start, "\"\n")] = '\0';
-        value = json_text(start);
+        value = pool_printf("%s", start);
     }
     if (file)
         fclose(file);
-    return value ? value : json_null();
+    return value;
 }
 
-static json_t *network_json(const json_t *ranks)
+static const char *describe_network(const struct result *result)
 {
-    struct string_list devices = {0}, names = {0};
-    json_t *hosts = json_object(), *rank;
-    size_t index;
+    struct string_list devices = {0};
+    struct texts names = {0};
+    struct map hosts = {0};
 
-    json_array_foreach (ranks, index, rank)
-        json_object_set_new(hosts, json_text_at(rank, "host"), json_true());
+    FOR_EACH (rank, result->ranks)
+        map_put(&hosts, map_mix_text(0, rank->host), rank);
     if (access("/sys/class/infiniband", R_OK) == 0)
         folder_list("/sys/class/infiniband", "", &devices);
     for (size_t i = 0; i < devices.count; i++)
         if (*basename(devices.items[i]) != '.')
-            string_list_add(&names, basename(devices.items[i]));
+            texts_add(&names, "%s", basename(devices.items[i]));
 
-    char *list = string_list_join(&names, " ");
-    char *text = xasprintf("%zu ranks on %zu node%s; RDMA devices where memslope ran: %s",
-                           json_array_size(ranks), json_object_size(hosts),
-                           json_object_size(hosts) == 1 ? "" : "s", *list ? list : "none");
-    json_t *network = json_text(text);
-    free(text);
-    free(list);
-    string_list_free(&names);
+    const char *text = pool_printf("%zu ranks on %zu node%s; RDMA devices where memslope ran: %s",
+                                   result->ranks.count, hosts.count, hosts.count == 1 ? "" : "s",
+                                   names.count ? texts_join(names, " ") : "none");
     string_list_free(&devices);
-    json_decref(hosts);
-    return network;
+    map_free(&hosts, NULL);
+    return text;
 }
 
 /* The C runtime's start-up files add their own compiler first, so the last is the program's. */
-static void note_compiler(json_t *environment, const Elf_Data *comments)
+static void note_compiler(struct result_environment *environment, const Elf_Data *comments)
 {
     const char *text = comments->d_buf;
 
     for (size_t at = 0; at < comments->d_size;) {
-        char *comment = xstrndup(text + at, comments->d_size - at);
+        const char *comment = pool_keep(xstrndup(text + at, comments->d_size - at));
         if (*comment && !text_starts_with(comment, "Linker"))
-            json_object_set_new(environment, "compiler", json_text(comment));
+            environment->compiler = comment;
         at += strlen(comment) + 1;
-        free(comment);
     }
 }
 
-static void note_linked(json_t *environment, Elf *elf, size_t strings, Elf_Data *dynamic)
+static void note_linked(struct result_environment *environment, Elf *elf, size_t strings,
+                        Elf_Data *dynamic)
 {
-    json_t *linked = json_array();
     GElf_Dyn entry;
 
+    LIST_BEGIN(environment->linked);
     for (int i = 0; gelf_getdyn(dynamic, i, &entry); i++) {
         const char *name =
             entry.d_tag == DT_NEEDED ? elf_strptr(elf, strings, entry.d_un.d_val) : NULL;
         if (name)
-            json_array_append_new(linked, json_text(name));
+            texts_add(&environment->linked, "%s", name);
     }
-    json_object_set_new(environment, "linked", linked);
 }
 
-static void read_program(json_t *environment, Elf *elf)
+static void read_program(struct result_environment *environment, Elf *elf)
 {
     GElf_Ehdr header;
     GElf_Shdr section;
@@ -95,7 +89,7 @@ static void read_program(json_t *environment, Elf *elf)
 
     if (!gelf_getehdr(elf, &header) || elf_getshdrstrndx(elf, &names) != 0)
         return;
-    json_object_set_new(environment, "pie", json_boolean(header.e_type == ET_DYN));
+    environment->pie = answer(header.e_type == ET_DYN);
     for (Elf_Scn *next = NULL; (next = elf_nextscn(elf, next)) && gelf_getshdr(next, &section);) {
         const char *name = elf_strptr(elf, names, section.sh_name);
         const bool is_comment = name && strcmp(name, ".comment") == 0;
@@ -109,7 +103,7 @@ static void read_program(json_t *environment, Elf *elf)
     }
 }
 
-static void describe_program(json_t *environment, const char *program)
+static void describe_program(struct result_environment *environment, const char *program)
 {
     char *path = path_find_program(program);
     const int fd = path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
@@ -124,46 +118,44 @@ static void describe_program(json_t *environment, const char *program)
     free(path);
 }
 
-static void set_if_known(json_t *object, const char *key, const char *text)
+static void set_if_known(struct named_texts *texts, const char *key, const char *text)
 {
     if (text && *text)
-        json_object_set_new(object, key, json_text(text));
+        named_text_set(texts, key, text);
 }
 
-json_t *provenance_private(void)
+struct named_texts provenance_private(void)
 {
     const struct passwd *account = getpwuid(geteuid());
     const char *home = getenv("HOME");
     char host[HOST_NAME_MAX + 1] = "", path[PATH_MAX];
-    json_t *private = json_object();
+    struct named_texts private = {0};
 
     gethostname(host, sizeof host - 1);
-    set_if_known(private, "host", host);
-    set_if_known(private, "host_variable", getenv("HOSTNAME"));
-    set_if_known(private, "user", account ? account->pw_name : NULL);
-    set_if_known(private, "user_variable", getenv("USER"));
-    set_if_known(private, "user_login", getenv("LOGNAME"));
-    set_if_known(private, "home", account ? account->pw_dir : NULL);
-    set_if_known(private, "home_variable", home);
-    set_if_known(private, "home_resolved", home ? realpath(home, path) : NULL);
-    set_if_known(private, "folder", getcwd(path, sizeof path));
-    set_if_known(private, "folder_variable", getenv("PWD"));
+    set_if_known(&private, "host", host);
+    set_if_known(&private, "host_variable", getenv("HOSTNAME"));
+    set_if_known(&private, "user", account ? account->pw_name : NULL);
+    set_if_known(&private, "user_variable", getenv("USER"));
+    set_if_known(&private, "user_login", getenv("LOGNAME"));
+    set_if_known(&private, "home", account ? account->pw_dir : NULL);
+    set_if_known(&private, "home_variable", home);
+    set_if_known(&private, "home_resolved", home ? realpath(home, path) : NULL);
+    set_if_known(&private, "folder", getcwd(path, sizeof path));
+    set_if_known(&private, "folder_variable", getenv("PWD"));
     return private;
 }
 
-void provenance_add(json_t *result, const char *program)
+void provenance_add(struct result *result, const char *program)
 {
-    json_t *environment = json_object_get(result, "environment"), *library;
-    const json_t *ranks = json_object_get(result, "ranks");
-    size_t index;
+    struct result_environment *environment = &result->environment;
 
-    json_object_set_new(environment, "os", field_of_file("/etc/os-release", "PRETTY_NAME"));
-    json_object_set_new(environment, "processor", field_of_file("/proc/cpuinfo", "model name"));
-    if (json_array_size(ranks) > 1)
-        json_object_set_new(environment, "network", network_json(ranks));
+    environment->os = field_of_file("/etc/os-release", "PRETTY_NAME");
+    environment->processor = field_of_file("/proc/cpuinfo", "model name");
+    if (result->ranks.count > 1)
+        environment->network = describe_network(result);
     describe_program(environment, program);
-    json_object_set_new(environment, "settings", settings_json());
-    json_object_set_new(environment, "private", provenance_private());
-    json_array_foreach (json_object_get(result, "libraries"), index, library)
-        provenance_describe_library(library, json_text_is(result, "verdict", "growing"));
+    environment->settings = settings_of_process();
+    environment->private = provenance_private();
+    FOR_EACH (library, result->libraries)
+        provenance_describe_library(library, result->verdict == VERDICT_GROWING);
 }

@@ -3,16 +3,15 @@
 #ifndef MEMSLOPE_MEASURE_PROVENANCE_PROVENANCE_H
 #define MEMSLOPE_MEASURE_PROVENANCE_PROVENANCE_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "model/result.h"
 
-/* Adds to "environment" and "libraries". It runs the libraries' own tools only if the run grew. */
-void provenance_add(json_t *result, const char *program);
+/* Adds to its environment and libraries. It runs the libraries' own tools only if the run grew. */
+void provenance_add(struct result *result, const char *program);
 
 /* Who and where this process is: what a bundle must leave out. */
-json_t *provenance_private(void);
+struct named_texts provenance_private(void);
 
-/* Adds how an element of "libraries" was installed and, with `details`, how it was built. */
-void provenance_describe_library(json_t *library, bool details);
+/* Adds how a library was installed and, with `details`, how it was built. */
+void provenance_describe_library(struct result_library *library, bool details);
 
 #endif

@@ -1,53 +1,13 @@
 #include "measure/provenance/settings.h"
 
-#include "support/json.h"
-#include "support/memory.h"
+#include "model/libraries.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { LONGEST_VALUE = 200, TOKEN_LENGTH = 16 };
-
-/* What chooses a library's code paths, pools and caches. None says where or who the user is. */
-static const char *const listed[] = {
-    "HDF5_USE_FILE_LOCKING",
-    "HDF5_DRIVER",
-    "HDF5_NOCLEANUP",
-    "OMPI_MCA_pml",
-    "OMPI_MCA_btl",
-    "OMPI_MCA_mtl",
-    "OMPI_MCA_osc",
-    "OMPI_MCA_coll",
-    "OMPI_MCA_io",
-    "OMPI_MCA_fcoll",
-    "OMPI_MCA_pml_ob1_*",
-    "OMPI_MCA_btl_*_limit",
-    "OMPI_MCA_*_free_list_*",
-    "OMPI_MCA_coll_tuned_*",
-    "OMPI_MCA_io_ompio_*",
-    "OMPI_MCA_mpi_leave_pinned",
-    "MPIR_CVAR_CH4_*",
-    "MPIR_CVAR_NEMESIS_*",
-    "MPIR_CVAR_*_ALGORITHM",
-    "MPIR_CVAR_NOLOCAL",
-    "MPIR_CVAR_ASYNC_PROGRESS",
-    "UCX_TLS",
-    "UCX_RNDV_THRESH",
-    "UCX_RNDV_SCHEME",
-    "UCX_MEMTYPE_CACHE",
-    "UCX_RCACHE_ENABLE",
-    "FI_PROVIDER",
-    "FI_MR_CACHE_*",
-    "I_MPI_FABRICS",
-    "CUDA_MODULE_LOADING",
-    "OMP_NUM_THREADS",
-    "MALLOC_ARENA_MAX",
-    "MALLOC_MMAP_THRESHOLD_",
-    "MALLOC_TRIM_THRESHOLD_",
-};
 
 static bool mentions_any(const char *name, const char *const *words)
 {
@@ -80,24 +40,23 @@ bool setting_is_public(const char *name, const char *value)
 {
     bool is_listed = false;
 
-    for (size_t i = 0; i < COUNT_OF(listed) && !is_listed; i++)
-        is_listed = fnmatch(listed[i], name, 0) == 0;
+    FOR_EACH_LIBRARY (library)
+        is_listed |= words_match(library->settings, name);
     for (const char *at = name; *at && is_listed; at++)
         is_listed = isalnum((unsigned char)*at) || *at == '_';
     return is_listed && !setting_name_is_secret(name) && is_plain_value(value) &&
            !mentions_any(name, (const char *[]){"host", "addr", "user", NULL});
 }
 
-json_t *settings_json(void)
+struct named_texts settings_of_process(void)
 {
-    json_t *settings = json_object();
+    struct named_texts settings = {0};
 
     for (char **variable = environ; *variable; variable++) {
         const char *equals = strchr(*variable, '=');
-        char *name = xstrndup(*variable, strcspn(*variable, "="));
+        const char *name = pool_printf("%.*s", (int)strcspn(*variable, "="), *variable);
         if (equals && setting_is_public(name, equals + 1))
-            json_object_set_new(settings, name, json_text(equals + 1));
-        free(name);
+            named_text_set(&settings, name, equals + 1);
     }
     return settings;
 }

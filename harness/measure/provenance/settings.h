@@ -2,16 +2,16 @@
 #ifndef MEMSLOPE_MEASURE_PROVENANCE_SETTINGS_H
 #define MEMSLOPE_MEASURE_PROVENANCE_SETTINGS_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "support/pool.h"
 
 /* Whether a variable or an option with this name would hold a secret. */
 bool setting_name_is_secret(const char *name);
 
-/* Whether the name is on the list, and neither it nor the value looks like a secret. */
+/* Whether the name is in the table of libraries, and neither it nor the value looks like a secret.
+ */
 bool setting_is_public(const char *name, const char *value);
 
 /* Those of this process, by name. */
-json_t *settings_json(void);
+struct named_texts settings_of_process(void);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "analysis/series/teardown.h"
 #include "record/reader.h"
-#include "support/json.h"
 #include "support/memory.h"
 
 #include <stdlib.h>
@@ -82,21 +81,12 @@ static int steepest_then_largest(const void *left, const void *right)
     return a < b ? -1 : 1;
 }
 
-static json_t *group_json(const struct group *group)
-{
-    return json_pack("{s:o, s:s, s:o, s:I, s:I, s:I}", "name", json_text(group->latest->name),
-                     "verdict", verdict_name(group->judgement.verdict), "slope",
-                     json_measured(slope_of(group)), "size", (json_int_t)level_of(group),
-                     "retained", (json_int_t)(level_of(group) - group->series.before), "count",
-                     (json_int_t)group->latest->members);
-}
-
-static json_t *groups_json(struct playback *playback, const struct metric *metric)
+static void list_groups(struct result_metric *into, struct playback *playback,
+                        const struct metric *metric, const struct result_axis *axis)
 {
     const struct verdict_options how = metric_verdict_options(metric->series, metric->unit, 0);
     struct group *listed[BREAKDOWN_MAX_GROUPS];
     size_t count = 0;
-    json_t *json = json_array();
 
     for (size_t i = 0; i < playback->group_count; i++) {
         struct group *group = &playback->groups[i];
@@ -106,19 +96,30 @@ static json_t *groups_json(struct playback *playback, const struct metric *metri
         }
     }
     qsort(listed, count, sizeof(struct group *), steepest_then_largest);
-    for (size_t i = 0; i < count; i++)
-        json_array_append_new(json, group_json(listed[i]));
-    return json;
+    LIST_BEGIN(into->by_name);
+    for (size_t i = 0; i < count; i++) {
+        const struct group *group = listed[i];
+        *LIST_PUSH(into->by_name) = (struct result_name_group){
+            .name = pool_printf("%s", group->latest->name),
+            .verdict = group->judgement.verdict,
+            .slope = axis_rate(axis, slope_of(group)),
+            .size = (double)level_of(group),
+            .retained = (double)(level_of(group) - group->series.before),
+            .count = (double)group->latest->members,
+        };
+    }
 }
 
 /* The launch's own copy of the series may leave out suppressed stacks, so the record is read. */
-static json_t *breakdown_json(const struct rank *rank, const struct worst_metric *worst)
+void result_add_breakdown(struct result_metric *into, const struct metric_tally *tally,
+                          const struct result_axis *axis)
 {
+    const struct worst_metric *worst = tally->worst;
+    const struct rank *rank = &tally->launch->ranks[worst->rank_index];
     const struct metric *metric = worst->metric;
     size_t count;
     struct group_entry *entries = breakdown_read(rank->record_path, &count);
     struct record *record = entries ? record_read(rank->record_path) : NULL;
-    json_t *json = NULL;
 
     if (record) {
         struct playback *playback = xcalloc(1, sizeof *playback);
@@ -127,27 +128,10 @@ static json_t *breakdown_json(const struct rank *rank, const struct worst_metric
         playback->metric = metric->series;
         teardown_cut(&record->series[metric->series].sketch, worst->series.last.iteration);
         play(playback, &record->series[metric->series].sketch, record->began);
-        json = groups_json(playback, metric);
+        list_groups(into, playback, metric, axis);
         free(playback->groups);
         free(playback);
     }
     free(record);
     free(entries);
-    return json;
-}
-
-void result_add_breakdown(json_t *result, const struct measurement *measurement)
-{
-    for (enum builtin_metric index = 0; index < BUILTIN_METRICS; index++) {
-        if (!metric_has_breakdown(index))
-            continue;
-        const char *name = builtin_metric_name(index);
-        const struct metric_tally tally = measurement_tally(measurement, name);
-        json_t *groups =
-            tally.worst ? breakdown_json(&tally.launch->ranks[tally.worst->rank_index], tally.worst)
-                        : NULL;
-        if (groups)
-            json_object_set_new(json_object_get(json_object_get(result, "metrics"), name),
-                                "by_name", groups);
-    }
 }

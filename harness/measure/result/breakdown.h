@@ -4,9 +4,8 @@
 
 #include "measure/measurement.h"
 
-#include <jansson.h>
-
-/* Adds `by_name` to those of the result's metrics, for the worst rank of each. */
-void result_add_breakdown(json_t *result, const struct measurement *measurement);
+/* Adds `by_name`, for the metric's worst rank. */
+void result_add_breakdown(struct result_metric *into, const struct metric_tally *tally,
+                          const struct result_axis *axis);
 
 #endif

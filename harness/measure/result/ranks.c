@@ -1,6 +1,5 @@
 #include "measure/result/ranks.h"
 
-#include "support/json.h"
 #include "support/map.h"
 #include "support/memory.h"
 
@@ -14,13 +13,11 @@ enum { MOST_GROUPS_BY_SLOPE = 32 };
 static const double ALIKE_SLOPES = 1.5; /* as a ratio to the group's worst rank */
 
 struct rank_set {
-    const struct rank **ranks;
-    size_t count;
+    LIST_OF(const struct rank *);
 };
 
 struct rank_sets {
-    struct rank_set *sets;
-    size_t count;
+    LIST_OF(struct rank_set);
 };
 
 static int by_number(const void *left, const void *right)
@@ -30,28 +27,21 @@ static int by_number(const void *left, const void *right)
     return (a->number > b->number) - (a->number < b->number);
 }
 
-/* {"ranks": "0,4-7", "count": 5}. A rank that has several processes counts once. */
-static json_t *members_json(const struct rank_set *set)
+/* "0,4-7". A rank that has several processes counts once. */
+static const char *list_members(const struct rank_set *set, int *count)
 {
-    struct string_list spans = {0};
-    int count = 0;
+    struct texts spans = {0};
 
-    qsort(set->ranks, set->count, sizeof(struct rank *), by_number);
+    qsort(set->items, set->count, sizeof(struct rank *), by_number);
     for (size_t i = 0; i < set->count;) {
-        const int first = set->ranks[i]->number;
+        const int first = set->items[i]->number;
         int last = first;
-        for (; i < set->count && set->ranks[i]->number - last <= 1; i++)
-            last = set->ranks[i]->number;
-        string_list_take(&spans,
-                         first == last ? xasprintf("%d", first) : xasprintf("%d-%d", first, last));
-        count += last - first + 1;
+        for (; i < set->count && set->items[i]->number - last <= 1; i++)
+            last = set->items[i]->number;
+        texts_add(&spans, first == last ? "%d" : "%d-%d", first, last);
+        *count += last - first + 1;
     }
-
-    char *text = string_list_join(&spans, ",");
-    json_t *json = json_pack("{s:s, s:i}", "ranks", text, "count", count);
-    free(text);
-    string_list_free(&spans);
-    return json;
+    return texts_join(spans, ",");
 }
 
 static double growth_of(const struct metric *metric)
@@ -103,109 +93,95 @@ static void add_to_group(struct rank_sets *groups, const struct rank *rank)
     struct rank_set *group = NULL;
 
     for (size_t i = groups->count; !group && i-- > 0;)
-        if (shares_troubles(groups->sets[i].ranks[0], rank, ratio) &&
-            shares_troubles(rank, groups->sets[i].ranks[0], ratio))
-            group = &groups->sets[i];
+        if (shares_troubles(groups->items[i].items[0], rank, ratio) &&
+            shares_troubles(rank, groups->items[i].items[0], ratio))
+            group = &groups->items[i];
     if (!group)
-        group = ARRAY_PUSH(groups->sets, groups->count);
-    *ARRAY_PUSH(group->ranks, group->count) = rank;
+        group = LIST_PUSH(*groups);
+    *LIST_PUSH(*group) = rank;
 }
 
-static json_t *group_metric_json(const struct rank_set *group, const struct metric *metric)
+static struct result_group_metric group_metric(const struct rank_set *group,
+                                               const struct metric *metric,
+                                               const struct result_axis *axis)
 {
     double lowest = INFINITY, highest = 0;
 
-    for (size_t i = 0; i < group->count; i++) {
-        const double slope = growth_of(rank_metric(group->ranks[i], metric->name));
+    FOR_EACH (rank, *group) {
+        const double slope = axis_rate(axis, growth_of(rank_metric(*rank, metric->name)));
         lowest = fmin(lowest, slope);
         highest = fmax(highest, slope);
     }
-    return json_pack("{s:s, s:[oo]}", "verdict", verdict_name(metric->judgement.verdict), "slopes",
-                     json_measured(lowest), json_measured(highest));
+    return (struct result_group_metric){metric->name, metric->judgement.verdict,
+                                        numbers_pair(lowest, highest)};
 }
 
-static json_t *group_json(const struct rank_set *group)
-{
-    const struct rank *worst = group->ranks[0];
-    json_t *json = members_json(group), *metrics = json_object();
-
-    for (size_t i = 0; i < worst->metric_count; i++)
-        if (stands_out(&worst->metrics[i]))
-            json_object_set_new(metrics, worst->metrics[i].name,
-                                group_metric_json(group, &worst->metrics[i]));
-    json_object_set_new(json, "verdict", json_string(verdict_name(rank_verdict(worst))));
-    json_object_set_new(json, "metrics", metrics);
-    return json;
-}
-
-static json_t *node_json(const struct rank_set *node, const struct launch *launch)
-{
-    json_t *json = members_json(node), *metrics = json_object();
-
-    for (size_t i = 0; i < launch->metric_count; i++) {
-        const char *name = launch->metrics[i].metric->name;
-        double slope = 0, retained = 0;
-        for (size_t j = 0; j < node->count; j++) {
-            const struct metric *metric = rank_metric(node->ranks[j], name);
-            slope += metric ? growth_of(metric) : 0;
-            retained += metric ? (double)metric->judgement.retained : 0;
-        }
-        retained = fmax(-0x1p62, fmin(retained, 0x1p62)); /* gauges may hold anything */
-        json_object_set_new(metrics, name,
-                            json_pack("{s:o, s:I}", "slope", json_measured(slope), "retained",
-                                      (json_int_t)retained));
-    }
-    json_object_set_new(json, "host", json_string(node->ranks[0]->host));
-    json_object_set_new(json, "metrics", metrics);
-    return json;
-}
-
-static json_t *groups_json(const struct rank_set *all)
+static void add_groups(struct result *result, const struct rank_set *all)
 {
     struct rank_sets groups = {0};
-    json_t *json = json_array();
 
-    qsort(all->ranks, all->count, sizeof(struct rank *), worst_first);
-    for (size_t i = 0; i < all->count; i++)
-        add_to_group(&groups, all->ranks[i]);
-    for (size_t i = 0; i < groups.count; i++) {
-        json_array_append_new(json, group_json(&groups.sets[i]));
-        free(groups.sets[i].ranks);
+    qsort(all->items, all->count, sizeof(struct rank *), worst_first);
+    FOR_EACH (rank, *all)
+        add_to_group(&groups, *rank);
+    FOR_EACH (set, groups) {
+        const struct rank *worst = set->items[0];
+        struct result_rank_group *group = LIST_PUSH(result->rank_groups);
+
+        group->ranks = list_members(set, &group->count);
+        group->verdict = rank_verdict(worst);
+        for (size_t i = 0; i < worst->metric_count; i++)
+            if (stands_out(&worst->metrics[i]))
+                *LIST_PUSH(group->metrics) = group_metric(set, &worst->metrics[i], &result->x);
     }
-    free(groups.sets);
-    return json;
 }
 
-static json_t *nodes_json(const struct rank_set *all, const struct launch *launch)
+static struct result_node_metric node_metric(const struct rank_set *node, const char *name,
+                                             const struct result_axis *axis)
 {
-    struct rank_set *nodes = xcalloc(all->count, sizeof *nodes), *end = nodes;
-    struct map by_host = {0};
-    json_t *json = json_array();
+    double slope = 0, retained = 0;
 
-    qsort(all->ranks, all->count, sizeof(struct rank *), by_number);
-    for (size_t i = 0; i < all->count; i++) {
-        const uint64_t key = map_mix_text(0, all->ranks[i]->host);
-        struct rank_set *node = map_get(&by_host, key);
-        if (!node)
-            map_put(&by_host, key, node = end++);
-        *ARRAY_PUSH(node->ranks, node->count) = all->ranks[i];
+    FOR_EACH (rank, *node) {
+        const struct metric *metric = rank_metric(*rank, name);
+        slope += metric ? growth_of(metric) : 0;
+        retained += metric ? (double)metric->judgement.retained : 0;
     }
-    for (struct rank_set *node = nodes; node < end; node++) {
-        json_array_append_new(json, node_json(node, launch));
-        free(node->ranks);
+    retained = fmax(-0x1p62, fmin(retained, 0x1p62)); /* gauges may hold anything */
+    return (struct result_node_metric){name, axis_rate(axis, slope), retained};
+}
+
+static void add_nodes(struct result *result, const struct rank_set *all,
+                      const struct launch *launch)
+{
+    struct rank_set *sets = pool_alloc(all->count * sizeof *sets), *end = sets;
+    struct map by_host = {0};
+
+    qsort(all->items, all->count, sizeof(struct rank *), by_number);
+    FOR_EACH (rank, *all) {
+        const uint64_t key = map_mix_text(0, (*rank)->host);
+        struct rank_set *set = map_get(&by_host, key);
+        if (!set)
+            map_put(&by_host, key, set = end++);
+        *LIST_PUSH(*set) = *rank;
+    }
+    for (const struct rank_set *set = sets; set < end; set++) {
+        struct result_node *node = LIST_PUSH(result->nodes);
+
+        node->ranks = list_members(set, &node->count);
+        node->host = set->items[0]->host;
+        for (size_t i = 0; i < launch->metric_count; i++)
+            *LIST_PUSH(node->metrics) =
+                node_metric(set, launch->metrics[i].metric->name, &result->x);
     }
     map_free(&by_host, NULL);
-    free(nodes);
-    return json;
 }
 
-void result_add_rank_summaries(json_t *result, const struct launch *launch)
+void result_add_rank_summaries(struct result *result, const struct launch *launch)
 {
-    struct rank_set all = {xcalloc(launch->rank_count, sizeof(struct rank *)), launch->rank_count};
+    struct rank_set all = {0};
 
-    for (size_t i = 0; i < all.count; i++)
-        all.ranks[i] = &launch->ranks[i];
-    json_object_set_new(result, "rank_groups", groups_json(&all));
-    json_object_set_new(result, "nodes", nodes_json(&all, launch));
-    free(all.ranks);
+    LIST_BEGIN(all);
+    for (size_t i = 0; i < launch->rank_count; i++)
+        *LIST_PUSH(all) = &launch->ranks[i];
+    add_groups(result, &all);
+    add_nodes(result, &all, launch);
 }

@@ -4,9 +4,7 @@
 
 #include "measure/launch/launch.h"
 
-#include <jansson.h>
-
 /* Adds `rank_groups` and `nodes`. See docs/reference/result.md. */
-void result_add_rank_summaries(json_t *result, const struct launch *launch);
+void result_add_rank_summaries(struct result *result, const struct launch *launch);
 
 #endif

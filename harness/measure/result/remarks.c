@@ -1,7 +1,7 @@
 #include "measure/result/remarks.h"
 
 #include "analysis/series/pace.h"
-#include "measure/search/search.h"
+#include "measure/search/policy.h"
 #include "support/memory.h"
 #include "support/units.h"
 
@@ -12,94 +12,85 @@
 /* Less than this is stack, code and buffers being touched, in any program. */
 enum { NOTABLE_RSS = 4 << 20 };
 
-static const struct {
-    const char *name, *clause;
-} limits[] = {
-    [LIMIT_NONE] = {"verdict", "that was enough"},
-    [LIMIT_ITERATIONS] = {"iterations", "that count was asked for"},
-    [LIMIT_PROGRAM] = {"program", "the program chose that count"},
-    [LIMIT_BUDGET] = {"budget", "no more fit in --budget"},
-    [LIMIT_TIMEOUT] = {"timeout", "more might not fit in --timeout"},
-    [LIMIT_MAX_GROWTH] = {"max-growth", "more would pass --max-growth"},
-    [LIMIT_WRITES] = {"writes", "more would write over --max-growth bytes"},
-    [LIMIT_MEMORY] = {"memory", "more could exhaust this machine's memory"},
-    [LIMIT_DISK] = {"disk", "more could fill the disk"},
-    [LIMIT_DESCRIPTORS] = {"descriptors", "more would exhaust the program's descriptors"},
-    [LIMIT_THREADS] = {"threads", "more would start too many threads"},
-    [LIMIT_MAPPINGS] = {"mappings", "more would make too many mappings"},
-    [LIMIT_FAILURE] = {"failure", "a longer launch failed"},
+static const char *const limit_clauses[] = {
+    [LIMIT_NONE] = "that was enough",
+    [LIMIT_ITERATIONS] = "that count was asked for",
+    [LIMIT_PROGRAM] = "the program chose that count",
+    [LIMIT_BUDGET] = "no more fit in --budget",
+    [LIMIT_TIMEOUT] = "more might not fit in --timeout",
+    [LIMIT_MAX_GROWTH] = "more would pass --max-growth",
+    [LIMIT_WRITES] = "more would write over --max-growth bytes",
+    [LIMIT_MEMORY] = "more could exhaust this machine's memory",
+    [LIMIT_DISK] = "more could fill the disk",
+    [LIMIT_DESCRIPTORS] = "more would exhaust the program's descriptors",
+    [LIMIT_THREADS] = "more would start too many threads",
+    [LIMIT_MAPPINGS] = "more would make too many mappings",
+    [LIMIT_FAILURE] = "a longer launch failed",
 };
 
-const char *length_limit_name(enum length_limit limit)
-{
-    return limits[limit].name;
-}
-
-static char *advise_longer(const struct measurement *measurement,
-                           const struct measure_options *options)
+static const char *advise_longer(const struct measurement *measurement,
+                                 const struct measure_options *options)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
     long long count =
         4 * (long long)(launch->by_calls ? launch_count_to_repeat(launch) : launch->iterations);
 
-    switch (measurement->limit) {
+    switch (measurement->search.ended_by) {
     case LIMIT_PROGRAM:
         if (options->tick_every > 0)
-            return xstrdup("have the program run longer, or tick more often with --tick-every");
+            return "have the program run longer, or tick more often with --tick-every";
         if (options->tick_on)
-            return xstrdup("have the program run more iterations, or put {n} where its arguments "
-                           "give their number, so that --iterations applies");
-        return xstrdup("have the program run more iterations, or take its count from "
-                       "memslope_begin() so that --iterations applies");
+            return "have the program run more iterations, or put {n} where its arguments "
+                   "give their number, so that --iterations applies";
+        return "have the program run more iterations, or take its count from "
+               "memslope_begin() so that --iterations applies";
     case LIMIT_BUDGET:
-        return xasprintf("run longer with --budget %.0fs", ceil(4 * options_budget(options)));
+        return pool_printf("run longer with --budget %.0fs", ceil(4 * options_budget(options)));
     case LIMIT_TIMEOUT:
-        return xasprintf("run longer with --timeout %.0fs", ceil(4 * options->timeout));
+        return pool_printf("run longer with --timeout %.0fs", ceil(4 * options->timeout));
     case LIMIT_MAX_GROWTH:
     case LIMIT_WRITES:
-        return xasprintf("run longer with --max-growth %.0fMiB",
-                         ceil(4 * (double)options_max_growth(options) / (1 << 20)));
+        return pool_printf("run longer with --max-growth %.0fMiB",
+                           ceil(4 * (double)options_max_growth(options) / (1 << 20)));
     default:
-        return xasprintf("run longer with --iterations %lld", count < 64 ? 64 : count);
+        return pool_printf("run longer with --iterations %lld", count < 64 ? 64 : count);
     }
 }
 
-char *remarks_advice(const struct measurement *measurement, const struct measure_options *options,
-                     const struct metric *metric)
+const char *remarks_advice(const struct measurement *measurement,
+                           const struct measure_options *options, const struct metric *metric)
 {
-    char *longer = advise_longer(measurement, options), *advice;
-    enum doubt doubt = metric->judgement.doubt;
+    const char *longer = advise_longer(measurement, options);
+    const enum doubt doubt = metric->judgement.doubt;
 
     if (doubt == DOUBT_TOO_NOISY)
-        advice = xasprintf("%s, or leave it out with --ignore %s", longer, metric->name);
-    else if (doubt != DOUBT_TOO_SHORT && metric->unit == UNIT_BYTES)
-        advice = xasprintf("%s, or give a known cache's size with --capacity", longer);
-    else
-        advice = xstrdup(longer);
-    free(longer);
-    return advice;
+        return pool_printf("%s, or leave it out with --ignore %s", longer, metric->name);
+    if (doubt != DOUBT_TOO_SHORT && metric->unit == UNIT_BYTES)
+        return pool_printf("%s, or give a known cache's size with --capacity", longer);
+    return longer;
 }
 
-static void note_length(struct string_list *notes, const struct measurement *measurement,
+static void note_length(struct texts *notes, const struct measurement *measurement,
                         const struct measure_options *options)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
     struct formatted count = format_number((double)launch->iterations);
 
     if (launch->stop)
-        string_list_take(notes, xasprintf("The loop was stopped after %s iterations: %s.",
-                                          format_number((double)launch->stopped_at).text,
-                                          limits[measurement->limit].clause));
+        texts_add(notes, "The loop was stopped after %s iterations: %s.",
+                  format_number((double)launch->stopped_at).text,
+                  limit_clauses[measurement->search.ended_by]);
     if (verdict_passes(launch_verdict(launch)) && launch->iterations < SEARCH_PASS_ITERATIONS &&
-        measurement->limit != LIMIT_ITERATIONS && options->tick_every == 0)
-        string_list_take(notes, xasprintf("This pass rests on only %s iterations, as %s. A pool "
-                                          "can hide a leak from fewer than %s.",
-                                          count.text, limits[measurement->limit].clause,
-                                          format_number(SEARCH_PASS_ITERATIONS).text));
+        measurement->search.ended_by != LIMIT_ITERATIONS && options->tick_every == 0)
+        texts_add(notes,
+                  "This pass rests on only %s iterations, as %s. A pool "
+                  "can hide a leak from fewer than %s.",
+                  count.text, limit_clauses[measurement->search.ended_by],
+                  format_number(SEARCH_PASS_ITERATIONS).text);
 }
 
 /* Where the process that was judged is not simply the command. */
-static void note_process(struct string_list *notes, const struct launch *launch,
+static void note_process(struct texts *notes, const struct launch *launch,
                          const struct measure_options *options)
 {
     const struct rank *worst = launch->ranks;
@@ -115,32 +106,32 @@ static void note_process(struct string_list *notes, const struct launch *launch,
         others += launch->ranks[i].number == worst->number && &launch->ranks[i] != worst;
 
     if (others > 0)
-        string_list_take(notes, xasprintf("%zu processes were measured, and the verdict is that of "
-                                          "%s (process %d).",
-                                          others + 1, worst->program, worst->pid));
+        texts_add(notes,
+                  "%zu processes were measured, and the verdict is that of "
+                  "%s (process %d).",
+                  others + 1, worst->program, worst->pid);
     else if (worst->is_descendant || strcmp(worst->program, command) != 0)
-        string_list_take(notes, xasprintf("Measured %s (process %d), which %s started.",
-                                          worst->program, worst->pid, command));
+        texts_add(notes, "Measured %s (process %d), which %s started.", worst->program, worst->pid,
+                  command);
     if (launch->bystander_count > 0)
-        string_list_take(notes, xasprintf("%zu other process%s ticked too few times to be judged.",
-                                          launch->bystander_count,
-                                          launch->bystander_count == 1 ? "" : "es"));
+        texts_add(notes, "%zu other process%s ticked too few times to be judged.",
+                  launch->bystander_count, launch->bystander_count == 1 ? "" : "es");
 }
 
-static void note_surges(struct string_list *notes, const struct launch *launch)
+static void note_surges(struct texts *notes, const struct launch *launch)
 {
     for (size_t i = 0; i < launch->metric_count; i++) {
         const struct metric *metric = launch->metrics[i].metric;
         if (metric->surge_onset > 0)
-            string_list_take(notes, xasprintf("%s took off after about %s iterations, and its "
-                                              "slope and sites are those from there on.",
-                                              metric->name,
-                                              format_number((double)metric->surge_onset).text));
+            texts_add(notes,
+                      "%s took off after about %s iterations, and its "
+                      "slope and sites are those from there on.",
+                      metric->name, format_number((double)metric->surge_onset).text);
     }
 }
 
 /* A stack record that ends early is noted with the sites. */
-static void note_gaps(struct string_list *notes, const struct launch *launch)
+static void note_gaps(struct texts *notes, const struct launch *launch)
 {
     static const struct {
         enum gap gap;
@@ -157,20 +148,21 @@ static void note_gaps(struct string_list *notes, const struct launch *launch)
         found |= launch->ranks[i].gaps;
     for (size_t i = 0; i < COUNT_OF(gaps); i++)
         if (found & gaps[i].gap)
-            string_list_take(notes, xasprintf("%s. The totals are exact.", gaps[i].what));
+            texts_add(notes, "%s. The totals are exact.", gaps[i].what);
 }
 
-static void note_slowdown(struct string_list *notes, const struct launch *launch)
+static void note_slowdown(struct texts *notes, const struct launch *launch)
 {
     double early, late;
 
     if (pace_slows_down(&launch->clock, &early, &late))
-        string_list_take(notes, xasprintf("Time per iteration rises, from %s to %s, as when a list "
-                                          "that grows is searched each time.",
-                                          format_duration(early).text, format_duration(late).text));
+        texts_add(notes,
+                  "Time per iteration rises, from %s to %s, as when a list "
+                  "that grows is searched each time.",
+                  format_duration(early).text, format_duration(late).text);
 }
 
-static void note_resident_rise(struct string_list *notes, const struct launch *launch)
+static void note_resident_rise(struct texts *notes, const struct launch *launch)
 {
     const struct worst_metric *rss = launch_metric(launch, builtin_metric_name(METRIC_RSS));
     int64_t explained = 0;
@@ -190,21 +182,19 @@ static void note_resident_rise(struct string_list *notes, const struct launch *l
     int64_t rise = rss->series.last.value - rss->series.first.value;
     bool growing = rss->metric->judgement.verdict == VERDICT_GROWING;
     if (rise - explained > (growing ? NOTABLE_RSS / 16 : NOTABLE_RSS))
-        string_list_take(notes,
-                         xasprintf("rss %s by %s while the heap does not grow: that is "
-                                   "fragmentation, or first touches of memory allocated earlier. "
-                                   "It does not fail the run; --gate rss would judge it.",
-                                   growing ? "keeps rising, so far" : "rose",
-                                   format_bytes((double)rise).text));
+        texts_add(notes,
+                  "rss %s by %s while the heap does not grow: that is "
+                  "fragmentation, or first touches of memory allocated earlier. "
+                  "It does not fail the run; --gate rss would judge it.",
+                  growing ? "keeps rising, so far" : "rose", format_bytes((double)rise).text);
 }
 
-struct string_list remarks_notes(const struct measurement *measurement,
-                                 const struct measure_options *options)
+struct texts remarks_notes(const struct measurement *measurement,
+                           const struct measure_options *options)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
-    struct string_list notes = {0};
+    struct texts notes = texts_from(measurement->notes, 0);
 
-    string_list_add_all(&notes, &measurement->notes);
     if (launch->outcome == LAUNCH_MEASURED)
         note_length(&notes, measurement, options);
     note_surges(&notes, launch);
@@ -213,4 +203,36 @@ struct string_list remarks_notes(const struct measurement *measurement,
     note_slowdown(&notes, launch);
     note_resident_rise(&notes, launch);
     return notes;
+}
+
+static bool allocates_python_container(const struct result_site *site)
+{
+    FOR_EACH (frame, site->frames)
+        if (text_starts_with(frame->function, "_PyObject_GC_") ||
+            strcmp(frame->function, "PyType_GenericAlloc") == 0)
+            return true;
+    return false;
+}
+
+/*
+ * The memory does grow, so the verdict stands. Only a collection could tell garbage from a leak,
+ * and one is not safe in the middle of an arbitrary call.
+ */
+void remarks_note_python_garbage(struct result *result)
+{
+    enum { SMALLEST_CONTAINER = 32 }; /* bytes; a loop that keeps one each time is not in doubt */
+    bool suspected = false;
+
+    FOR_EACH (site, result->sites) {
+        if (strcmp(site->metric, "heap") != 0 || !allocates_python_container(site))
+            continue;
+        if (*result->options.tick_on && site->slope >= SMALLEST_CONTAINER)
+            return;
+        suspected = options_lack_marks(&result->options);
+    }
+    if (suspected)
+        texts_add(&result->notes,
+                  "The Python objects that grow may be cyclic garbage, which can wait for millions "
+                  "of iterations to be collected. To tell, use the marks of memslope.py, which "
+                  "collect it.");
 }

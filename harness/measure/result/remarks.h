@@ -4,14 +4,14 @@
 
 #include "measure/measurement.h"
 
-/* The word that results store. */
-const char *length_limit_name(enum length_limit limit);
+/* Which option would settle an inconclusive metric. */
+const char *remarks_advice(const struct measurement *measurement,
+                           const struct measure_options *options, const struct metric *metric);
 
-/* Which option would settle an inconclusive metric. The caller frees it. */
-char *remarks_advice(const struct measurement *measurement, const struct measure_options *options,
-                     const struct metric *metric);
+struct texts remarks_notes(const struct measurement *measurement,
+                           const struct measure_options *options);
 
-struct string_list remarks_notes(const struct measurement *measurement,
-                                 const struct measure_options *options);
+/* Adds a note if what grows without marks could be garbage that Python has yet to collect. */
+void remarks_note_python_garbage(struct result *result);
 
 #endif

@@ -1,15 +1,11 @@
-/* The result JSON, from which every report is drawn. See docs/reference/result.md. */
+/* From a measurement to its result, from which every report is drawn. */
 #ifndef MEMSLOPE_MEASURE_RESULT_RESULT_H
 #define MEMSLOPE_MEASURE_RESULT_RESULT_H
 
 #include "measure/measurement.h"
 
-#include <jansson.h>
-
-json_t *result_from_measurement(const struct measurement *measurement,
-                                const struct measure_options *options);
-
-/* Of a run that came to no launch. */
-json_t *result_from_failure(const char *reason);
+/* It is finished. */
+struct result *result_from_measurement(const struct measurement *measurement,
+                                       const struct measure_options *options);
 
 #endif

@@ -4,10 +4,7 @@
 
 #include "measure/measurement.h"
 
-#include <jansson.h>
-
 /* Adds sites, suppressed growth, one-time costs and the allocation log to a result. */
-void result_add_sites(json_t *result, const struct measurement *measurement,
-                      const struct measure_options *options);
+void result_add_sites(struct result *result, const struct measurement *measurement);
 
 #endif

@@ -62,15 +62,16 @@ void count_weigh(struct launch *launch, const struct measure_options *options,
 {
     const bool as_argument = options_pass_count(options), own = collection->ran_own_count;
 
-    launch->was_told_count = (as_argument || collection->began) && options->tick_every == 0;
     launch->count_is_blameless =
         !as_argument && launch->iterations == 0 && !collection->failed_early;
-    if (!launch->was_told_count)
-        return;
-    launch->took_count = surely_took_count(launch, as_argument, own);
-    launch->may_take_count =
-        launch->took_count ||
-        (launch->shorter_ticks == 0 && (as_argument || (!own && is_odd_for_own_count(launch))));
+    if (!(as_argument || collection->began) || options->tick_every > 0)
+        launch->count_use = COUNT_NOT_TOLD;
+    else if (surely_took_count(launch, as_argument, own))
+        launch->count_use = COUNT_TAKEN;
+    else if (launch->shorter_ticks == 0 && (as_argument || (!own && is_odd_for_own_count(launch))))
+        launch->count_use = COUNT_PERHAPS_TAKEN;
+    else
+        launch->count_use = COUNT_IGNORED;
 }
 
 int64_t count_for_ticks(const struct launch *launch, int64_t ticks)

@@ -4,7 +4,7 @@
 
 #include "measure/launch/collect.h"
 
-/* Sets the launch's `was_told_count`, `took_count`, `may_take_count` and `count_is_blameless`. */
+/* Sets the launch's `count_use` and `count_is_blameless`. */
 void count_weigh(struct launch *launch, const struct measure_options *options,
                  const struct collection *collection);
 

@@ -1,10 +1,9 @@
-/* The one measuring path: launches the program until there is a verdict. See docs/reference/run.md. */
+/* The one measuring path: launches the program until there is a verdict. See docs/reference/run.md.
+ */
 #ifndef MEMSLOPE_MEASURE_SEARCH_SEARCH_H
 #define MEMSLOPE_MEASURE_SEARCH_SEARCH_H
 
 #include "measure/measurement.h"
-
-enum { SEARCH_PASS_ITERATIONS = 16384 }; /* pools hide leaks from shorter runs */
 
 /*
  * Replaces the measurement's launches, and adds to its history; it starts zeroed. A program that

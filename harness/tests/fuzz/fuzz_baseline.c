@@ -1,46 +1,47 @@
 /* A baseline, from its bytes to the entry that a run takes, and its options. */
 #include "fuzz.h"
 
-#include "baseline/environment.h"
 #include "baseline/file.h"
 #include "baseline/options.h"
-#include "support/error.h"
+#include "baseline/platform.h"
+#include "model/schema/formats.h"
 #include "support/json.h"
 
-#include <stdlib.h>
-
-static void take(const json_t *entries, const json_t *entry)
+/* What an update writes must be valid, unless a number is rounded past the largest double. */
+static void rewrite(const struct entry *entry)
 {
-    struct measure_options options = baseline_options_merge(&(struct measure_options){0}, entry);
+    struct entry launched = *entry, again = {0};
 
-    FUZZ_REQUIRE(environment_choose_entry(entries, entry) == entry);
-    FUZZ_REQUIRE(options.iterations > 0 && options.quarantine >= 0 && options.capacity >= 0);
-    FUZZ_REQUIRE(baseline_options_check(&options, entry) == 0);
-    free(environment_describe(entry));
-    baseline_options_free(&options);
+    launched.launches = 1;
+
+    const char *text = pool_keep(json_file_text(json_keep(schema_write(&entry_schema, &launched))));
+    json_t *stored = json_keep(json_loads(text, 0, NULL));
+    FUZZ_REQUIRE(strstr(text, "e308") ||
+                 schema_read(&entry_schema, stored, EDITED_BY_HAND, &again) == 0);
 }
 
-/* An update writes back the entries that it does not touch, so they must still be valid then. */
-static void rewrite(const json_t *document)
+static void take(struct entries entries, const struct entry *entry)
 {
-    char *text = json_file_text(document);
-    json_t *again = baseline_read(fuzz_file(text, strlen(text)), false);
+    const struct measure_options options =
+        baseline_options_merge(&(struct measure_options){0}, entry);
 
-    FUZZ_REQUIRE(again || strstr(text, "e308")); /* rounded past the largest double, so refused */
-    json_decref(again);
-    free(text);
+    FUZZ_REQUIRE(platform_choose_entry(entries, &entry->platform) == entry);
+    FUZZ_REQUIRE(options.iterations > 0 && options.quarantine >= 0 && options.capacity >= 0);
+    FUZZ_REQUIRE(baseline_options_check(&options, entry) == 0);
+    FUZZ_REQUIRE(*platform_describe(&entry->platform));
+    rewrite(entry);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *path = fuzz_file(data, size);
-    json_t *document = baseline_read(path, false), *entries = json_object_get(document, "entries");
+    struct entries entries;
 
-    FUZZ_REQUIRE(document || strstr(error_message(), path));
-    for (size_t i = 0; i < json_array_size(entries); i++)
-        take(entries, json_array_get(entries, i));
-    if (document)
-        rewrite(document);
-    json_decref(document);
+    if (baseline_read(path, false, &entries) == 0)
+        FOR_EACH (entry, entries)
+            take(entries, entry);
+    else
+        FUZZ_REQUIRE(strstr(error_message(), path));
+    pool_release(0);
     return 0;
 }

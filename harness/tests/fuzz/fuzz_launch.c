@@ -12,7 +12,6 @@
 #include "record/breakdown_format.h"
 #include "record/protocol.h"
 #include "support/files.h"
-#include "support/json.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -21,7 +20,7 @@
 #define SEPARATOR "\n====\n"
 #define RECORD    "0" FILE_RECORD_SUFFIX
 
-enum part { PART_EDITS, PART_STACKS, PART_BREAKDOWN, PART_EXIT, PART_CENSUS, PARTS };
+enum part { PART_EDITS, PART_STACKS, PART_BREAKDOWN, PART_EXIT, PART_CALLABLE, PARTS };
 enum { ITERATIONS = 64, SERIES = BUILTIN_METRICS + 2, EDIT_HEAD = 4 };
 
 struct bytes {
@@ -139,7 +138,7 @@ static char *make_folder(const struct bytes parts[PARTS])
         write_file(folder, RECORD STACK_RECORD_SUFFIX, parts[PART_STACKS]);
     write_file(folder, RECORD BREAKDOWN_SUFFIX, parts[PART_BREAKDOWN]);
     write_file(folder, "0" FILE_EXIT_SUFFIX, parts[PART_EXIT]);
-    write_file(folder, FILE_CENSUS, parts[PART_CENSUS]);
+    write_file(folder, FILE_CALLABLE, parts[PART_CALLABLE]);
     free(record);
     return folder;
 }
@@ -147,7 +146,7 @@ static char *make_folder(const struct bytes parts[PARTS])
 static void judge(char *folder, const struct measure_options *options)
 {
     const struct launcher launcher = {0};
-    struct measurement measurement = {.limit = LIMIT_ITERATIONS};
+    struct measurement measurement = {.search.ended_by = LIMIT_ITERATIONS};
     struct launch *launch = xcalloc(1, sizeof *launch);
 
     FUZZ_REQUIRE(attribution_prepare(&measurement.attribution, options) == 0);
@@ -163,10 +162,9 @@ static void judge(char *folder, const struct measure_options *options)
                  (launch->rank_count > 0 && !collection.unreadable));
     collection_free(&collection);
 
-    json_t *result = result_from_measurement(&measurement, options);
-    FUZZ_REQUIRE(json_text_at(result, "verdict"));
+    const struct result *result = result_from_measurement(&measurement, options);
+    FUZZ_REQUIRE(result->ranks.count == launch->rank_count);
     fuzz_report(result);
-    json_decref(result);
     measurement_free(&measurement);
 }
 
@@ -177,9 +175,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     for (size_t i = 0; i < PARTS; i++)
         parts[i] = take_part(&rest);
-    string_list_add(&options.command, "program");
-    options.tick_on = parts[PART_CENSUS].size > 0 ? "H5Dread" : NULL;
+    texts_add(&options.command, "program");
+    options.tick_on = parts[PART_CALLABLE].size > 0 ? "H5Dread" : NULL;
     judge(make_folder(parts), &options);
-    string_list_free(&options.command);
+    pool_release(0);
     return 0;
 }

@@ -12,7 +12,7 @@
 struct values {
     bool flag;
     const char *text;
-    struct string_list list, names;
+    struct texts list, names;
     int64_t count, size, optional;
     double seconds;
 };
@@ -41,7 +41,7 @@ static void parse_line(const struct string_list *words)
         FUZZ_REQUIRE(values.count <= 1000);
     for (size_t i = 0; i < values.names.count; i++)
         FUZZ_REQUIRE(*values.names.items[i]);
-    arguments_free(&syntax, &arguments);
+    pool_release(0);
 }
 
 static void parse_value(const char *word, const char *previous)

@@ -2,7 +2,6 @@
 #include "report.h"
 
 #include "fit/result.h"
-#include "support/json.h"
 
 static void judge(const char *path, const struct table_options *options,
                   const struct fit_limits *limits)
@@ -12,16 +11,15 @@ static void judge(const char *path, const struct table_options *options,
 
     FUZZ_REQUIRE(file);
     if (series_table_read(file, options, &table) == 0) {
-        enum verdict worst;
-        json_t *result = result_from_table(&table, limits, &worst);
+        const struct result *result = result_from_table(&table, limits);
 
-        FUZZ_REQUIRE(table.count > 0);
-        FUZZ_REQUIRE(json_object_size(json_object_get(result, "metrics")) == table.count);
-        FUZZ_REQUIRE(json_text_is(result, "verdict", verdict_words[worst]));
-        for (size_t i = 0; verdict_passes(worst) && i < table.count; i++)
+        FUZZ_REQUIRE(table.count > 0 && result->metrics.count == table.count);
+        FOR_EACH (metric, result->metrics)
+            FUZZ_REQUIRE(result_metric(result, metric->name) == metric &&
+                         metric->verdict <= result->verdict);
+        for (size_t i = 0; verdict_passes(result->verdict) && i < table.count; i++)
             FUZZ_REQUIRE(table.series[i].rows >= VERDICT_MIN_ITERATIONS);
         fuzz_report(result);
-        json_decref(result);
     }
     series_table_free(&table);
     fclose(file);
@@ -37,10 +35,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (size % 2) {
         options.x = size % 4 == 1 ? "1" : "none";
         options.decimal_mark = ',';
-        string_list_add(&options.columns, "2");
+        texts_add(&options.columns, "2");
         limits = (struct fit_limits){.quantum = 4096, .capacity = 1 << 20};
     }
     judge(path, &options, &limits);
-    string_list_free(&options.columns);
+    pool_release(0);
     return 0;
 }

@@ -10,22 +10,21 @@
 #define WITH(more)        DOCUMENT(ENTRY("", ", " more))
 #define OPTIONS(options)  WITH("'options': {" options "}")
 
-static json_t *read_text(const char *quoted)
+static struct entries entries;
+
+static bool read_text(const char *quoted)
 {
     char *text = text_replace_all(quoted, "'", "\"");
 
     unlink("b"); /* replacing a file would wait for the disk */
     ck_assert_int_eq(file_replace("b", text, strlen(text)), 0);
     free(text);
-    return baseline_read("b", false);
+    return baseline_read("b", false, &entries) == 0;
 }
 
 static void assert_accepted(const char *text)
 {
-    json_t *document = read_text(text);
-
-    ck_assert_msg(document, "%.200s", error_message());
-    json_decref(document);
+    ck_assert_msg(read_text(text), "%.200s", error_message());
 }
 
 static void assert_refused(const char *text, const char *message)
@@ -105,9 +104,10 @@ END_TEST
 
 START_TEST(options_take_the_spellings_of_the_command_line)
 {
-    json_t *document = read_text(OPTIONS("'Tick-Every': '250 ms', 'skip-ticks': 0, 'capacity': "
-                                         "'1.5 kB', 'gate': ['RSS'], 'ignore': ['FDs', 'Queue']"));
-    const json_t *entry = json_array_get(json_object_get(document, "entries"), 0);
+    assert_accepted(OPTIONS("'Tick-Every': '250 ms', 'skip-ticks': 0, 'capacity': "
+                            "'1.5 kB', 'gate': ['RSS'], 'ignore': ['FDs', 'Queue']"));
+
+    const struct entry *entry = entries.items;
     struct measure_options options = baseline_options_merge(&(struct measure_options){0}, entry);
 
     ck_assert_double_eq(options.tick_every, 0.25);
@@ -118,8 +118,6 @@ START_TEST(options_take_the_spellings_of_the_command_line)
     ck_assert_int_eq(baseline_options_check(&options, entry), 0);
     options.tick_every = 0.5;
     ck_assert_int_eq(baseline_options_check(&options, entry), -1);
-    baseline_options_free(&options);
-    json_decref(document);
 }
 END_TEST
 

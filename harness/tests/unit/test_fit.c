@@ -1,29 +1,26 @@
 #include "fit/result.h"
-#include "support/json.h"
 #include "support/memory.h"
 #include "unit.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 enum { ROWS = 40 };
 
-static json_t *fit_with(const char *text, size_t size, struct table_options options)
+static const struct result *fit_with(const char *text, size_t size, struct table_options options)
 {
     FILE *file = fmemopen((void *)text, size, "r");
     struct series_table table;
-    enum verdict worst;
-    json_t *result = NULL;
+    const struct result *result = NULL;
 
     if (series_table_read(file, &options, &table) == 0)
-        result = result_from_table(&table, &(struct fit_limits){0}, &worst);
+        result = result_from_table(&table, &(struct fit_limits){0});
     series_table_free(&table);
     fclose(file);
     return result;
 }
 
-static json_t *fit(const char *text)
+static const struct result *fit(const char *text)
 {
     return fit_with(text, strlen(text), (struct table_options){0});
 }
@@ -51,19 +48,15 @@ static char *expand(const char *before, const char *row, const char *after)
     return text;
 }
 
-static void expect_growth(json_t *result, const char *name, double slope, const char *unit)
+static void expect_growth(const struct result *result, const char *name, double slope,
+                          const char *unit)
 {
     ck_assert_msg(result, "%s", error_message());
-    const json_t *metrics = json_object_get(result, "metrics");
-    const json_t *metric = json_object_get(metrics, name);
-
-    ck_assert_msg(metric, "the column is %s",
-                  json_object_iter_key(json_object_iter((json_t *)metrics)));
-    ck_assert_uint_eq(json_object_size(metrics), 1);
-    ck_assert_str_eq(json_text_at(metric, "verdict"), "growing");
-    ck_assert_double_eq_tol(json_number_at(metric, "slope"), slope, 1e-6 * slope);
-    ck_assert_str_eq(json_text_at(json_object_get(result, "x"), "unit"), unit);
-    json_decref(result);
+    ck_assert_uint_eq(result->metrics.count, 1);
+    ck_assert_str_eq(result->metrics.items[0].name, name);
+    ck_assert_int_eq(result->metrics.items[0].verdict, VERDICT_GROWING);
+    ck_assert_double_eq_tol(result->metrics.items[0].slope, slope, 1e-6 * slope);
+    ck_assert_str_eq(result->x.unit, unit);
 }
 
 static const struct {
@@ -172,13 +165,12 @@ static const struct {
 START_TEST(each_form_gives_its_slope)
 {
     char *text = expand(FORMS[_i].before, FORMS[_i].row, FORMS[_i].after);
-    json_t *result = fit(text);
+    const struct result *result = fit(text);
 
     if (FORMS[_i].name) {
         expect_growth(result, FORMS[_i].name, FORMS[_i].slope, FORMS[_i].unit);
     } else {
-        ck_assert_str_eq(json_text_at(result, "verdict"), "flat");
-        json_decref(result);
+        ck_assert_str_eq(verdict_words[result->verdict], "flat");
     }
     free(text);
 }
@@ -227,17 +219,16 @@ START_TEST(options_settle_what_is_ambiguous)
     char *text = expand("step;a;Max RSS\n", "{A}0;7;1,{B}\n", "");
     struct table_options options = {.decimal_mark = ','};
 
-    string_list_add(&options.columns, "max_rss");
+    texts_add(&options.columns, "max_rss");
     expect_growth(fit_with(text, strlen(text), options), "Max RSS", 0.0001, "iteration");
     options.decimal_mark = '.';
     options.x = "none";
     expect_growth(fit_with(text, strlen(text), options), "Max RSS", 1, "row");
 
-    string_list_add(&options.columns, "heap");
+    texts_add(&options.columns, "heap");
     ck_assert_ptr_null(fit_with(text, strlen(text), options));
     ck_assert_str_eq(error_message(),
                      "there is no column 'heap'; the columns are: step, a, Max RSS");
-    string_list_free(&options.columns);
     free(text);
 }
 END_TEST
@@ -335,13 +326,10 @@ START_TEST(damaged_utf16_is_refused_wherever_the_damage_is)
 }
 END_TEST
 
-static bool has_note(const json_t *result, const char *text)
+static bool has_note(const struct result *result, const char *text)
 {
-    const json_t *note;
-    size_t i;
-
-    json_array_foreach (json_object_get(result, "notes"), i, note)
-        if (strstr(json_string_value(note), text))
+    FOR_EACH (note, result->notes)
+        if (strstr(*note, text))
             return true;
     return false;
 }
@@ -356,11 +344,10 @@ START_TEST(a_cut_in_the_last_row_never_hides_growth)
         char *text = expand(FORMS[form].before, FORMS[form].row, "");
         const size_t size = strlen(text);
         for (size_t lost = 1; lost <= 6; lost++) {
-            json_t *result = fit_with(text, size - lost, (struct table_options){0});
-            ck_assert_msg(!result || json_text_is(result, "verdict", "growing"),
-                          "%s less %zu bytes", FORMS[form].row, lost);
+            const struct result *result = fit_with(text, size - lost, (struct table_options){0});
+            ck_assert_msg(!result || result->verdict == VERDICT_GROWING, "%s less %zu bytes",
+                          FORMS[form].row, lost);
             refused += !result;
-            json_decref(result);
         }
         free(text);
     }
@@ -383,11 +370,10 @@ static const struct {
 START_TEST(an_early_end_is_told)
 {
     char *text = expand(ENDINGS[_i].before, ENDINGS[_i].row, ENDINGS[_i].after);
-    json_t *result = fit(text);
+    const struct result *result = fit(text);
 
-    ck_assert_str_eq(json_text_at(result, "verdict"), ENDINGS[_i].verdict);
+    ck_assert_str_eq(verdict_words[result->verdict], ENDINGS[_i].verdict);
     ck_assert(has_note(result, ENDINGS[_i].note));
-    json_decref(result);
     free(text);
 }
 END_TEST
@@ -395,11 +381,10 @@ END_TEST
 START_TEST(a_whole_last_row_needs_no_line_end)
 {
     char *text = expand("step,rss\n", "{A},500\n", "40,499");
-    json_t *result = fit(text);
+    const struct result *result = fit(text);
 
-    ck_assert_double_eq(json_number_at(result, "iterations"), 40);
+    ck_assert_double_eq(result->iterations, 40);
     ck_assert(!has_note(result, "cut off"));
-    json_decref(result);
     free(text);
 }
 END_TEST
@@ -425,11 +410,10 @@ START_TEST(each_limit_is_exact)
             end = stpcpy(end, LIMITS[_i].piece);
         stpcpy(end, LIMITS[_i].after);
 
-        json_t *result = fit(text);
+        const struct result *result = fit(text);
         ck_assert_msg(extra ? !result && strstr(error_message(), LIMITS[_i].message)
                             : result != NULL,
                       "%s", error_message());
-        json_decref(result);
         free(text);
     }
 }
@@ -448,34 +432,10 @@ START_TEST(a_damaged_file_gives_a_result_or_an_error)
             text[unit_random(&seed, size)] = junk[unit_random(&seed, sizeof junk - 1)];
 
         error_set("%s", "");
-        json_t *result = fit_with(text, size, (struct table_options){0});
-        ck_assert(result ? json_object_size(json_object_get(result, "metrics")) > 0
-                         : *error_message() != 0);
-        json_decref(result);
+        const struct result *result = fit_with(text, size, (struct table_options){0});
+        ck_assert(result ? result->metrics.count > 0 : *error_message() != 0);
         free(text);
     }
-}
-END_TEST
-
-static void *allocate_pages(size_t size)
-{
-    return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-}
-
-static void forbid_page(void *block)
-{
-    mprotect(block, 1, PROT_NONE);
-}
-
-/* AddressSanitizer does not see what Jansson reads. */
-START_TEST(no_freed_value_is_read)
-{
-    char *text = expand("step,rss\n", "{A},{B}\n", "");
-
-    json_set_alloc_funcs(allocate_pages, forbid_page);
-    expect_growth(fit(text), "rss", 1, "iteration");
-    json_set_alloc_funcs(malloc, free);
-    free(text);
 }
 END_TEST
 
@@ -493,5 +453,4 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, a_whole_last_row_needs_no_line_end);
     tcase_add_loop_test(tests, each_limit_is_exact, 0, COUNT_OF(LIMITS));
     tcase_add_test(tests, a_damaged_file_gives_a_result_or_an_error);
-    tcase_add_test(tests, no_freed_value_is_read);
 }

@@ -38,7 +38,7 @@ START_TEST(any_bytes_become_printable_json)
         char bytes[8] = "";
         for (size_t i = 0; i + 1 < sizeof bytes; i++)
             bytes[i] = (char)(1 + unit_random(&seed, 255));
-        json_t *text = json_text(bytes);
+        json_t *text = json_string(pool_keep(text_printable(bytes)));
         ck_assert(text && !strpbrk(json_string_value(text), "\033\n\r\177"));
         json_decref(text);
     }
@@ -84,10 +84,9 @@ START_TEST(libraries_are_named_from_their_banners)
         snprintf(recorded.path, sizeof recorded.path, "%s", cases[i].path);
         snprintf(recorded.banner, sizeof recorded.banner, "%s", cases[i].banner);
 
-        struct library library = library_identify(&recorded);
+        const struct result_library library = library_identify(&recorded);
         ck_assert_str_eq(library.name, cases[i].name);
         ck_assert_str_eq(library.version, cases[i].version);
-        library_free(&library);
     }
 }
 END_TEST

@@ -11,45 +11,26 @@
 
 enum { MAX_CANDIDATES = 4 * RECORD_MAX_LIBRARIES, MPI_BANNER_SIZE = 16384 };
 
-/* No way of asking initialises the library, so its start-up cost stays the program's. */
-static const char *banner_from_string(void *symbol)
-{
-    return symbol;
-}
-
-static const char *banner_from_call(void *symbol)
-{
-    return ((const char *(*)(void))symbol)();
-}
-
-static const char *banner_from_mpi(void *symbol)
+static const char *banner_of(enum banner_source source, void *symbol)
 {
     static char banner[MPI_BANNER_SIZE];
     int length;
 
-    return ((int (*)(char *, int *))symbol)(banner, &length) == 0 ? banner : "";
-}
-
-/* Even cudaRuntimeGetVersion() may load the driver. The file's name has the version. */
-static const char *no_banner(void *symbol)
-{
-    (void)symbol;
+    switch (source) {
+    case BANNER_STRING:
+        return symbol;
+    case BANNER_CALL:
+        return ((const char *(*)(void))symbol)();
+    case BANNER_MPI_CALL:
+        return ((int (*)(char *, int *))symbol)(banner, &length) == 0 ? banner : "";
+    case BANNER_FILE_NAME:
+        break;
+    }
     return "";
 }
 
-/* Outer libraries first: baselines compare versions in this order. */
-static const struct family {
-    const char *name, *file_prefix, *symbol;
-    const char *(*banner)(void *symbol);
-} families[] = {
-    {"netcdf", "libnetcdf", "nc_inq_libvers", banner_from_call},
-    {"hdf5", "libhdf5", "H5_lib_vers_info_g", banner_from_string},
-    {"mpi", "libmpi", "PMPI_Get_library_version", banner_from_mpi},
-    {"cuda", "libcudart", "cudaMalloc", no_banner},
-};
-
 struct candidates {
-    const struct family *family;
+    const struct library_spec *family;
     size_t count;
     const char *paths[MAX_CANDIDATES];
 };
@@ -57,7 +38,7 @@ struct candidates {
 static int collect_candidate(struct dl_phdr_info *module, size_t size, void *context)
 {
     struct candidates *candidates = context;
-    const char *prefix = candidates->family->file_prefix;
+    const char *prefix = candidates->family->identity.file_prefix;
 
     (void)size;
     if (strncmp(basename(module->dlpi_name), prefix, strlen(prefix)) == 0)
@@ -74,7 +55,7 @@ static void note_build_id(const void *symbol, struct record_library *library)
             snprintf(library->build_id + 2 * i, 3, "%02x", module.build_id[i]);
 }
 
-static void note_library(const struct family *family, void *symbol)
+static void note_library(const struct library_spec *family, void *symbol)
 {
     Dl_info definition;
 
@@ -91,13 +72,14 @@ static void note_library(const struct family *family, void *symbol)
     struct record_library *library = &record->libraries[record->library_count];
     record_copy_text(library->family, sizeof library->family, family->name);
     record_copy_text(library->path, sizeof library->path, definition.dli_fname);
-    record_copy_text(library->banner, sizeof library->banner, family->banner(symbol));
+    record_copy_text(library->banner, sizeof library->banner,
+                     banner_of(family->identity.source, symbol));
     note_build_id(symbol, library);
     STORE(record->library_count, record->library_count + 1);
 }
 
 /* By handle, since what Python loads is not in the global scope. */
-static void note_family(const struct family *family)
+static void note_family(const struct library_spec *family)
 {
     struct candidates candidates = {.family = family};
 
@@ -106,7 +88,7 @@ static void note_family(const struct family *family)
     for (size_t i = 0; i < candidates.count; i++) {
         void *handle = dlopen(candidates.paths[i], RTLD_LAZY | RTLD_NOLOAD);
         if (handle) {
-            note_library(family, dlsym(handle, family->symbol));
+            note_library(family, dlsym(handle, family->identity.symbol));
             dlclose(handle);
         }
     }
@@ -125,8 +107,9 @@ void libraries_note(void)
         noted_record = record;
         noted_loads = counts.loads;
         heap_pause();
-        for (size_t i = 0; i < sizeof families / sizeof *families; i++)
-            note_family(&families[i]);
+        FOR_EACH_LIBRARY (family)
+            if (family->identity.symbol)
+                note_family(family);
         heap_resume();
     }
     __atomic_clear(&busy, __ATOMIC_RELEASE);

@@ -1,4 +1,4 @@
-/* Which HDF5, netCDF, MPI and CUDA the process really loaded. */
+/* Which of the libraries in the table the process really loaded. */
 #ifndef MEMSLOPE_LIBRARIES_H
 #define MEMSLOPE_LIBRARIES_H
 

@@ -161,7 +161,7 @@ static void fill_header(void)
     gethostname(record->host, sizeof record->host - 1);
     record_copy_text(record->program, sizeof record->program, program_invocation_short_name);
     for (enum builtin_metric metric = 0; metric < BUILTIN_METRICS; metric++)
-        name_next_series(builtin_metric_name(metric), builtin_metric_unit(metric));
+        name_next_series(builtin_metric_name(metric), metric_specs[metric].unit);
     memcpy(record->magic, RECORD_MAGIC, sizeof record->magic);
 }
 

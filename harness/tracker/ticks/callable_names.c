@@ -16,7 +16,7 @@ static FILE *names_file;
 static void write_import(const struct image *image, struct import import)
 {
     (void)image;
-    fprintf(names_file, CENSUS_IMPORT "%s\n", import.name);
+    fprintf(names_file, CALLABLE_IMPORT "%s\n", import.name);
 }
 
 static int write_module(struct dl_phdr_info *module, size_t size, void *unused)
@@ -29,7 +29,7 @@ static int write_module(struct dl_phdr_info *module, size_t size, void *unused)
     if (image_holds(module, &names_file) || strstr(file, PROBE_FILE_PREFIX))
         return 0;
     if (image_symbol(&image, settings.tick_on, image_hash(settings.tick_on)))
-        fprintf(names_file, CENSUS_EXPORTER "%s\n", file);
+        fprintf(names_file, CALLABLE_EXPORTER "%s\n", file);
     image_visit_imports(&image, write_import);
     return 0;
 }
@@ -41,12 +41,12 @@ void callable_names_write(int64_t skipped_calls)
     /* Passing ulimit -f would kill the program, and hide why it never ticked. */
     if (!kernel_file_may_reach(AMPLE_SIZE))
         return;
-    snprintf(path, sizeof path, "%s/" FILE_CENSUS, settings.folder);
+    snprintf(path, sizeof path, "%s/" FILE_CALLABLE, settings.folder);
     heap_pause();
     names_file = fopen(path, "ae");
     if (names_file) {
         if (skipped_calls > 0)
-            fprintf(names_file, CENSUS_SKIPPED "%lld\n", (long long)skipped_calls);
+            fprintf(names_file, CALLABLE_SKIPPED "%lld\n", (long long)skipped_calls);
         loader_visit(write_module, NULL);
         fclose(names_file);
     }

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-/* Adds to the launch's FILE_CENSUS. */
+/* Adds to the launch's FILE_CALLABLE. */
 void callable_names_write(int64_t skipped_calls);
 
 #endif

@@ -1,0 +1,1 @@
+target_sources(memslope_core PRIVATE case.c retry.c run.c)
