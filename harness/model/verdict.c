@@ -2,8 +2,8 @@
 
 #include <stddef.h>
 
-const char *const verdict_words[] = {"flat",    "bounded", "inconclusive", "growing", "failed",
-                                     "skipped", NULL};
+const char *const verdict_words[] = {
+    "flat", "bounded", "inconclusive", "growing", "failed", "skipped", "", NULL};
 const char *const shape_words[] = {"", "linear", "steps", "accelerating", NULL};
 const char *const outcome_words[] = {
     "", "same", "better", "inconclusive", "worse", "none", "recorded", "refused", NULL};

@@ -14,6 +14,7 @@ enum verdict {
     VERDICT_GROWING,
     VERDICT_FAILED, /* these two are a run's or a version's, and never a series' */
     VERDICT_SKIPPED,
+    VERDICT_UNSTATED, /* of a group, in a file that was trimmed */
 };
 
 enum growth_shape { SHAPE_UNSTATED, SHAPE_LINEAR, SHAPE_STEPS, SHAPE_ACCELERATING };

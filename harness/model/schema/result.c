@@ -19,6 +19,8 @@ static const char *const limit_words[] = {
     "verdict", "iterations", "program", "budget", "timeout", "max-growth", "writes", "memory",
     "disk", "descriptors", "threads", "mappings", "failure", NULL};
 
+#define NO_VERDICT_YET .initial = &(const OWNER){.verdict = VERDICT_UNSTATED}
+
 /* When a field is written. `it` is its owner. */
 #define CONDITION(name, test)                                                                      \
     static bool name(const void *owner) { const OWNER *it = owner; return test; }
@@ -64,8 +66,8 @@ static const struct schema series = {FIELDS(
 
 #define OWNER struct result_name_group
 static const struct schema name_group = {FIELDS(
-    VALUE(name, 0), WORD(verdict, verdict_words, REQUIRED), VALUE(slope, MEASURED), VALUE(size, 0),
-    VALUE(retained, 0), VALUE(count, 0))};
+    VALUE(name, 0), WORD(verdict, verdict_words, 0), VALUE(slope, MEASURED), VALUE(size, 0),
+    VALUE(retained, 0), VALUE(count, 0)), NO_VERDICT_YET};
 #undef OWNER
 
 #define OWNER struct result_metric
@@ -176,8 +178,8 @@ static const struct schema group_metric = {FIELDS(
 
 #define OWNER struct result_rank_group
 static const struct schema rank_group = {FIELDS(
-    VALUE(ranks, 0), VALUE(count, 0), WORD(verdict, verdict_words, REQUIRED),
-    BY_NAME(metrics, group_metric, 0))};
+    VALUE(ranks, 0), VALUE(count, 0), WORD(verdict, verdict_words, 0),
+    BY_NAME(metrics, group_metric, 0)), NO_VERDICT_YET};
 #undef OWNER
 
 #define OWNER struct result_node_metric
