@@ -36,7 +36,7 @@
 #define FILE_EXIT_SUFFIX   ".exit"   /* a struct exit_note for each rank */
 
 /* Text that --tick-on leaves if it never ticks. Each line starts with one of the tags. */
-#define FILE_CALLABLE     "census"
+#define FILE_CALLABLE     "callable"
 #define CALLABLE_IMPORT   "imports "  /* a function that some module imports */
 #define CALLABLE_EXPORTER "exporter " /* a module that defines the function */
 #define CALLABLE_SKIPPED  "skipped "  /* the number of calls, which were all skipped */
