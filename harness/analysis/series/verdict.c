@@ -22,6 +22,7 @@ enum {
 /* As shares of the run. */
 static const double WARM_UP = 1.0 / 16;
 static const double STILLNESS = 0.15;
+static const double RECENT = 1.0 / 3; /* a pool or a table that stepped earlier would have again */
 static const double FIRST_QUARTER = 0.25, HALF = 0.5, LAST_QUARTER = 0.75;
 
 /* A series wanders both ways, so a change must be this many times its noise or resolution. */
@@ -341,6 +342,8 @@ static void look_for_pass(const struct evidence *evidence, const struct sketch *
     /* What happened once after the warm-up could be a leak that strikes rarely. */
     if (rises.episodes > 0)
         floor += RARE_STRIKES * rises.episodes * rises.latest.size / rises.still;
+    if (rises.episodes > 0 && rises.brief && rises.end > RECENT * curve->length)
+        result->recent_step = rises.latest.size;
     set_passed(result, evidence, series, rises.end, floor);
 }
 

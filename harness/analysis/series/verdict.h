@@ -39,7 +39,8 @@ struct judgement {
     enum doubt doubt;        /* inconclusive */
     double floor;            /* flat, bounded: no steady growth above this could have been missed */
     int64_t settled_at;      /* bounded: the iteration at which the rise stopped */
-    bool within_capacity;    /* bounded only because of the capacity; keeps its measured slope */
+    double recent_step;   /* bounded: the size of a last step that may yet prove to recur, or 0 */
+    bool within_capacity; /* bounded only because of the capacity; keeps its measured slope */
 };
 
 /* The options for a metric that is exact to the byte. */

@@ -110,6 +110,43 @@ static struct pace steady_pace(const struct launch *launch, int64_t total)
     return (struct pace){count, (double)total, fmax(0, (double)total) / fmax(1, count - 1), 0};
 }
 
+static void shorten_for_bytes(struct reach *reach, const struct launch *launch,
+                              const struct pace *pace, const struct allowance *allowance)
+{
+    const double left = fmin(allowance->headroom.memory / launch->world_size,
+                             (double)launch->pressure.address_space_left);
+
+    shorten(reach, pace, OWN_SHARE * allowance->max_growth, LIMIT_MAX_GROWTH);
+    shorten(reach, pace, MACHINE_SHARE * left, LIMIT_MEMORY);
+}
+
+struct setup forecast_setup(const struct launch *launch)
+{
+    struct setup setup = {.iterations = (double)launch->iterations};
+
+    for (size_t i = 0; i < launch->metric_count; i++) {
+        const struct metric *metric = launch->metrics[i].metric;
+        if (metric->series < BUILTIN_METRICS && metric->unit == UNIT_BYTES &&
+            !series_is_advisory(metric->series))
+            setup.bytes += (double)launch->metrics[i].series.first.value;
+    }
+    return setup;
+}
+
+/* A program may set aside room for every iteration before the first. No one launch shows that. */
+static void shorten_for_setup(struct reach *reach, const struct launch *launch,
+                              const struct allowance *allowance)
+{
+    const struct setup first = allowance->first_setup, now = forecast_setup(launch);
+    const double more = now.bytes - first.bytes;
+
+    if (more > 0 && now.iterations > first.iterations) {
+        const struct pace pace = {now.iterations, more, more / (now.iterations - first.iterations),
+                                  0};
+        shorten_for_bytes(reach, launch, &pace, allowance);
+    }
+}
+
 static void shorten_for_metric(struct reach *reach, const struct launch *launch,
                                const struct worst_metric *worst, const struct allowance *allowance)
 {
@@ -124,10 +161,8 @@ static void shorten_for_metric(struct reach *reach, const struct launch *launch,
 
     bool growing = metric->judgement.verdict != VERDICT_INCONCLUSIVE;
     struct pace pace = pace_of_level(&worst->series, growing);
-    if (metric->unit == UNIT_BYTES) {
-        shorten(reach, &pace, OWN_SHARE * allowance->max_growth, LIMIT_MAX_GROWTH);
-        shorten(reach, &pace, fmin(share * headroom->memory, address_space), LIMIT_MEMORY);
-    }
+    if (metric->unit == UNIT_BYTES)
+        shorten_for_bytes(reach, launch, &pace, allowance);
     if (metric->series == METRIC_SHARED)
         shorten(reach, &pace, share * headroom->shared_memory, LIMIT_MEMORY);
     if (metric->series == METRIC_FDS)
@@ -167,6 +202,7 @@ struct reach forecast_reach(const struct launch *launch, const struct allowance 
             LIMIT_DISK);
     for (size_t i = 0; i < launch->metric_count; i++)
         shorten_for_metric(&reach, launch, &launch->metrics[i], allowance);
+    shorten_for_setup(&reach, launch, allowance);
     shorten_for_mappings(&reach, launch, &allowance->headroom);
     return reach;
 }

@@ -11,10 +11,16 @@ struct headroom {
     double threads;
 };
 
+/* What a rank held at its first tick, in a launch of this length. */
+struct setup {
+    double iterations, bytes;
+};
+
 struct allowance {
-    double seconds;       /* for one launch */
-    double timeout;       /* 0 for none */
-    double fixed_seconds; /* of a launch, whatever its length */
+    double seconds;           /* for one launch */
+    double timeout;           /* 0 for none */
+    double fixed_seconds;     /* of a launch, whatever its length */
+    struct setup first_setup; /* of the search */
     double max_growth;
     struct headroom headroom;
 };
@@ -27,6 +33,7 @@ struct reach {
 /* Infinite where this machine does not say. */
 struct headroom forecast_headroom(void);
 
+struct setup forecast_setup(const struct launch *launch);
 struct reach forecast_reach(const struct launch *launch, const struct allowance *allowance);
 double forecast_seconds(const struct launch *launch, double fixed_seconds, int64_t iterations);
 

@@ -11,6 +11,11 @@ static const double WORTHWHILE_FACTOR = 1.5;
 static const double LAST_STEP_FACTOR = 3; /* with less room than this beyond a step, take it all */
 static const double MOST_ITERATIONS = 1e15;
 
+/* Shares of the budget. A program that is slow to start must not pass without time in its loop. */
+static const double PASS_SHARE = 0.1, PASS_LOOP_SHARE = 0.01;
+static const double PASS_MARGIN = 1.5; /* a launch that falls just short has to be made again */
+static const double SMALLEST_FACTOR = 1.125; /* the least that round_count() keeps */
+
 static struct search_step step(enum search_action action, int64_t count, enum length_limit limit)
 {
     return (struct search_step){action, count, limit};
@@ -48,6 +53,26 @@ static int64_t longer_count(const struct search_state *state)
     if (reach < LAST_STEP_FACTOR * count)
         count = reach;
     return count >= WORTHWHILE_FACTOR * last && count < MOST_ITERATIONS ? round_count(count) : 0;
+}
+
+/* How many times longer the next launch must be to earn a pass; 0 if this one has. */
+static double factor_for_pass(const struct search_state *state)
+{
+    const struct showing *last = &state->current;
+    const double spent = state->budget - state->seconds_left;
+    const double least = PASS_SHARE * state->budget, least_loop = PASS_LOOP_SHARE * state->budget;
+
+    if (spent >= least && last->loop_seconds >= least_loop)
+        return 0;
+
+    const double work = fmax(last->seconds - state->fixed_seconds, last->loop_seconds);
+    const double wanted = fmax((PASS_MARGIN * least - spent - state->fixed_seconds) / work,
+                               2 * least_loop / last->loop_seconds);
+
+    /* Where it takes two steps, the first is to leave most of the time to the second. */
+    if (wanted > EARLY_FACTOR)
+        return fmin(EARLY_FACTOR, wanted / LATE_FACTOR);
+    return fmax(wanted, SMALLEST_FACTOR);
 }
 
 /* The launches in hand are as long as they get. One more may yet disagree, and reopen the search.
@@ -120,6 +145,22 @@ static int64_t count_to_be_called(const struct search_state *state)
     return first->planned * (int64_t)factor;
 }
 
+/* A leak may start late or strike rarely. Nothing hints at one, so the count stays within an int.
+ */
+static struct search_step earn_pass(const struct search_state *state)
+{
+    const double last = (double)state->current.iterations;
+    const double wanted = fmin(last * factor_for_pass(state), INT32_MAX);
+
+    if (state->reach.iterations < fmin(wanted, WORTHWHILE_FACTOR * last))
+        return complete(state, state->reach.limit);
+
+    const int64_t count = round_count(fmin(wanted, state->reach.iterations));
+    if (count <= state->current.iterations)
+        return complete(state, LIMIT_NONE);
+    return step(SEARCH_LENGTHEN, count, LIMIT_NONE);
+}
+
 static struct search_step choose_count(const struct search_state *state)
 {
     const struct showing *last = &state->current;
@@ -132,9 +173,8 @@ static struct search_step choose_count(const struct search_state *state)
     if (last->stop || last->count_use < COUNT_PERHAPS_TAKEN)
         return complete(state, last->stop ? last->stop : LIMIT_PROGRAM);
 
-    /* What is still rising under --capacity may yet pass it, so that is no reason to stop. */
-    if (verdict_passes(last->verdict) && !is_early(state) && !last->rises_within_capacity)
-        return complete(state, LIMIT_NONE);
+    if (verdict_passes(last->verdict) && !is_early(state) && !last->may_grow_later)
+        return earn_pass(state);
 
     count = longer_count(state);
     if (count > 0)

@@ -12,19 +12,21 @@ struct showing {
     enum launch_outcome outcome;
     enum verdict verdict; /* of what was measured, even if the launch then failed */
     int64_t planned, iterations;
-    double seconds;         /* of the first */
+    double seconds; /* of the first */
+    double loop_seconds;
     enum length_limit stop; /* at which the tracker stopped the loop, or LIMIT_NONE */
     enum count_use count_use;
     bool never_called, count_is_blameless; /* as in struct launch */
     bool was_lengthened;                   /* a shorter launch came before */
-    bool rises_within_capacity;
+    bool may_grow_later;                   /* see omens.h */
 };
 
 struct search_state {
     int64_t given_count; /* 0 if it is the search's to choose */
     int64_t skipped_ticks;
     size_t launches_wanted;
-    double seconds_left;
+    double budget, seconds_left;
+    double fixed_seconds; /* of a launch, whatever its length */
     bool interrupted;
     enum length_limit limit; /* of an earlier step */
 

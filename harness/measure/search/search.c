@@ -6,8 +6,11 @@
 #include "measure/launch/ticks.h"
 #include "measure/launch/watches.h"
 #include "measure/search/count.h"
+#include "measure/search/omens.h"
 #include "measure/search/policy.h"
 #include "support/units.h"
+
+#include <stdlib.h>
 
 static const double NEW_GROWTH_FACTOR = 4; /* a slope so much higher has another cause */
 static const double OVERRUN_SECONDS = 0.5, OVERRUN_FACTOR = 1.25;
@@ -19,6 +22,7 @@ struct search {
     struct measurement shorter; /* the launches that wait to be weighed against longer ones */
     size_t launches_wanted;
     double spent, fixed_seconds;
+    struct setup first_setup;
 };
 
 static double seconds_left(const struct search *search)
@@ -35,27 +39,30 @@ static enum length_limit limit_of_stop(enum record_state stop)
     return stop ? LIMIT_MAX_GROWTH : LIMIT_NONE;
 }
 
+static double loop_seconds(const struct launch *launch)
+{
+    return (double)launch->clock.last.value * 1e-9;
+}
+
 static struct showing showing_of(const struct measurement *measurement)
 {
     if (measurement->launch_count == 0)
         return (struct showing){0};
 
     const struct launch *worst = measurement_worst_launch(measurement);
-    struct showing showing = {.launches = measurement->launch_count,
-                              .outcome = worst->outcome,
-                              .verdict = launch_verdict(worst),
-                              .planned = worst->planned,
-                              .iterations = worst->iterations,
-                              .seconds = measurement->launches[0]->seconds,
-                              .stop = limit_of_stop(worst->stop),
-                              .count_use = worst->count_use,
-                              .never_called = worst->never_called,
-                              .count_is_blameless = worst->count_is_blameless,
-                              .was_lengthened = worst->shorter_ticks > 0};
-    for (size_t i = 0; i < worst->metric_count; i++)
-        showing.rises_within_capacity |=
-            worst->metrics[i].metric->gated && worst->metrics[i].metric->judgement.within_capacity;
-    return showing;
+    return (struct showing){.launches = measurement->launch_count,
+                            .outcome = worst->outcome,
+                            .verdict = launch_verdict(worst),
+                            .planned = worst->planned,
+                            .iterations = worst->iterations,
+                            .seconds = measurement->launches[0]->seconds,
+                            .loop_seconds = loop_seconds(worst),
+                            .stop = limit_of_stop(worst->stop),
+                            .count_use = worst->count_use,
+                            .never_called = worst->never_called,
+                            .count_is_blameless = worst->count_is_blameless,
+                            .was_lengthened = worst->shorter_ticks > 0,
+                            .may_grow_later = omens_of_growth(worst)};
 }
 
 static bool grows(const struct metric *metric)
@@ -101,7 +108,9 @@ static struct search_state state_of(const struct search *search)
     struct search_state state = {.given_count = options->iterations,
                                  .skipped_ticks = options->skip_ticks,
                                  .launches_wanted = search->launches_wanted,
+                                 .budget = options_budget(options),
                                  .seconds_left = seconds_left(search),
+                                 .fixed_seconds = search->fixed_seconds,
                                  .interrupted = process_interrupt(),
                                  .limit = measurement->search.ended_by,
                                  .current = showing_of(measurement),
@@ -117,6 +126,7 @@ static struct search_state state_of(const struct search *search)
         const struct allowance allowance = {.seconds = policy_allowed_seconds(&state),
                                             .timeout = options->timeout,
                                             .fixed_seconds = search->fixed_seconds,
+                                            .first_setup = search->first_setup,
                                             .max_growth = (double)options_max_growth(options),
                                             .headroom = forecast_headroom()};
         state.reach = forecast_reach(measurement_worst_launch(measurement), &allowance);
@@ -142,8 +152,7 @@ static void add_launch(struct search *search, const struct launch_plan *plan,
     *LIST_PUSH(measurement->search.launches) = (struct result_launch){
         (double)launch->iterations, launch_conclusion(launch), round_measured(launch->seconds)};
     search->spent += launch->seconds;
-    search->fixed_seconds =
-        fmin(search->fixed_seconds, launch->seconds - (double)launch->clock.last.value * 1e-9);
+    search->fixed_seconds = fmin(search->fixed_seconds, launch->seconds - loop_seconds(launch));
 }
 
 /* If the count is not the search's own, only the limits that the user gave stop just any program.
@@ -170,6 +179,7 @@ static void start(struct search *search, int64_t count)
     plan.limits_need_count = search->options->max_growth == 0;
     measurement_drop_launches(search->measurement);
     add_launch(search, &plan, 0);
+    search->first_setup = forecast_setup(search->measurement->launches[0]);
 }
 
 static void repeat(struct search *search, size_t count)
@@ -232,6 +242,24 @@ static void explain_choice(struct measurement *measurement, const struct launch 
                   count.text);
 }
 
+/* A series is kept in spans that widen with the launch, so a shorter one dates a fill better. */
+static void keep_settling_times(struct launch *longer, const struct launch *shorter)
+{
+    const int64_t blur = 4 * longer->iterations / SKETCH_BUCKETS;
+
+    for (size_t i = 0; i < longer->rank_count && i < shorter->rank_count; i++) {
+        for (size_t j = 0; j < longer->ranks[i].metric_count; j++) {
+            struct metric *metric = &longer->ranks[i].metrics[j];
+            const struct metric *earlier = rank_metric(&shorter->ranks[i], metric->name);
+
+            if (earlier && earlier->judgement.verdict == VERDICT_BOUNDED &&
+                !earlier->judgement.within_capacity &&
+                llabs(earlier->judgement.settled_at - metric->judgement.settled_at) <= blur)
+                metric->judgement.settled_at = earlier->judgement.settled_at;
+        }
+    }
+}
+
 /* Leaves `shorter` empty. */
 static void keep(struct measurement *measurement, struct measurement *shorter,
                  enum search_action action)
@@ -241,6 +269,8 @@ static void keep(struct measurement *measurement, struct measurement *shorter,
     explain_choice(measurement, before, action);
     if (action == KEEP_SHORTER_AS_FAILED)
         launch_conclude(before, LAUNCH_FAILED, "%s", measurement_worst_launch(measurement)->reason);
+    if (action == KEEP_LONGER)
+        keep_settling_times(measurement->launches[0], before);
     if (action != KEEP_BOTH)
         measurement_drop_launches(action == KEEP_LONGER ? shorter : measurement);
     move_launches(measurement, shorter);

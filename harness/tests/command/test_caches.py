@@ -2,8 +2,6 @@
 
 from support import CommandTest, main, program
 
-AMPLE_BUDGET = ("--budget", "10m")
-
 
 class Caches(CommandTest):
     def hdf5(self, case, iterations, status):
@@ -26,7 +24,7 @@ class Caches(CommandTest):
         self.assertEqual(self.hdf5("rewrite", 131072, status=0)["verdict"], "bounded")
 
     def test_the_search_outlasts_the_sqlite_page_cache(self):
-        run = self.measure(*AMPLE_BUDGET, "--", program("sqlite_cache"), "file.db", 0, status=0)
+        run = self.measure("--budget", 20, "--", program("sqlite_cache"), "file.db", 0, status=0)
         self.assertEqual(run.metric("heap")["verdict"], "bounded")
         self.assert_close(run.metric("heap")["retained"], 2e6, share=0.1)
         self.assertIn("growing", [one["verdict"] for one in run.result["search"]["launches"]])

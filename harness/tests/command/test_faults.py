@@ -133,8 +133,8 @@ class Runaways(FaultTest):
 
     def test_writes_that_take_no_room_have_no_cap(self):
         (self.folder / "written").symlink_to("/dev/null")
-        run = self.measure(*AMPLE, "--", program("paced"), "writes", 1 << 20, status=0)
-        self.assertEqual(run.result["iterations"], 16384)
+        run = self.measure("--budget", 4, "--", program("paced"), "writes", 1 << 20, status=0)
+        self.assertGreaterEqual(run.result["iterations"], 16384)
 
     def test_writes_to_tmpfs_have_the_cap(self):
         loop = f"run --max-growth 4MiB --json ../result.json -- {program('paced')} writes 65536"

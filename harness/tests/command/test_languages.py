@@ -71,7 +71,7 @@ class Python(CommandTest):
         self.assertEqual(run.stdout.splitlines()[0], "pymalloc")
 
     def test_the_collectors_sawtooth_passes(self):
-        run = self.loop("cycle = [str(i)]; cycle.append(cycle)", "--budget", "5m", status=0)
+        run = self.loop("cycle = [str(i)]; cycle.append(cycle)", "--iterations", 16384, status=0)
         self.assertGreater(run.metric("heap")["peak"], 10_000)
 
     def test_uncollected_garbage_is_suspected_and_kept_objects_are_not(self):

@@ -4,7 +4,7 @@ import resource
 
 from support import CommandTest, main, program
 
-AMPLE = ("--budget", "10min")
+AMPLE = ("--budget", "10min")  # not for a pass, which would take a tenth of it
 
 
 def lengths(run):
@@ -16,14 +16,16 @@ class Search(CommandTest):
         self.assertEqual(run.result["search"]["ended_by"], limit, run.text)
         self.assertNotIn("failed", [each["verdict"] for each in run.result["search"]["launches"]])
 
-    def test_a_pass_needs_16384_iterations(self):
-        run = self.measure(*AMPLE, "--", program("steady"), "idle", status=0)
-        self.assertEqual(lengths(run), [16, 512, 16384])
+    def test_a_pass_needs_16384_iterations_and_a_tenth_of_the_budget(self):
+        run = self.measure("--", program("steady"), "idle", status=0)
+        self.assertEqual(lengths(run)[:3], [16, 512, 16384])
+        self.assertGreater(sum(each["seconds"] for each in run.result["search"]["launches"]), 0.999)
+        self.assert_ended_by(run, "verdict")
         self.assertIn("Detection floor", run.stdout)
 
     def test_a_cache_is_followed_until_it_is_full(self):
-        run = self.measure(*AMPLE, "--", program("steady"), "cache", 47000, status=0)
-        self.assertEqual((run.result["verdict"], run.result["iterations"]), ("bounded", 131072))
+        run = self.measure("--", program("steady"), "cache", 47000, status=0)
+        self.assertEqual(run.result["verdict"], "bounded")
         self.assertEqual(run.metric("heap")["retained"], 4_700_000)
         self.assert_close(run.metric("heap")["settled_at"], 47000)
 
@@ -47,8 +49,8 @@ class Search(CommandTest):
 
     def test_a_one_time_2_gib_passes(self):
         for scenario in ("once", "once_later"):
-            run = self.measure(*AMPLE, "--", program("steady"), scenario, 2 << 30, status=0)
-            self.assertEqual(run.result["iterations"], 16384)
+            run = self.measure("--budget", 4, "--", program("steady"), scenario, 2 << 30, status=0)
+            self.assert_ended_by(run, "verdict")
 
     def test_a_runaway_is_stopped_and_judged(self):
         limit = ("--max-growth", "100MB")
@@ -137,8 +139,9 @@ class Search(CommandTest):
         self.assertLess(run.metric("heap")["peak"], 1.1e9)
 
     def test_launches_are_made_at_the_final_count(self):
-        run = self.measure(*AMPLE, "--launches", 3, "--", program("steady"), "idle", status=0)
-        self.assertEqual(lengths(run), [16, 512, 16384, 16384, 16384])
+        run = self.measure("--budget=2", "--launches=3", "--", program("steady"), "idle", status=0)
+        self.assertEqual(lengths(run)[-3:], 3 * [max(lengths(run))])
+        self.assertEqual(len(set(lengths(run))), len(lengths(run)) - 2)
         self.assertEqual(run.result["launches"], {"total": 3, "growing": 0})
 
     def test_inconclusive_names_the_option(self):
@@ -149,7 +152,8 @@ class Search(CommandTest):
         reader = self.script("reader", f"read -r word && exec {program('steady')} $word")
         (self.folder / "input").write_text("idle\n")
         with (self.folder / "input").open() as stdin:
-            self.measure(*AMPLE, "--", reader, stdin=stdin, status=0)
+            run = self.measure("--budget", 2, "--", reader, stdin=stdin, status=0)
+        self.assertGreater(len(lengths(run)), 1)
 
 
 if __name__ == "__main__":

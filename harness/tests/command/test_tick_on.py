@@ -76,10 +76,11 @@ class TickOn(CommandTest):
     def test_chooses_the_length(self):
         for scenario, options in (("direct", ["--skip-ticks", 100]), ("twice", []), ("seldom", [])):
             with self.subTest(scenario=scenario):
-                words = [*options, "--budget", "5m", unmarked("caller"), "{n}", 0, scenario]
+                words = [*options, "--budget", 4, unmarked("caller"), "{n}", 0, scenario]
                 result = self.tick_on("callee_step", *words, status=0).result
                 self.assertEqual(result["search"]["ended_by"], "verdict")
-                self.assertTrue(16384 <= result["iterations"] < 20000, result["iterations"])
+                lengths = [launch["iterations"] for launch in result["search"]["launches"]]
+                self.assertTrue(any(16384 <= length < 20000 for length in lengths), lengths)
 
     def test_stops_searching_when_the_count_changes_nothing(self):
         run = self.tick_on("callee_step", unmarked("caller"), 300, 0, "{n}", status=0)
@@ -88,7 +89,7 @@ class TickOn(CommandTest):
     def test_a_baseline_keeps_the_function_and_the_programs_count(self):
         words = ["--baseline", "b.json", unmarked("caller"), "{n}"]
         recorded = self.tick_on(
-            "callee_step", "--update-baseline", "--budget", "5m", *words, 0, "twice", status=0
+            "callee_step", "--update-baseline", "--budget", 2, *words, 0, "twice", status=0
         )
         entry = json.loads((self.folder / "b.json").read_text())["entries"][0]
         self.assertEqual(entry["options"], {"tick-on": "callee_step"})

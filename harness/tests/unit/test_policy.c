@@ -10,6 +10,9 @@
     SHOWED(what, count, .launches = 1, .seconds = 0.1, .count_use = COUNT_TAKEN, __VA_ARGS__)
 #define FAILED .outcome = LAUNCH_FAILED
 #define ROOMY  .seconds_left = 9, .reach = {INFINITY, LIMIT_NONE}
+#define SPENT(time, most) .budget = 10, .seconds_left = 10 - (time), .reach = {most, LIMIT_WRITES}
+#define PASSED(count, time, ...)                                                                   \
+    .current = SHOWED(FLAT, count, .launches = 1, .count_use = COUNT_TAKEN, .seconds = (time), __VA_ARGS__)
 
 static const struct {
     const char *name;
@@ -27,10 +30,26 @@ static const struct {
      {SEARCH_LENGTHEN, 512, LIMIT_NONE}},
     {"the next is what a pass needs", {ROOMY, .current = ONE(FLAT, 1000,)},
      {SEARCH_LENGTHEN, 16384, LIMIT_NONE}},
-    {"and that passes", {ROOMY, .current = ONE(BOUNDED, 16384,)}, {SEARCH_FINISH, 0, LIMIT_NONE}},
-    {"unless it may outgrow --capacity",
-     {ROOMY, .current = ONE(BOUNDED, 16384, .rises_within_capacity = true)},
+    {"and that passes after a tenth of the budget",
+     {SPENT(1, INFINITY), PASSED(16384, 0.9, .loop_seconds = 0.9)}, {SEARCH_FINISH, 0, LIMIT_NONE}},
+    {"unless there is a sign of growth to come",
+     {SPENT(1, INFINITY), PASSED(16384, 0.9, .loop_seconds = 0.9, .may_grow_later = true)},
      {SEARCH_LENGTHEN, 131072, LIMIT_NONE}},
+    {"a quick pass is not enough", {SPENT(0.01, INFINITY), PASSED(16384, 0.001, .loop_seconds = 0.001)},
+     {SEARCH_LENGTHEN, 524288, LIMIT_NONE}},
+    {"the last step aims a little over the tenth",
+     {SPENT(0.14, INFINITY), PASSED(16384, 0.1, .loop_seconds = 0.1)}, {SEARCH_LENGTHEN, 212992, LIMIT_NONE}},
+    {"a near miss costs the smallest step",
+     {SPENT(0.95, INFINITY), PASSED(16384, 0.8, .loop_seconds = 0.8)}, {SEARCH_LENGTHEN, 18432, LIMIT_NONE}},
+    {"a slow start is no time in the loop",
+     {SPENT(3, INFINITY), .fixed_seconds = 0.99, PASSED(16384, 1, .loop_seconds = 0.0099)},
+     {SEARCH_LENGTHEN, 327680, LIMIT_NONE}},
+    {"a pass stays within the other limits",
+     {SPENT(0.01, 70000), PASSED(16384, 0.001, .loop_seconds = 0.001)}, {SEARCH_LENGTHEN, 65536, LIMIT_NONE}},
+    {"and ends at them", {SPENT(0.01, 70000), PASSED(65536, 0.004, .loop_seconds = 0.004)},
+     {SEARCH_FINISH, 0, LIMIT_WRITES}},
+    {"its count fits an int", {SPENT(0.1, INFINITY), PASSED(15 << 27, 0.1, .loop_seconds = 0.1)},
+     {SEARCH_FINISH, 0, LIMIT_NONE}},
     {"growth goes on to a limit, in a round count",
      {.reach = {100000, LIMIT_BUDGET}, .current = ONE(GROWING, 16384,)},
      {SEARCH_LENGTHEN, 98304, LIMIT_NONE}},

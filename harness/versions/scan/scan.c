@@ -44,9 +44,9 @@ static void try_all(struct scanner *scanner)
         const bool brief = may_hurry && grows(proven) && i + 1 < scanner->all.count;
 
         try_version(scanner, i, brief ? BRIEF_BUDGET_SECONDS : 0);
-        /* A pass that came before the budget had a say is what a full run would give. */
+        /* Where the program chose the count, the budget had no say in a pass. */
         if (!candidate->result || (!grows(candidate) && candidate_is_decided(candidate) &&
-                                   candidate->result->search.ended_by != LIMIT_BUDGET))
+                                   candidate->result->search.ended_by == LIMIT_PROGRAM))
             candidate->brief = false;
         proven = prove(scanner, i, proven);
     }
