@@ -93,7 +93,8 @@ class Matrix:
 def has_entry_for(case: Case, result: Result) -> bool:
     libraries = {library["name"]: library["version"] for library in result["libraries"]}
     entries = json.loads(case.baseline.read_bytes())["entries"]
-    return any(entry["libraries"] == libraries for entry in entries)
+    platforms = [platform for entry in entries for platform in (entry, *entry.get("also", []))]
+    return any(platform.get("libraries", {}) == libraries for platform in platforms)
 
 
 def measure(matrix: Matrix, case: Case, version: str, known: dict[str, Finding]) -> Finding:

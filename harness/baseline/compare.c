@@ -1,7 +1,11 @@
 #include "baseline/compare.h"
 
+#include "baseline/moves.h"
 #include "baseline/platform.h"
 #include "support/units.h"
+
+/* A cause with this share of its metric is compared as the metric is. */
+static const double NEARLY_ALL = 0.9;
 
 /* One metric, in the two entries. */
 struct subject {
@@ -10,6 +14,7 @@ struct subject {
     struct recorded_metric *recorded; /* the comparison's copy, which takes the outcome */
     const struct recorded_metric *measured;
     const char *name, *step; /* slopes are per step */
+    bool moved;              /* the known growth is in other metrics than it was */
 };
 
 static PRINTF_LIKE(3, 4) void differ(const struct subject *subject, enum outcome outcome,
@@ -68,12 +73,40 @@ static void compare_slopes(const struct subject *subject)
                subject->name, measured->growing_ranks, recorded->growing_ranks);
 }
 
+static void note_move(const struct subject *subject)
+{
+    if (grows(subject->measured) && subject->measured->slope > subject->recorded->slope)
+        differ(subject, OUTCOME_SAME,
+               "%s grows %s per %s, which this build has moved there from other metrics",
+               subject->name, amount(subject, subject->measured->slope).text, subject->step);
+}
+
+static void compare_cause(const struct subject *subject, const struct cause *cause)
+{
+    double before;
+    const enum cause_standing standing = moves_judge_cause(
+        subject->recorded_in, subject->measured_in, cause, subject->moved, &before);
+
+    if (standing == CAUSE_NEW) {
+        *LIST_PUSH(subject->comparison->new_causes) = *cause;
+        differ(subject, OUTCOME_WORSE, "%s grows %s per %s %s, which is a new cause", subject->name,
+               amount(subject, cause->slope).text, subject->step, cause_describe(cause));
+    } else if (standing == CAUSE_STEEPER && subject->comparison->match == MATCH_EXACT &&
+               cause->slope < NEARLY_ALL * subject->measured->slope) {
+        differ(subject, OUTCOME_WORSE, "%s grows %s per %s %s, and was recorded at %s there",
+               subject->name, amount(subject, cause->slope).text, subject->step,
+               cause_describe(cause), amount(subject, before).text);
+    }
+}
+
 static void compare_growth(const struct subject *subject)
 {
     const struct recorded_metric *recorded = subject->recorded, *measured = subject->measured;
 
     if (measured->verdict == VERDICT_INCONCLUSIVE)
         differ(subject, OUTCOME_INCONCLUSIVE, "%s is inconclusive", subject->name);
+    else if (subject->moved && moves_may_involve(subject->name))
+        note_move(subject);
     else if (grows(measured) && grows(recorded))
         compare_slopes(subject);
     else if (grows(measured))
@@ -157,27 +190,68 @@ static void compare_one_time_memory(const struct subject *subject)
     compare_phases(subject);
 }
 
-static void compare_metric(struct comparison *comparison, const struct entry *recorded,
-                           const struct entry *measured, const struct recorded_metric *metric)
+/* Whether the run judges it only by an option that the entry was recorded without. */
+static bool is_added_by_option(const struct entry *recorded, const struct entry *measured,
+                               const char *metric)
 {
-    const struct recorded_metric *before = LIST_FIND(recorded->metrics, metric->name);
+    const struct measure_options *before = &recorded->options, *now = &measured->options;
 
-    if (!before) {
-        *LIST_PUSH(comparison->not_recorded) = metric->name;
+    FOR_EACH (watch, now->watch)
+        if (text_starts_with(*watch, metric) && (*watch)[strlen(metric)] == ':' &&
+            !texts_contain(before->watch, *watch))
+            return true;
+    if (strcmp(metric, METRIC_UNEXPECTED) == 0 || strcmp(metric, METRIC_POSTED) == 0)
+        return !before->mpi_queues;
+    return metric_name_is_builtin(metric) && metric_spec_named(metric)->advisory &&
+           !texts_contain(before->gate, metric);
+}
+
+static void take_metric(struct comparison *comparison, const struct entry *recorded,
+                        const struct entry *measured, const char *name)
+{
+    const struct recorded_metric *listed = LIST_FIND(recorded->metrics, name);
+
+    if (!listed && (recorded->flat.items || is_added_by_option(recorded, measured, name))) {
+        *LIST_PUSH(comparison->not_recorded) = name;
         return;
     }
 
-    const struct subject subject = {comparison,
-                                    recorded,
-                                    measured,
-                                    LIST_PUSH(comparison->metrics),
-                                    metric,
-                                    metric->name,
-                                    measured->options.tick_every > 0 ? "second" : "iteration"};
-    *subject.recorded = *before;
-    subject.recorded->outcome = OUTCOME_SAME;
-    compare_growth(&subject);
-    compare_one_time_memory(&subject);
+    struct recorded_metric *taken = LIST_PUSH(comparison->metrics);
+    *taken = listed ? *listed : recorded_as_flat(name);
+    taken->outcome = OUTCOME_SAME;
+}
+
+static bool turn_to(struct subject *subject, const char *metric)
+{
+    subject->name = metric;
+    subject->recorded = LIST_FIND(subject->comparison->metrics, metric);
+    subject->measured = LIST_FIND(subject->measured_in->metrics, metric);
+    return subject->recorded && subject->measured;
+}
+
+/* Causes come first, since they say the most. */
+static void compare_all(struct comparison *comparison, const struct entry *recorded,
+                        const struct entry *measured)
+{
+    const double tolerance = fmax(recorded->tolerances.slope, recorded->tolerances.slope_elsewhere);
+    struct subject subject = {
+        .comparison = comparison,
+        .recorded_in = recorded,
+        .measured_in = measured,
+        .step = measured->options.tick_every > 0 ? "second" : "iteration",
+        .moved = comparison->match != MATCH_EXACT &&
+                 moves_between_metrics(recorded, measured, tolerance),
+    };
+
+    FOR_EACH (cause, measured->causes)
+        if (turn_to(&subject, cause->metric))
+            compare_cause(&subject, cause);
+    FOR_EACH (metric, measured->metrics) {
+        if (turn_to(&subject, metric->name)) {
+            compare_growth(&subject);
+            compare_one_time_memory(&subject);
+        }
+    }
 }
 
 struct comparison *baseline_compare(const struct entry *recorded, const struct entry *measured)
@@ -191,7 +265,8 @@ struct comparison *baseline_compare(const struct entry *recorded, const struct e
 
     LIST_BEGIN(comparison->metrics);
     FOR_EACH (metric, measured->metrics)
-        compare_metric(comparison, recorded, measured, metric);
+        take_metric(comparison, recorded, measured, metric->name);
+    compare_all(comparison, recorded, measured);
     FOR_EACH (metric, recorded->metrics)
         if (!LIST_FIND(measured->metrics, metric->name))
             *LIST_PUSH(comparison->not_measured) = metric->name;

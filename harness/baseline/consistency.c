@@ -6,6 +6,8 @@
 #include "model/schema/schema.h"
 #include "support/map.h"
 
+#include <strings.h>
+
 /* A misspelt library would make the entry one for another version, with the wider tolerance. */
 static int check_library_names(struct named_texts libraries, const char *key)
 {
@@ -62,6 +64,15 @@ static int check_entry(struct entry *entry)
     if (check_library_names(entry->platform.versions, "libraries") != 0 ||
         check_library_names(entry->platform.builds, "builds") != 0)
         return -1;
+    FOR_EACH (cause, entry->causes) {
+        bool grows = false;
+        FOR_EACH (metric, entry->metrics)
+            grows |=
+                metric->verdict == VERDICT_GROWING && strcasecmp(metric->name, cause->metric) == 0;
+        if (!grows)
+            return error_set("causes[%td] is of %s, which \"metrics\" does not list as growing",
+                             cause - entry->causes.items, cause->metric);
+    }
     return check_options(&entry->options) == 0 ? 0 : error_prefix("options");
 }
 
@@ -75,11 +86,11 @@ int consistency_check(struct entries entries)
         const struct entry *earlier = map_get(&by_platform, platform_key(&entry->platform));
 
         if (check_entry(entry) != 0)
-            result = error_set("entries[%zu].%s", i, error_message());
+            result = error_set("entries[%zu].%s", entry->index, error_message());
         else if (earlier)
-            result = error_set("entries[%td] and entries[%zu] are for the same libraries and rank "
+            result = error_set("entries[%zu] and entries[%zu] are for the same libraries and rank "
                                "count; remove one",
-                               earlier - entries.items, i);
+                               earlier->index, entry->index);
         map_put(&by_platform, platform_key(&entry->platform), entry);
     }
     map_free(&by_platform, NULL);

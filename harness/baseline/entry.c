@@ -137,6 +137,11 @@ int entry_match_names(struct entry *edited, const struct entry *measured)
 
     ADD_NAMES(metrics, edited->metrics);
     ADD_NAMES(phases, edited->phases);
+    FOR_EACH (cause, edited->causes)
+        FOR_EACH (metric, measured->metrics)
+            if (strcasecmp(cause->metric, metric->name) == 0 &&
+                !LIST_FIND(measured->metrics, cause->metric))
+                cause->metric = metric->name;
     FOR_EACH (phase, measured->phases)
         *LIST_PUSH(measured_phases) = phase->name;
     FOR_EACH (name, measured_phases)

@@ -1,10 +1,10 @@
-/* A baseline file on disk. An update changes only one entry of its JSON, so hand edits survive. */
+/* A baseline file on disk. */
 #ifndef MEMSLOPE_BASELINE_FILE_H
 #define MEMSLOPE_BASELINE_FILE_H
 
 #include "model/baseline.h"
 
-enum { BASELINE_FORMAT = 1, BASELINE_MAX_BYTES = 16 << 20 };
+enum { BASELINE_MAX_BYTES = 16 << 20 };
 
 /* For an update, a file that does not exist reads as empty. */
 int baseline_read(const char *path, bool for_update, struct entries *entries);

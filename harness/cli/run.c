@@ -8,6 +8,7 @@
 #include "support/error.h"
 
 #include <stddef.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct run_request {
@@ -23,7 +24,8 @@ static const struct option_spec result_flags[] = {
     {"baseline", "FILE", OPTION_TEXT, FIELD(baseline.path),
      .help = "compare with this file, using its count and options"},
     {"update-baseline", NULL, OPTION_FLAG, FIELD(baseline.update),
-     .help = "record this environment's entry in that file"},
+     .help = "record this environment's entry in that file; so does\n"
+             "MEMSLOPE_UPDATE_BASELINES=1"},
     {"strict", NULL, OPTION_FLAG, FIELD(baseline.strict),
      .help = "fail also when known growth has gone"},
     {"json", "FILE", OPTION_TEXT, FIELD(json_path),
@@ -68,10 +70,19 @@ static int check_request(const struct run_request *request, const struct measure
     return check_json_path(request, options);
 }
 
-static enum status run(const struct run_request *request, struct measure_options *options)
+/* So that `MEMSLOPE_UPDATE_BASELINES=1 ctest` records every test that has a baseline. */
+static bool environment_asks_for_update(void)
+{
+    const char *value = getenv("MEMSLOPE_UPDATE_BASELINES");
+
+    return value && *value && strcmp(value, "0") != 0;
+}
+
+static enum status run(struct run_request *request, struct measure_options *options)
 {
     struct result *result = NULL;
 
+    request->baseline.update |= request->baseline.path && environment_asks_for_update();
     if (check_request(request, options) != 0 || measure_flags_finish(options) != 0)
         return STATUS_USAGE;
     options->is_saved = request->json_path != NULL;

@@ -1,3 +1,3 @@
 target_sources(memslope_core PRIVATE
-  libraries.c library_table.c metrics.c options.c result.c result_files.c verdict.c
+  baseline.c libraries.c library_table.c metrics.c options.c result.c result_files.c verdict.c
   schema/baseline.c schema/read.c schema/result.c schema/texts.c schema/write.c)

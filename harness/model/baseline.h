@@ -14,6 +14,10 @@ struct platform {
     int64_t ranks;
 };
 
+struct platforms {
+    LIST_OF(struct platform);
+};
+
 /* Shares, where 1 is 100%. */
 struct tolerances {
     double slope;
@@ -44,6 +48,32 @@ struct recorded_metrics {
     LIST_OF(struct recorded_metric);
 };
 
+static inline struct recorded_metric recorded_as_flat(const char *name)
+{
+    return (struct recorded_metric){name, VERDICT_FLAT, .retained = known(0), .peak = known(0)};
+}
+
+/* Where some of a metric's growth comes from. No text is NULL. */
+struct cause {
+    const char *metric;
+    const char *library, *entry; /* the one that holds the memory, and the call into it */
+    const char *function;        /* else that of the program which allocates */
+    double slope;
+    bool pool; /* it grows in steps, so the call may be only the one that found a pool empty */
+
+    /* Only of a run. */
+    bool is_certain;    /* it grows by itself, and is more than a share of uneven growth */
+    double least_slope; /* then, the low end of its interval */
+    const char *place;  /* "solver.c:88" */
+};
+
+/* "in hdf5, under H5Dread (reader.c:41)", "in solve (solver.c:88)" */
+const char *cause_describe(const struct cause *cause);
+
+struct causes {
+    LIST_OF(struct cause);
+};
+
 struct recorded_change {
     const char *name; /* the metric's */
     double bytes;
@@ -56,17 +86,25 @@ struct recorded_phase {
     } changes;
 };
 
+enum { RECORDED_LAUNCHES = 3 };
+
 struct entry {
     const char *reason, *link; /* written by hand */
     struct platform platform;
+    struct platforms also; /* with the same ranks, on which a run was the same */
     int64_t iterations, launches;
     struct measure_options options; /* the stored ones */
     struct tolerances tolerances;
     struct recorded_metrics metrics;
+    struct texts flat; /* unless `items` is NULL, nothing is known of the metrics in neither list */
+    struct causes causes;
     struct {
         LIST_OF(struct recorded_phase);
     } phases;
-    struct texts ungated; /* the other metrics of a run; they are not stored */
+
+    /* These are not stored. */
+    struct texts ungated;     /* the other metrics of a run */
+    size_t index, also_index; /* in a file: which entry, and which of its platforms */
 };
 
 struct entries {
@@ -101,6 +139,7 @@ struct comparison {
     struct {
         LIST_OF(struct difference);
     } differences;
+    struct causes new_causes;        /* steepest first */
     struct recorded_metrics metrics; /* those that both have; `items` is NULL without an entry */
     struct texts not_recorded, not_measured;
     bool strict;

@@ -38,10 +38,11 @@ struct library_spec {
 
     /* In stacks. */
     const struct module_pattern *modules; /* the first match counts; up to one without a pattern */
-    bool is_one_project; /* its maintainers answer for all of those */
+    bool is_one_project;                  /* its maintainers answer for all of those */
     word_list serving_modules;            /* others' that its maintainers answer for */
     bool owns_callees;                    /* whatever unknown library it calls is a part of it */
-    bool is_binding;     /* an interpreter: the caller's code, if it calls a library */
+    bool recycles;   /* it keeps freed objects, so one call can allocate for what another leaks */
+    bool is_binding; /* an interpreter: the caller's code, if it calls a library */
     const char *archive; /* which its compiler wrapper links into the program by default */
     const char *archive_functions; /* a pattern */
     word_list wrappers;            /* they allocate whatever they are asked for */

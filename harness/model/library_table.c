@@ -39,6 +39,7 @@ const struct library_spec library_specs[] = {
         .modules = MODULES(PART("libhdf5*_hl*"), PART("libhdf5*_fortran*"), PART("libhdf5*_cpp*"),
                            MAIN("libhdf5*")),
         .is_one_project = true,
+        .recycles = true,
         .archive = "libhdf5.a", .archive_functions = "H5[A-Z]*",
         .wrappers = WORDS("H5FL_*", "H5MM_*", "H5allocate_memory", "H5resize_memory"),
         .probe = {
@@ -69,7 +70,7 @@ const struct library_spec library_specs[] = {
         .is_one_project = true,
         /* What it starts and talks through. In their own threads no frame of the MPI shows. */
         .serving_modules = WORDS("libpmi*", "libuc*", "libfabric*"),
-        .owns_callees = true,
+        .owns_callees = true, .recycles = true,
         .wrappers = WORDS("ucs_malloc", "ucs_calloc", "ucs_realloc", "ucs_strdup",
                           "ucs_posix_memalign"),
         .probe = {.counts = "MPI handles", .counts_handles = true, .counts_messages = true,

@@ -18,6 +18,30 @@ static enum tone tone_for(const struct result *result)
     return tone == TONE_BAD ? TONE_UNSURE : tone;
 }
 
+/* Or the known growth would lead, and hide it. */
+static void lead_with_new_cause(struct summary *summary, const struct result *result)
+{
+    const struct comparison *baseline = result->baseline;
+    bool knew_growth = false;
+
+    if (!baseline || baseline->new_causes.count == 0)
+        return;
+    FOR_EACH (metric, baseline->metrics)
+        knew_growth |= metric->verdict == VERDICT_GROWING;
+    if (!knew_growth)
+        return;
+
+    const struct cause *cause = baseline->new_causes.items;
+    struct texts details = {0};
+    texts_add(&details, "In all, %s.", summary->sentence);
+    texts_add_all(&details, summary->details);
+    summary->details = details;
+    summary->sentence =
+        pool_printf("%s grows %s per %s %s, which the baseline lacks", cause->metric,
+                    sentence_amount(result_unit(result, cause->metric), cause->slope),
+                    result_step(result), cause_describe(cause));
+}
+
 struct summary summary_of_run(const struct result *result)
 {
     const struct result_metric *deciding = result_deciding_metric(result);
@@ -33,6 +57,7 @@ struct summary summary_of_run(const struct result *result)
         if (metric != deciding && metric_fails(metric))
             texts_add(&summary.details, "Also, %s.", sentence_verdict(result, metric));
     blame_add_remarks(&summary.details, result);
+    lead_with_new_cause(&summary, result);
     return summary;
 }
 

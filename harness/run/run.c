@@ -6,6 +6,7 @@
 #include "baseline/options.h"
 #include "baseline/platform.h"
 #include "baseline/suppress_paths.h"
+#include "measure/causes.h"
 #include "measure/launch/gates.h"
 #include "measure/launch/watches.h"
 #include "measure/provenance/provenance.h"
@@ -14,8 +15,6 @@
 #include "run/retry.h"
 #include "support/files.h"
 #include "support/units.h"
-
-enum { RECORDED_LAUNCHES = 3 };
 
 struct run {
     const struct measure_options *given;
@@ -39,7 +38,10 @@ static enum status status_without_baseline(const struct run *run)
 
 static struct entry measured_entry(const struct run *run)
 {
-    return entry_from_measurement(&run->measurement, &run->options);
+    struct entry entry = entry_from_measurement(&run->measurement, &run->options);
+
+    entry.causes = causes_find(&run->measurement, &run->options);
+    return entry;
 }
 
 static struct platform loaded_platform(const struct run *run)
@@ -120,7 +122,8 @@ static int prepare(struct run *run)
 
     if (request->path && baseline_read(request->path, request->update, &run->entries) != 0)
         return -1;
-    if (request->update && file_check_writable(request->path) != 0)
+    if (request->update && (folder_make_path(pool_keep(path_parent(request->path)), 0777) != 0 ||
+                            file_check_writable(request->path) != 0))
         return -1;
     return check_contradiction(run) == 0 ? watches_check_linked(run->given) : -1;
 }
@@ -132,7 +135,7 @@ static int check_entry_names(struct run *run)
     if (run->request->update)
         return 0;
 
-    const struct entry measured = measured_entry(run);
+    const struct entry measured = entry_from_measurement(&run->measurement, &run->options);
     return entry_match_names(run->entry, &measured);
 }
 

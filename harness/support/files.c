@@ -122,6 +122,22 @@ int folder_list(const char *folder, const char *suffix, struct string_list *path
     return 0;
 }
 
+int folder_make_path(const char *folder, unsigned mode)
+{
+    for (const char *slash = folder; *slash && (slash = strchr(slash + 1, '/'));) {
+        char *above = xstrndup(folder, (size_t)(slash - folder));
+        mkdir(above, mode);
+        free(above);
+    }
+    if (mkdir(folder, mode) == 0 || errno == EEXIST)
+        return 0;
+
+    const int cause = errno;
+    error_set_errno("cannot make the folder %s", folder);
+    errno = cause;
+    return -1;
+}
+
 char *folder_make_scratch(const char *parent)
 {
     if (!parent)

@@ -27,6 +27,9 @@ int file_check_writable(const char *path);
 /* The full paths of the folder's entries that have the suffix, sorted. */
 int folder_list(const char *folder, const char *suffix, struct string_list *paths);
 
+/* Makes it, and any above it that are missing. On failure, errno says why. */
+int folder_make_path(const char *folder, unsigned mode);
+
 /* A new folder that only this user can enter, under `parent` or else TMPDIR. Its absolute path. */
 char *folder_make_scratch(const char *parent);
 

@@ -7,7 +7,8 @@
 #include <jansson.h>
 
 /* 15 digits bring back what a person typed: 0.05, not 0.050000000000000003. */
-#define JSON_LAYOUT (JSON_INDENT(2) | JSON_REAL_PRECISION(15))
+#define JSON_TYPED_DIGITS JSON_REAL_PRECISION(15)
+#define JSON_LAYOUT       (JSON_INDENT(2) | JSON_TYPED_DIGITS)
 
 /* Reads a file, however it was saved. A fault gives NULL, and an error with the line and cause. */
 json_t *json_read_object(const char *path, size_t max_size);

@@ -1,7 +1,7 @@
 /* A baseline file, and a result's "baseline". See docs/reference/baselines.md. */
 #include "model/schema/tables.h"
 
-enum { MAX_OPTION_ITEMS = 2048 };
+enum { MAX_OPTION_ITEMS = 2048, MAX_CAUSES = 8192 };
 
 static const char *const recorded_verdict_words[] = {"flat", "bounded", "", "growing", NULL};
 static const char *const match_words[] = {"", "exact", "other build", "other version", NULL};
@@ -26,6 +26,16 @@ static const char *check_bounds(const void *options, const struct json_t *stored
     return NULL;
 }
 
+static const char *check_cause(const void *value, const struct json_t *stored)
+{
+    const struct cause *cause = value;
+
+    (void)stored;
+    if (*cause->library ? *cause->function : *cause->entry)
+        return " takes a \"library\" with its \"entry\", or else a \"function\"";
+    return cause->slope > 0 ? NULL : " needs a \"slope\" above 0";
+}
+
 static bool has_entry(const void *comparison)
 {
     return ((const struct comparison *)comparison)->entry;
@@ -42,6 +52,21 @@ static const struct schema metric = {
     FIELDS(WORD(verdict, recorded_verdict_words, REQUIRED), FIGURES), .check = check_growth};
 static const struct schema compared_metric = {
     FIELDS(WORD(verdict, verdict_words, REQUIRED), FIGURES, WORD(outcome, outcome_words, OMITTED))};
+#undef OWNER
+
+#define OWNER struct cause
+#define WHERE                                                                                      \
+    VALUE(metric, REQUIRED, .form = FORM_NAME), VALUE(library, OMITTED, .form = FORM_NAME),        \
+    VALUE(entry, OMITTED), VALUE(function, OMITTED), VALUE(slope, MEASURED | REQUIRED)
+static const struct schema cause = {FIELDS(WHERE, VALUE(pool, OMITTED)),
+    .initial = &(const OWNER){"", "", "", "", .place = ""}, .check = check_cause};
+static const struct schema new_cause = {FIELDS(WHERE, VALUE(place, OMITTED))};
+#undef OWNER
+
+#define OWNER struct platform
+static const struct schema other_platform = {FIELDS(
+    VALUE_AS("libraries", versions, REQUIRED | FIELD_LOWER_CASE, .form = FORM_NAME),
+    VALUE(builds, OMITTED | FIELD_LOWER_CASE, .form = FORM_NAME))};
 #undef OWNER
 
 #define OWNER struct recorded_phase
@@ -81,14 +106,16 @@ static const struct schema tolerances = {FIELDS(
 #define OWNER struct entry
 const struct schema entry_schema = {FIELDS(
     VALUE(reason, OMITTED | FIELD_VERBATIM), VALUE(link, OMITTED | FIELD_VERBATIM),
-    VALUE_AS("libraries", platform.versions, REQUIRED | FIELD_LOWER_CASE, .form = FORM_NAME),
+    VALUE_AS("libraries", platform.versions, FIELD_LOWER_CASE, .form = FORM_NAME),
     VALUE_AS("builds", platform.builds, FIELD_LOWER_CASE, .form = FORM_NAME),
-    VALUE_AS("ranks", platform.ranks, REQUIRED, .form = FORM_COUNT, .most = MAX_RANKS),
+    LIST(also, other_platform, OMITTED),
+    VALUE_AS("ranks", platform.ranks, 0, .form = FORM_COUNT, .most = MAX_RANKS),
     VALUE(iterations, REQUIRED, .form = FORM_COUNT),
-    VALUE(launches, 0, .form = FORM_COUNT, .most = MAX_LAUNCHES),
+    VALUE(launches, OMITTED, .form = FORM_COUNT, .most = MAX_LAUNCHES),
     STRUCT(options, options, 0), STRUCT(tolerances, tolerances, 0),
-    BY_NAME(metrics, metric, REQUIRED), BY_NAME(phases, phase, OMITTED)),
-    .initial = &(const OWNER){.tolerances = DEFAULT_TOLERANCES}};
+    BY_NAME(metrics, metric, 0), VALUE(flat, OMITTED, .form = FORM_NAME),
+    LIST(causes, cause, OMITTED, .most = MAX_CAUSES), BY_NAME(phases, phase, OMITTED)),
+    .initial = &(const OWNER){.platform.ranks = 1, .tolerances = DEFAULT_TOLERANCES}};
 #undef OWNER
 
 #define OWNER struct baseline_document
@@ -113,6 +140,7 @@ const struct schema comparison_schema = {FIELDS(
     WORD(outcome, outcome_words, REQUIRED), VALUE_AS("for", platform, OMITTED),
     WORD(match, match_words, COMPARED), POINTER(entry, entry_summary, COMPARED),
     STRUCT(tolerances, tolerances, COMPARED), LIST(differences, difference, COMPARED),
+    LIST(new_causes, new_cause, COMPARED),
     BY_NAME(metrics, compared_metric, COMPARED), VALUE(not_recorded, COMPARED),
     VALUE(not_measured, COMPARED), VALUE(strict, COMPARED), VALUE(file, 0))};
 #undef OWNER

@@ -86,6 +86,7 @@ class CommandTest(unittest.TestCase):
         self.folder = Path(scratch.name)
         (self.folder / "tmp").mkdir()
         self.environment = {**os.environ, "TMPDIR": str(self.folder / "tmp")}
+        self.environment.pop("MEMSLOPE_UPDATE_BASELINES", None)  # meant for the reproducers
 
     def tearDown(self):
         for folder in (self.folder, self.folder / "tmp"):

@@ -28,7 +28,7 @@ class Edits(BaselineTest):
         text = self.file.read_text()
         self.file.write_text(text.replace('"heap"', '"HEAP"'))
         self.assertEqual(self.outcome(*leak(200), status=1), "worse")
-        for right, wrong in (('"heap"', '"heep"'), ('"retained"\n', '"retaind"\n')):
+        for right, wrong in (('"heap"', '"heep"'), ('"retained"]', '"retaind"]')):
             self.assertIn(right, text)
             self.file.write_text(text.replace(right, wrong))
             run = self.against(*leak(200), status=2)
@@ -41,7 +41,7 @@ class Edits(BaselineTest):
             (text.replace(": 400,", ': "400",'), "entries[0].iterations must be a whole number"),
             (text.replace('"growing"', '"leaky"'), "entries[0].metrics.heap.verdict must be"),
             (text.replace('"ranks": 1,', ""), 'entries[0] lacks "ranks"'),
-            (text.replace('"format": 1', '"format": 2, "x": 0'), "baseline format 2"),
+            (text.replace('"format": 1', '"format": 3, "x": 0'), "baseline format 3"),
             (text[:300], "cut off"),
             (text.replace('"format": 1,', '"format": 1'), "baseline.json:3:"),
             ("", "is empty"),
@@ -60,7 +60,7 @@ class Edits(BaselineTest):
         self.file.write_text(
             text.replace("set-up", "Set-Up")
             .replace("heap", "HEAP")
-            .replace('"retained"\n', '"RETAINED"\n')
+            .replace('"retained"]', '"RETAINED"]')
         )
         self.assertIn("phase 'set-up'", self.against(*phases, 20 << 20, status=1).stdout)
 

@@ -24,9 +24,10 @@ class Updates(BaselineTest):
         before = self.entries()
         self.against("--update-baseline", *leak(300), status=0)
         after = self.entries()
-        self.assertEqual(after[1:], before[1:])
-        for kept in ("reason", "link", "tolerances", "iterations", "options"):
+        self.assertEqual(after[1:], [{**before[1], "flat": []}])
+        for kept in ("reason", "link", "iterations", "options"):
             self.assertEqual(after[0][kept], before[0][kept])
+        self.assertEqual(after[0]["tolerances"], {"slope": 0.2})
         self.assertEqual(after[0]["metrics"]["heap"]["slope"], 300)
         self.assertEqual(self.file.stat().st_mode & 0o777, 0o640)
 
@@ -107,7 +108,8 @@ class AtOnce(BaselineTest):
         running = [self.start(*update, *steady(), **with_hdf5(f"1.{i}")) for i in range(12)]
         for process in running:
             self.finish(process, status=0)
-        self.assertEqual(len(self.entries()), 12)
+        [entry] = self.entries()
+        self.assertEqual(len(entry["also"]), 11)
 
     def test_an_update_waits_for_another_and_then_reads_what_it_wrote(self):
         def listed(pid):
@@ -131,7 +133,7 @@ class AtOnce(BaselineTest):
         finally:
             os.close(lock)
         self.finish(process, status=0)
-        versions = [entry["libraries"].get("hdf5") for entry in self.entries()]
+        versions = [entry.get("libraries", {}).get("hdf5") for entry in self.entries()]
         self.assertCountEqual(versions, [None, "1.10.8", "2.0"])
 
 

@@ -30,10 +30,17 @@ class Outcomes(BaselineTest):
         self.record(*steady())
         self.assertEqual(self.outcome("--strict", *steady("cache", 50), status=0), "same")
 
-    def test_a_metric_that_the_entry_lacks_is_only_reported(self):
+    def test_a_metric_that_the_entry_lacks_was_flat(self):
         self.record(*steady())
+        self.assertEqual(self.outcome(*leak(1, "gauge"), status=1), "worse")
+
+    def test_one_that_it_could_not_know_of_is_only_reported(self):
+        self.record(*steady())
+        run = self.against("--gate", "rss", *steady("first_touch", 4096), status=0)
+        self.assertEqual(run.result["baseline"]["not_recorded"], ["rss"])
+        self.edit(lambda entry: entry.update(flat=["heap"]))
         run = self.against(*leak(1, "gauge"), status=0)
-        self.assertEqual(run.result["baseline"]["not_recorded"], ["open widgets"])
+        self.assertIn("open widgets", run.result["baseline"]["not_recorded"])
 
     def test_worse_must_be_confirmed(self):
         self.record(*steady())

@@ -12,6 +12,7 @@ endif()
 add_library(unit_main STATIC unit.c)
 target_link_libraries(unit_main PUBLIC memslope_internal PkgConfig::CHECK)
 target_include_directories(unit_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(unit_main PUBLIC UNIT_FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/../fixtures")
 
 foreach(source ${sources})
   get_filename_component(target ${source} NAME_WE)

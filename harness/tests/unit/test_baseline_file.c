@@ -72,9 +72,12 @@ END_TEST
 START_TEST(a_mistake_of_meaning_is_named_with_its_key)
 {
     static const char *const cases[][2] = {
-        {"{'novelty': 0, 'FORMAT': 2}", "it has baseline format 2, and memslope"},
+        {"{'novelty': 0, 'FORMAT': 3}", "it has baseline format 3, and memslope"},
         {"{'format': 1, 'verdict': 'flat'}", "it is a result"},
         {"{'entries': []}", "the file lacks \"format\""},
+        {WITH("'causes': [{'metric': 'heap', 'slope': 1}]"), "causes[0] is of heap, which"},
+        {WITH("'causes': [{'metric': 'heap', 'entry': 'f', 'slope': 1}]"), "takes a \"library\""},
+        {WITH("'also': [{'libraries': {}}]"), "entries[0] and entries[0] are for the same"},
         {WITH("'RANKS': 2"), "entries[0].RANKS is given twice"},
         {WITH("'reason': null"), "entries[0].reason must be text in quotes, not null"},
         {WITH("'tolerances': {'slope': '5%'}"), "such as 0.05 for 5%, not \"5%\""},

@@ -2,19 +2,17 @@
 
 #include "model/result_files.h"
 #include "model/schema/formats.h"
-#include "support/files.h"
 #include "support/json.h"
 
 static const char *const kinds[] = {"result", "bisect", "scan", "fit", "killed", "ranks"};
 
 static struct result_file read_fixture(const char *kind)
 {
-    const char *folder = pool_keep(path_parent(__FILE__));
     struct result_file file;
 
     ck_assert_msg(
-        result_file_read(pool_printf("%s/../fixtures/%s-format-1.json", folder, kind), &file) == 0,
-        "%s", error_message());
+        result_file_read(pool_printf("%s/%s-format-1.json", UNIT_FIXTURES, kind), &file) == 0, "%s",
+        error_message());
     return file;
 }
 

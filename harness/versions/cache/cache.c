@@ -69,11 +69,9 @@ const char *cache_root(void)
 
 static int make_folders(const char *path, mode_t mode)
 {
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
-        mkdir(pool_printf("%.*s", (int)(slash - path), path), mode);
-    if (mkdir(path, mode) != 0 && errno != EEXIST)
-        return error_set_errno("cannot make the cache" ELSEWHERE ": %s", path);
-    return 0;
+    return folder_make_path(path, mode) == 0
+               ? 0
+               : error_set_errno("cannot make the cache" ELSEWHERE ": %s", path);
 }
 
 static int open_lock(const char *locked, int mode)
