@@ -120,21 +120,21 @@ static void weigh(struct group *group, const struct metric *metric, const struct
 struct finder {
     struct attribution *attribution;
     struct result_axis axis;
-    struct causes causes;
-    struct map indexes; /* into those, by key */
+    struct {
+        LIST_OF(struct cause *);
+    } found;
+    struct map by_key;
 };
 
-static void note_cause(struct finder *finder, const struct cause *cause)
+static void note_cause(struct finder *finder, struct cause *cause)
 {
-    const size_t *index = map_get(&finder->indexes, key_of(cause));
+    struct cause *noted = map_get(&finder->by_key, key_of(cause));
 
-    if (!index) {
-        map_put(&finder->indexes, key_of(cause), POOL_NEW(size_t, finder->causes.count));
-        *LIST_PUSH(finder->causes) = *cause;
+    if (!noted) {
+        map_put(&finder->by_key, key_of(cause), cause);
+        *LIST_PUSH(finder->found) = cause;
         return;
     }
-
-    struct cause *noted = &finder->causes.items[*index];
     noted->slope = fmax(noted->slope, cause->slope);
     noted->least_slope = fmax(noted->least_slope, cause->least_slope);
     noted->pool |= cause->pool;
@@ -186,8 +186,12 @@ struct causes causes_find(const struct measurement *measurement,
                 if (rank->metrics[j].gated && rank->metrics[j].judgement.verdict == VERDICT_GROWING)
                     add_metric(&finder, rank, &rank->metrics[j]);
     }
-    if (finder.causes.count > 1)
-        qsort(finder.causes.items, finder.causes.count, sizeof(struct cause), steepest_first);
-    map_free(&finder.indexes, NULL);
-    return finder.causes;
+
+    struct causes causes = {0};
+    FOR_EACH (cause, finder.found)
+        *LIST_PUSH(causes) = **cause;
+    if (causes.count > 1)
+        qsort(causes.items, causes.count, sizeof *causes.items, steepest_first);
+    map_free(&finder.by_key, NULL);
+    return causes;
 }
