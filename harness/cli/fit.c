@@ -25,6 +25,9 @@ static const struct option_spec reading_flags[] = {
              "numbers)"},
     {"x", "NAME", OPTION_TEXT, FIELD(reading.x),
      .help = "the iteration or time column, or none to count\nrows (default: found by its name)"},
+    {"match", "REGEX", OPTION_TEXT, FIELD(reading.match),
+     .help = "take the samples from free text; the groups are the\n"
+             "value, or x and the value (with --x 2, the reverse)"},
     {"decimal", "MARK", OPTION_TEXT, FIELD(decimal),
      .help = "point or comma, where 1,234 could mean either"},
     {0},

@@ -85,11 +85,31 @@ const char *name_time_unit(const char *name)
     return find_unit(name, TIME_UNITS, COUNT_OF(TIME_UNITS));
 }
 
+bool name_is_available(const char *name)
+{
+    return has_word(name, "available avail memavailable kbavail");
+}
+
+/* A "write_buffer" is memory. Slurm's MaxPages counts page faults. */
+static bool is_total(const char *name)
+{
+    if (has_word(name, "buffer buffers cache queue pool heap rss mem memory pending live open"))
+        return false;
+    return is_word(name, "maxpages avepages") ||
+           has_word(name, "read reads write writes written rchar wchar syscr syscw fault faults "
+                          "pgfault pgmajfault sent received rx tx energy switches ctxt cumulative");
+}
+
 enum meaning name_meaning(const char *name)
 {
     if (has_word(name, "utilization temperature power clocks fan minflt majflt") ||
         is_word(name, "%cpu pr ni"))
         return MEANS_OTHER_READING;
+    if ((has_word(name, "free memfree kbmemfree") && !has_word(name, "list lists")) ||
+        name_is_available(name))
+        return MEANS_FREE;
+    if (is_total(name))
+        return MEANS_TOTAL;
     if (name_size_unit(name) ||
         has_word(name, "rss maxrss vmrss pss vsz heap mem memory size used live mapped shared "
                        "pages fds files threads handles objects requests leaked"))

@@ -7,6 +7,8 @@
 enum meaning {
     MEANS_NOTHING,
     MEANS_AMOUNT, /* of memory, or of something else that can leak */
+    MEANS_FREE,   /* memory that is left */
+    MEANS_TOTAL,  /* of events since the start, which can only rise */
     MEANS_ITERATION,
     MEANS_TIME,
     MEANS_PROCESS, /* which rank, process or host a row is about */
@@ -27,6 +29,9 @@ bool name_is_unit(const char *text);
 
 /* Whether it is a size that no living process has at 0. */
 bool name_is_process_size(const char *name);
+
+/* Whether it is free memory that counts the page cache as free too. */
+bool name_is_available(const char *name);
 
 /* Whether it heads a command line, as ps, top and pidstat print last. */
 bool name_is_command(const char *name);

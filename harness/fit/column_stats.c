@@ -7,6 +7,7 @@
 
 #include <math.h>
 #include <string.h>
+#include <time.h>
 
 static const char MARKS[WAYS] = {'.', ','};
 
@@ -71,11 +72,21 @@ static bool add_time(struct column_stats *stats, const char *text, int64_t line)
     return read[0] || read[1];
 }
 
+static bool is_packed_date(const char *text)
+{
+    struct tm day;
+
+    return strlen(text) == strlen("YYYYMMDD") &&
+           (text[0] == '0' || text_starts_with(text, "19") || text_starts_with(text, "20")) &&
+           strptime(text, "%Y%m%d", &day) == strchr(text, '\0');
+}
+
 void stats_add_cell(struct column_stats *stats, const char *text, int64_t line)
 {
     if (is_missing(text))
         return;
 
+    stats->packed_dates += is_packed_date(text);
     if (add_number(stats, text, line))
         stats->numbers++;
     else if (add_time(stats, text, line))

@@ -18,6 +18,7 @@ struct cell_stats {
 /* Starts zeroed. */
 struct column_stats {
     int64_t numbers, times, words;
+    int64_t packed_dates; /* numbers such as 20260131 */
     bool dates, times_of_day, sizes;
     struct cell_stats as_number[WAYS], as_time[WAYS];
 

@@ -1,6 +1,7 @@
 #include "fit/columns.h"
 
 #include "fit/column_stats.h"
+#include "fit/number.h"
 #include "fit/time_value.h"
 #include "support/map.h"
 #include "support/memory.h"
@@ -15,6 +16,14 @@ struct choice {
     size_t count;
 };
 
+/* A Unix time that lost its last digits would make its column look like no time at all. */
+static bool may_be_cut(const struct line *line, const char *last_field,
+                       const struct column_stats *stats)
+{
+    return line->unfinished && is_number(last_field) &&
+           strtod(last_field, NULL) * 10 <= stats_likely_way(stats)->last;
+}
+
 static void gather_stats(const struct preview *preview, const struct layout *layout,
                          struct column_stats *stats)
 {
@@ -24,7 +33,9 @@ static void gather_stats(const struct preview *preview, const struct layout *lay
         if (layout_split_row(layout, preview->lines[i].text, &fields) &&
             !layout_lacks_fields(layout, &preview->lines[i], &fields))
             for (size_t k = 0; k < layout->columns; k++)
-                stats_add_cell(&stats[k], fields_get(&fields, k), preview->lines[i].number);
+                if (k + 1 < layout->columns ||
+                    !may_be_cut(&preview->lines[i], fields_get(&fields, k), &stats[k]))
+                    stats_add_cell(&stats[k], fields_get(&fields, k), preview->lines[i].number);
     fields_free(&fields);
 }
 
@@ -185,7 +196,15 @@ static void find_x(struct choice *choice)
             row_counter_holds(&stats_likely_way(stats)->counter) ? MEANS_ITERATION : MEANS_TIME;
 }
 
-static const char *reason_to_leave_out(const struct column *column,
+static bool has_available(const struct choice *choice)
+{
+    for (size_t k = 0; k < choice->count; k++)
+        if (name_is_available(choice->columns[k].name))
+            return true;
+    return false;
+}
+
+static const char *reason_to_leave_out(const struct choice *choice, const struct column *column,
                                        const struct column_stats *stats)
 {
     if (stats->numbers + stats->times + stats->words == 0)
@@ -196,6 +215,13 @@ static const char *reason_to_leave_out(const struct column *column,
         return "not numbers";
     if (column->meaning == MEANS_OTHER_READING)
         return "not memory";
+    if (column->meaning == MEANS_TOTAL)
+        return "a running total";
+    if (column->meaning == MEANS_FREE && !name_is_available(column->name) && has_available(choice))
+        return "the page cache lowers it too";
+    if (column->meaning == MEANS_NOTHING && stats->packed_dates == stats->numbers &&
+        stats->numbers > 0)
+        return "dates";
     if (stats->times > stats->numbers || column->meaning == MEANS_TIME)
         return "a time";
     return column->meaning == MEANS_ITERATION && !stats->sizes ? "a count of iterations" : NULL;
@@ -210,7 +236,7 @@ static int find_series(struct choice *choice, struct string_list *notes)
         struct column *column = &choice->columns[k];
         if (column->role != ROLE_NONE)
             continue;
-        const char *reason = reason_to_leave_out(column, &choice->stats[k]);
+        const char *reason = reason_to_leave_out(choice, column, &choice->stats[k]);
         if (!reason || (choice->count == 1 && stats_show_numbers(&choice->stats[k]))) {
             column->role = ROLE_SERIES;
             found++;

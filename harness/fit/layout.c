@@ -158,6 +158,16 @@ static bool is_row_of_units(const struct fields *fields)
     return true;
 }
 
+/* `nvidia-smi dmon` has its names in one comment, and "Idx MB MB" in the next. */
+static bool is_mostly_units(const struct fields *fields)
+{
+    size_t units = 0;
+
+    for (size_t k = 0; k < fields->count; k++)
+        units += name_is_unit(fields->items[k]);
+    return 2 * units > fields->count;
+}
+
 /* Names with spaces in them are usually set further apart than that. */
 static void split_header(const struct reading *reading, const char *text, struct fields *fields)
 {
@@ -199,6 +209,7 @@ static void find_header(const struct preview *sample, struct reading *reading,
                         struct fields *fields)
 {
     const char *fallback = NULL;
+    bool only_units = false;
     size_t suspect = 0; /* a line with values: names such as 0, 1, 2, or else a damaged row */
 
     for (size_t i = reading->first_row; i-- > 0;) {
@@ -211,8 +222,10 @@ static void find_header(const struct preview *sample, struct reading *reading,
             if (!comment && !reading->misfit_header && fields_used(fields) > 1)
                 reading->misfit_header = sample->lines[i].number;
         } else if (comment) {
-            if (!fallback && !is_sentence(reading, text))
+            if ((!fallback || only_units) && !is_sentence(reading, text)) {
                 fallback = text;
+                only_units = is_mostly_units(fields);
+            }
         } else if (is_row_of_units(fields) && reading->columns > 1) {
             fallback = text;
         } else if (has_value(fields) && !is_stamped_header(fields)) {

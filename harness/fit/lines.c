@@ -1,5 +1,6 @@
 #include "fit/lines.h"
 
+#include "fit/match.h"
 #include "support/memory.h"
 #include "support/text.h"
 #include "support/text_file.h"
@@ -12,14 +13,16 @@ enum { LONGEST_LINE = 1 << 20, MOST_LINES_IN_QUOTES = 20 };
 
 struct line_reader {
     FILE *stream;
+    struct matcher *matcher; /* or NULL */
     int64_t number;
     char text[LONGEST_LINE];
 };
 
-struct line_reader *line_reader_open(FILE *file)
+struct line_reader *line_reader_open(FILE *file, struct matcher *matcher)
 {
     struct line_reader *reader = xcalloc(1, sizeof *reader);
     reader->stream = text_open(file);
+    reader->matcher = matcher;
     return reader;
 }
 
@@ -55,7 +58,7 @@ static int read_line(struct line_reader *reader, struct line *line)
                 return error_set("line %ld: a quote is never closed", line->number);
             byte = ' ';
         }
-        if (byte == '"')
+        if (byte == '"' && !reader->matcher)
             quoted = !quoted && opens_quote(text, length);
         ascii &= byte < 0x80;
         text[length++] = (char)byte;
@@ -74,12 +77,24 @@ static int read_line(struct line_reader *reader, struct line *line)
     return byte != EOF || length > 0;
 }
 
+static int next_match(struct line_reader *reader, struct line *line)
+{
+    int status;
+
+    while ((status = read_line(reader, line)) > 0 &&
+           (status = matcher_take(reader->matcher, line)) == 0)
+        continue;
+    return status;
+}
+
 /* top -b begins each screen with a summary of the machine, in lines that each have a colon. */
 int line_reader_next(struct line_reader *reader, struct line *line)
 {
     bool in_summary = false;
     int status;
 
+    if (reader->matcher)
+        return next_match(reader, line);
     while ((status = read_line(reader, line)) > 0) {
         in_summary = in_summary ? strchr(line->text, ':') != NULL
                                 : text_starts_with(line->text, "top - ") &&

@@ -13,9 +13,10 @@ struct line {
 };
 
 struct line_reader;
+struct matcher;
 
-/* The file stays the caller's. */
-struct line_reader *line_reader_open(FILE *file);
+/* The file stays the caller's. With a matcher, the lines are those that it takes. */
+struct line_reader *line_reader_open(FILE *file, struct matcher *matcher);
 void line_reader_close(struct line_reader *reader);
 
 /*

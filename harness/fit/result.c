@@ -66,6 +66,7 @@ static struct result_metric metric_of(const struct table_series *series,
     metric.unit = !series->unit ? "count" : strcmp(series->unit, "B") ? series->unit : "bytes";
     if (judgement.verdict == VERDICT_INCONCLUSIVE)
         metric.advice = advice_for(judgement.doubt);
+    metric.falling = series->negated;
     metric.series = judged_series(&series->sketch, axis, series->scale);
     return metric;
 }
@@ -100,6 +101,30 @@ static struct judgement judge(struct table_series *series, const struct table_ax
     return ended ? part : whole;
 }
 
+/*
+ * A collector's heap does this by design. A process that gives nearly all its memory back has more
+ * likely been restarted, and then its lowest points say nothing of its growth.
+ */
+static void weigh_climbs(struct result_metric *metric, const struct table_series *series,
+                         struct texts *notes)
+{
+    const struct climbs *climbs = &series->climbs;
+
+    if (climbs->count == 0 || !verdict_passes(metric->verdict) || metric->within_capacity)
+        return;
+    texts_add(notes,
+              "%s climbs %lld times, as high as %s%s%s, and falls back in between. If those falls "
+              "are restarts, each run grows.",
+              series->name, (long long)climbs->count + 1, format_number(climbs->highest).text,
+              series->unit ? " " : "", series->unit ? series->unit : "");
+    if (!name_is_process_size(series->name))
+        return;
+    metric->verdict = VERDICT_INCONCLUSIVE;
+    metric->reason = "it climbs and starts again, as a job that is restarted does";
+    metric->advice = "give the rows of one run";
+    metric->floor = metric->settled_at = (struct optional){0};
+}
+
 struct result *result_from_table(const struct series_table *table, const struct fit_limits *limits)
 {
     const struct table_axis *axis = &table->axis;
@@ -115,10 +140,17 @@ struct result *result_from_table(const struct series_table *table, const struct 
     for (size_t i = 0; i < table->count; i++) {
         struct table_series series = table->series[i];
         const struct judgement judgement = judge(&series, axis, limits, &result->notes);
+        struct result_metric *metric = LIST_PUSH(result->metrics);
 
-        *LIST_PUSH(result->metrics) = metric_of(&series, &result->x, judgement);
-        if (judgement.verdict > result->verdict)
-            result->verdict = judgement.verdict;
+        *metric = metric_of(&series, &result->x, judgement);
+        weigh_climbs(metric, &series, &result->notes);
+        if (series.negated)
+            texts_add(
+                &result->notes,
+                "%s is memory that is left, so its figures and chart are of how far it falls.",
+                series.name);
+        if (metric->verdict > result->verdict)
+            result->verdict = metric->verdict;
         last = series.sketch.last.iteration > last ? series.sketch.last.iteration : last;
     }
     result->iterations = axis_position(&result->x, (double)last);

@@ -2,7 +2,9 @@
 
 #include "analysis/series/verdict.h"
 #include "fit/columns.h"
+#include "fit/free_text.h"
 #include "fit/interleaving.h"
+#include "fit/match.h"
 #include "fit/number.h"
 #include "fit/time_value.h"
 #include "support/memory.h"
@@ -92,6 +94,7 @@ static void prepare_table(struct reader *reader, bool complete)
         series->unit = name_size_unit(column->name);
         series->scale = choose_scale(column, complete);
         series->resolution = 1;
+        series->negated = column->meaning == MEANS_FREE;
         reader->progress[k].series = series++;
     }
     describe_axis(reader->x, &table->axis);
@@ -193,13 +196,16 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
         return error_set("%s has a second value for the same %s; keep only one series' rows",
                          column->name, reader->table->axis.name);
 
-    int64_t value = llround(number.value * series->scale);
+    const double used = series->negated ? -number.value : number.value;
+    int64_t value = llround(used * series->scale);
     if (series->rows++ == 0)
         sketch_start(&series->sketch, value);
     if (iteration > 0)
         sketch_add(&series->sketch, iteration, value);
     note_precision(progress, &number);
-    interleaving_add(&progress->interleaving, number.value);
+    interleaving_add(&progress->interleaving, used);
+    if (!series->negated)
+        climbs_add(&series->climbs, used);
     progress->previous = number.value;
     progress->previous_length = strlen(text);
     return 0;
@@ -283,6 +289,8 @@ static bool is_cut_short(const struct reader *reader, const struct line *line)
     const struct progress *progress = &reader->progress[count - 1];
     const char *text = reader->fields.items[count - 1];
     struct number number;
+    if (&reader->columns[count - 1] == reader->x && !reader->x->descending)
+        return number_parse(text, reader->x->mark, &number) && number.value < reader->previous_x;
     if (!progress->series || is_missing(text))
         return false;
     if (!read_value(&reader->columns[count - 1], text, &number))
@@ -313,7 +321,7 @@ static int check_keys(const struct reader *reader, const struct line *line)
     for (size_t k = 0; k < keys->count && k < reader->fields.count; k++)
         if (strcmp(reader->fields.keys[k], keys->items[k]) != 0)
             return error_set("line %ld does not have the keys of line %ld; keep only the lines "
-                             "that are samples, as grep can",
+                             "that are samples",
                              line->number, reader->preview.lines[reader->layout.first_row].number);
     return 0;
 }
@@ -414,6 +422,9 @@ static int read_rows(struct reader *reader, struct line_reader *lines,
     if (columns_choose(preview, &reader->layout, options, reader->columns, &reader->table->notes) <
         0)
         return -1;
+    if (options->columns.count == 0 &&
+        free_text_check(preview, &reader->layout, reader->columns) < 0)
+        return -1;
     prepare_table(reader, preview->complete);
     if (add_preview(reader) < 0)
         return -1;
@@ -445,21 +456,47 @@ static int read_laid_out(struct reader *reader, struct line_reader *lines,
     return status;
 }
 
-int series_table_read(FILE *file, const struct table_options *options, struct series_table *table)
+static int read_file(FILE *file, struct table_options options, struct matcher *matcher,
+                     struct series_table *table)
 {
-    struct line_reader *lines = line_reader_open(file);
+    struct line_reader *lines = line_reader_open(file, matcher);
     struct reader reader = {.table = table};
-
-    *table = (struct series_table){0};
     int status = preview_read(&reader.preview, lines);
-    if (status == 0)
-        status = layout_find(&reader.preview, &reader.layout);
-    if (status == 0)
-        status = read_laid_out(&reader, lines, options);
 
+    if (matcher) {
+        options.columns = TEXTS_OF(matcher->x_group == 1 ? "2" : "1");
+        if (!options.x)
+            options.x = matcher->x_group ? "1" : "none";
+    }
+    if (status == 0) {
+        status = matcher ? matcher_lay_out(matcher, &reader.layout)
+                         : layout_find(&reader.preview, &reader.layout);
+        if (status == 0)
+            status = read_laid_out(&reader, lines, &options);
+        if (status != 0 && !matcher)
+            free_text_suggest_match(&reader.preview);
+    }
     string_list_free(&reader.layout.names);
     preview_free(&reader.preview);
     line_reader_close(lines);
+    return status;
+}
+
+int series_table_read(FILE *file, const struct table_options *options, struct series_table *table)
+{
+    struct matcher matcher;
+
+    *table = (struct series_table){0};
+    if (!options->match)
+        return read_file(file, *options, NULL, table);
+    if (options->columns.count > 0)
+        return error_set(
+            "--match gives the one column to judge, so --column cannot be used with it");
+    if (matcher_open(&matcher, options->match, options->x) != 0)
+        return -1;
+
+    const int status = read_file(file, *options, &matcher, table);
+    matcher_close(&matcher);
     return status;
 }
 

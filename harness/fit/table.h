@@ -3,6 +3,7 @@
 #ifndef MEMSLOPE_FIT_TABLE_H
 #define MEMSLOPE_FIT_TABLE_H
 
+#include "fit/climbs.h"
 #include "record/sketch.h"
 #include "support/pool.h"
 
@@ -12,6 +13,7 @@ struct table_options {
     struct texts columns; /* names, or positions from 1; none for every column of numbers */
     const char *x;        /* likewise; "none" counts rows, and NULL looks for one */
     char decimal_mark;    /* '.' or ',', or 0 to work it out */
+    const char *match;    /* a pattern whose groups are the columns, or NULL */
 };
 
 /* A sketch counts whole iterations from 1. Iteration i stands for x = origin + i * step. */
@@ -28,6 +30,8 @@ struct table_series {
     double scale;      /* the sketch holds each value times this, so that it is whole */
     double resolution; /* what the last digit of a value is worth */
     int64_t rows;      /* that have a value */
+    bool negated;      /* it is free memory, so its fall is the growth */
+    struct climbs climbs;
     struct sketch sketch;
 };
 

@@ -65,6 +65,7 @@ struct result_metric {
     struct {
         LIST_OF(struct result_name_group);
     } by_name;
+    bool falling; /* a logged column of free memory: its figures are those of its negative */
     bool sharpened;
     struct optional suppressed_slope;
 };

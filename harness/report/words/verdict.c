@@ -63,7 +63,7 @@ const char *sentence_verdict(const struct result *result, const struct result_me
     if (metric->verdict == VERDICT_GROWING) {
         const bool timed = strcmp(step, "second") == 0;
         const double many = (timed ? SECONDS_PER_DAY : 1e6) * metric->slope;
-        return pool_printf("%s grows %s%s: %s per %s", name,
+        return pool_printf("%s %s %s%s: %s per %s", name, metric->falling ? "falls" : "grows",
                            sentence_rate(result, metric->unit, metric->slope), where,
                            sentence_amount(metric->unit, many), timed ? "day" : "million");
     }

@@ -39,6 +39,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         limits = (struct fit_limits){.quantum = 4096, .capacity = 1 << 20};
     }
     judge(path, &options, &limits);
+    judge(
+        path,
+        &(struct table_options){.match = size % 2 ? "= *([0-9.]+)" : "([0-9:]+)[^0-9]+([0-9.,]+)"},
+        &limits);
     pool_release(0);
     return 0;
 }
