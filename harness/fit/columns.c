@@ -1,7 +1,6 @@
 #include "fit/columns.h"
 
 #include "fit/column_stats.h"
-#include "fit/number.h"
 #include "fit/time_value.h"
 #include "support/map.h"
 #include "support/memory.h"
@@ -20,8 +19,8 @@ struct choice {
 static bool may_be_cut(const struct line *line, const char *last_field,
                        const struct column_stats *stats)
 {
-    return line->unfinished && is_number(last_field) &&
-           strtod(last_field, NULL) * 10 <= stats_likely_way(stats)->last;
+    return line->unfinished && could_be_unix_time(stats_likely_way(stats)->last) &&
+           !could_be_unix_time(strtod(last_field, NULL));
 }
 
 static void gather_stats(const struct preview *preview, const struct layout *layout,
