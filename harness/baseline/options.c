@@ -63,7 +63,8 @@ struct measure_options baseline_options_merge(const struct measure_options *give
             memcpy(option_member(spec, &merged), option_member(spec, recorded),
                    option_member_size(spec));
     }
-    if (options_lack_marks(given)) { /* either way of ticking replaces the other */
+    if (options_lack_marks(given) || given->repeat) { /* each way of ticking replaces the others */
+        merged.repeat = given->repeat;
         merged.tick_on = given->tick_on;
         merged.tick_every = given->tick_every;
     }

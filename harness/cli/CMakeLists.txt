@@ -15,7 +15,7 @@ target_sources(memslope_core PRIVATE
 add_executable(memslope main.c)
 add_executable(memslope::command ALIAS memslope)
 target_link_libraries(memslope PRIVATE memslope_core)
-add_dependencies(memslope memslope_tracker memslope_supervisor memslope_sample)
+add_dependencies(memslope memslope_tracker memslope_repeater memslope_supervisor memslope_sample)
 set_target_properties(memslope PROPERTIES
   EXPORT_NAME command
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,9 +1,11 @@
-# memslope_add_test(NAME name COMMAND program [arg...] [RANKS n] [BASELINE file] [OPTIONS option...])
+# memslope_add_test(NAME name COMMAND program [arg...] [REPEAT] [RANKS n] [BASELINE file]
+#                   [OPTIONS option...])
 #
 # Adds a CTest test that runs the program under `memslope run`. The program may be a target.
+# REPEAT is for a program without marks: each run of its main is an iteration.
 # A relative BASELINE is taken from the current source folder. Status 77 counts as skipped.
 function(memslope_add_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" "NAME;RANKS;BASELINE" "COMMAND;OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 0 arg "REPEAT" "NAME;RANKS;BASELINE" "COMMAND;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "memslope_add_test: unknown arguments: ${arg_UNPARSED_ARGUMENTS}")
   endif()
@@ -20,6 +22,9 @@ function(memslope_add_test)
       add_dependencies("${program}" ${command})
     endif()
     set(program "$<TARGET_FILE:${program}>")
+  endif()
+  if(arg_REPEAT)
+    list(APPEND arg_OPTIONS --repeat)
   endif()
   if(arg_RANKS)
     list(APPEND arg_OPTIONS -n ${arg_RANKS})

@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/fs.h>
 #include <signal.h>
 #include <stdbool.h>
@@ -52,6 +53,13 @@ static void preload(char *tracker)
         tracker = slash + 1;
     }
     prepend("LD_PRELOAD", tracker);
+
+    const char *repeat = getenv(SETTING_REPEAT);
+    char repeater[PATH_MAX];
+    snprintf(repeater, sizeof repeater, "%.*s" REPEATER_FILE, (int)(basename(tracker) - tracker),
+             tracker);
+    if (repeat && strcmp(repeat, "1") == 0)
+        prepend("LD_PRELOAD", repeater);
 }
 
 /* Unless the user has chosen another tool: the driver takes only one. */

@@ -348,6 +348,8 @@ struct result {
     int format;
     enum verdict verdict;
     const char *reason; /* why it failed or was skipped */
+    /* Under --repeat, the run of main that failed; else 0. 1 is a program that is broken anyway. */
+    double failed_pass;
     double iterations;
     double count; /* under --tick-on, the --iterations that repeats it */
     struct result_axis x;

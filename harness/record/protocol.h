@@ -19,12 +19,15 @@
 #define SETTING_TICK_ON    "MEMSLOPE_TICK_ON"    /* a function's name, or empty */
 #define SETTING_TICK_EVERY "MEMSLOPE_TICK_EVERY" /* nanoseconds */
 #define SETTING_SKIP_TICKS "MEMSLOPE_SKIP_TICKS"
+#define SETTING_REPEAT     "MEMSLOPE_REPEAT"     /* 1 to preload the repeater */
 #define SETTING_SUPERVISOR "MEMSLOPE_SUPERVISOR" /* its process id */
 /* The limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
 
 /* A probe's module lies beside the tracker, under this and the probe's name and ".so". */
 #define PROBE_FILE_PREFIX "memslope-probe-"
+
+#define REPEATER_FILE "libmemslope-repeater.so" /* also beside the tracker */
 
 /* The CUDA driver loads the module that this names. The supervisor sets it to the probe's. */
 #define CUDA_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
@@ -51,6 +54,19 @@ struct exit_note {
     int32_t status;    /* EXIT_ENDED: from waitpid(); EXIT_NOT_STARTED: errno */
     int32_t signalled; /* the supervisor got a signal as well, so the cause lies elsewhere */
     int64_t ended_at;  /* CLOCK_REALTIME in nanoseconds: the first failure causes the others */
+};
+
+/* Each process that --repeat chose keeps a note up to date, with its latest output beside it. */
+#define FILE_PASS_SUFFIX   ".pass"
+#define FILE_OUTPUT_SUFFIX ".output" /* after the note's whole name */
+
+struct pass_note {
+    int32_t rank, pid;
+    int64_t pass; /* the one that it is in, from 1 */
+    int32_t is_last;
+    int32_t status;    /* that it gave exit(), if not 0 */
+    char refusal[128]; /* why the pass cannot be made */
+    char program[64];
 };
 
 /* What the launcher told this process, before MPI_Init. Without one: rank 0, and a size of 0. */

@@ -127,15 +127,28 @@ struct group_entry *breakdown_read(const char *record_path, size_t *count)
     return entries;
 }
 
-int exit_note_read(const char *path, struct exit_note *note)
+static int read_note(const char *path, void *note, size_t note_size)
 {
     size_t size;
-    char *content = file_read(path, sizeof *note, &size);
+    char *content = file_read(path, note_size, &size);
 
     if (!content)
         return -1;
-    if (size == sizeof *note)
+    if (size == note_size)
         memcpy(note, content, size);
     free(content);
-    return size == sizeof *note ? 0 : error_set("%s is cut off", path);
+    return size == note_size ? 0 : error_set("%s is cut off", path);
+}
+
+int exit_note_read(const char *path, struct exit_note *note)
+{
+    return read_note(path, note, sizeof *note);
+}
+
+int pass_note_read(const char *path, struct pass_note *note)
+{
+    if (read_note(path, note, sizeof *note) != 0)
+        return -1;
+    note->refusal[sizeof note->refusal - 1] = note->program[sizeof note->program - 1] = '\0';
+    return note->pass > 0 ? 0 : error_set("%s names no pass", path);
 }

@@ -19,5 +19,6 @@ struct record *record_read(const char *path);
 struct group_entry *breakdown_read(const char *record_path, size_t *count);
 
 int exit_note_read(const char *path, struct exit_note *note);
+int pass_note_read(const char *path, struct pass_note *note);
 
 #endif

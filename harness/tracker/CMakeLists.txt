@@ -42,6 +42,8 @@ set_target_properties(memslope_tracker PROPERTIES
   C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})
 
+add_subdirectory(repeat)
+
 if(MEMSLOPE_LIBUNWIND)
   pkg_check_modules(LIBUNWIND REQUIRED libunwind) # for its header: the library is loaded at run time
   target_include_directories(memslope_tracker PRIVATE ${LIBUNWIND_INCLUDE_DIRS})

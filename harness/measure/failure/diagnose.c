@@ -251,6 +251,9 @@ static void explain_no_ticks(const struct diagnosis *diagnosis)
 
     if (options_lack_marks(diagnosis->options) && access(loaded, F_OK) == 0 && !obstacle)
         explain_no_calls(diagnosis);
+    else if (diagnosis->options->repeat && access(loaded, F_OK) == 0 && !obstacle)
+        FAIL(diagnosis, "nothing was repeated: --repeat needs a compiled, dynamically linked "
+                        "program, and passes over interpreters and the system tools of a script");
     else if (diagnosis->collection->marked)
         FAIL(diagnosis, "the program never ticked: it made other marks, but did not call "
                         "memslope_tick()");

@@ -3,6 +3,7 @@
 #include "launch/process.h"
 #include "launch/scratch.h"
 #include "measure/failure/diagnose.h"
+#include "measure/failure/passes.h"
 #include "measure/launch/collect.h"
 #include "measure/launch/probes.h"
 #include "measure/launch/stall.h"
@@ -66,6 +67,7 @@ static void add_settings(struct string_list *words, const struct measure_options
     string_list_take(words,
                      xasprintf(SETTING_TICK_ON "=%s", options->tick_on ? options->tick_on : ""));
     add_setting(words, SETTING_TICK_EVERY, llround(options->tick_every * 1e9));
+    add_setting(words, SETTING_REPEAT, options->repeat);
     add_setting(words, SETTING_SKIP_TICKS, options->skip_ticks);
     add_setting(words, SETTING_ITERATIONS, options->tick_every > 0 ? 0 : plan->iterations);
     add_setting(words, SETTING_QUARANTINE, options->quarantine);
@@ -138,6 +140,8 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     struct collection collection = collect_records(launch, options, launcher);
     count_weigh(launch, options, &collection);
     diagnose_launch(launch, options, launcher, &ending, &collection);
+    if (options->repeat)
+        passes_explain(launch, options, &ending);
     collection_free(&collection);
     return 0;
 }

@@ -38,7 +38,8 @@ struct worst_metric {
 
 struct launch {
     enum launch_outcome outcome;
-    char *reason; /* if skipped or failed */
+    char *reason;        /* if skipped or failed */
+    int64_t failed_pass; /* of main, under --repeat; else 0 */
     char *folder;
     struct attribution *attribution; /* its measurement's */
 

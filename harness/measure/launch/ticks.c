@@ -45,6 +45,10 @@ static int check_clock(const struct measure_options *options)
 
 int ticks_check_options(const struct measure_options *options)
 {
+    if (options->repeat && options_lack_marks(options))
+        return error_set("--repeat cannot be used with --tick-on or --tick-every");
+    if (options->repeat && options->mpi_queues)
+        return error_set("--repeat cannot be used with --mpi-queues");
     if (options->tick_on && options->tick_every > 0)
         return error_set("--tick-on and --tick-every cannot both be used");
     if (options->tick_on)

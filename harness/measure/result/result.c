@@ -98,6 +98,7 @@ static void add_launches(struct result *result, const struct measurement *measur
     const struct launch *launch = measurement_worst_launch(measurement);
 
     result->reason = launch->reason;
+    result->failed_pass = (double)launch->failed_pass;
     result->iterations = (double)launch->iterations;
     if (launch->by_calls && launch->count_use == COUNT_TAKEN)
         result->count = (double)launch_count_to_repeat(launch);

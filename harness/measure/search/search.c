@@ -267,8 +267,10 @@ static void keep(struct measurement *measurement, struct measurement *shorter,
     struct launch *before = measurement_worst_launch(shorter);
 
     explain_choice(measurement, before, action);
-    if (action == KEEP_SHORTER_AS_FAILED)
+    if (action == KEEP_SHORTER_AS_FAILED) {
         launch_conclude(before, LAUNCH_FAILED, "%s", measurement_worst_launch(measurement)->reason);
+        before->failed_pass = measurement_worst_launch(measurement)->failed_pass;
+    }
     if (action == KEEP_LONGER)
         keep_settling_times(measurement->launches[0], before);
     if (action != KEEP_BOTH)

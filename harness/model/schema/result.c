@@ -274,7 +274,7 @@ const struct schema result_schema = {FIELDS(
     LIST(site_remainders, site_remainder, LAUNCHED), LIST(suppressed, site, LAUNCHED),
     LIST(one_time, one_time_cost, LAUNCHED), POINTER(allocation_log, allocation_log, OMITTED),
     LIST(probes, probe, LAUNCHED), LIST(blame, finding, LAUNCHED, .most = MOST_FINDINGS),
-    VALUE(count, OMITTED), VALUE(status, OMITTED),
+    VALUE(count, OMITTED), VALUE(failed_pass, OMITTED), VALUE(status, OMITTED),
     POINTER(baseline, comparison_schema, NULLABLE | OMITTED),
     POINTER(source, source, NULLABLE | OMITTED)), .check = check_is_no_scan};
 #undef OWNER

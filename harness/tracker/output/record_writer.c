@@ -221,6 +221,11 @@ const char *record_path(void)
     return path;
 }
 
+bool record_is_remote(void)
+{
+    return needs_flush;
+}
+
 struct record_series *record_add_series(const char *name, enum unit unit)
 {
     size_t count = record->series_count;

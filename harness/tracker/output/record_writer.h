@@ -15,6 +15,9 @@ bool record_open(void);
 /* The record's file; other files of this process add a suffix to it. */
 const char *record_path(void);
 
+/* Whether the command sees what is written to a mapped file only once that is flushed. */
+bool record_is_remote(void);
+
 /* NULL, with a fault reported, if there is no room. */
 struct record_series *record_add_series(const char *name, enum unit unit);
 

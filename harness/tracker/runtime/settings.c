@@ -37,6 +37,7 @@ bool settings_load(void)
         memcpy(settings.tick_on, function, strlen(function) + 1);
     settings.tick_every = number(SETTING_TICK_EVERY);
     settings.skip_ticks = number(SETTING_SKIP_TICKS);
+    settings.repeat = number(SETTING_REPEAT);
 
     const char *stacks = getenv(SETTING_STACKS);
     settings.stacks = *settings.folder && (!stacks || strcmp(stacks, "0") != 0);

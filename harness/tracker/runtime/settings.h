@@ -23,6 +23,7 @@ struct settings {
     size_t log_allocs;
     char tick_on[RECORD_TEXT_SIZE];
     int64_t tick_every, skip_ticks;
+    bool repeat;
 
     /* These follow from the rest. */
     bool capture_stacks; /* the log needs them even under --no-stacks */

@@ -178,6 +178,11 @@ static long begin(long iterations)
     return settings.iterations > 0 ? (long)settings.iterations : iterations;
 }
 
+long marks_begin(void)
+{
+    return begin(0);
+}
+
 static SLOW_PATH void survey_at_tick(int64_t iteration)
 {
     int saved_errno = errno;
@@ -292,7 +297,7 @@ static void skip(const char *reason)
 
 static long give_count(long iterations)
 {
-    if (settings.iterations == 0)
+    if (settings.iterations == 0 || settings.repeat)
         return iterations;
     if (enter_mark()) {
         record->asked_count = true;
@@ -312,7 +317,8 @@ const struct memslope_hooks *marks_hooks(void)
     static const struct memslope_hooks without_ticks = {
         MEMSLOPE_HOOKS_SIGNATURE, give_count, ignore_tick, phase, gauge, skip};
 
-    return *settings.tick_on || settings.tick_every ? &without_ticks : &with_ticks;
+    return *settings.tick_on || settings.tick_every || settings.repeat ? &without_ticks
+                                                                       : &with_ticks;
 }
 
 void marks_finish(void)

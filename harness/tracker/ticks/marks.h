@@ -9,6 +9,9 @@
 /* The table for the program. Where the ticks come from elsewhere, its own do not count. */
 const struct memslope_hooks *marks_hooks(void);
 
+/* Starts the loop of a program that has no count of its own. Returns the one that was asked for. */
+long marks_begin(void);
+
 INTERNAL void marks_tick(void);
 
 /* A tick that has this number, which is above that of the last. */

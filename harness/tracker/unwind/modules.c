@@ -158,7 +158,8 @@ static void describe(const struct object *object, struct module *module)
 {
     *module = (struct module){.is_program = object->name[0] == '\0',
                               .is_loader = object->bias == loader_bias(),
-                              .is_tracker = strstr(object->name, "/" PROBE_FILE_PREFIX) != NULL,
+                              .is_tracker = strstr(object->name, "/" PROBE_FILE_PREFIX) ||
+                                            strstr(object->name, "/" REPEATER_FILE),
                               .loaded = true,
                               .start = object->start,
                               .end = object_end(object),

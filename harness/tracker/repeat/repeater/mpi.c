@@ -1,0 +1,147 @@
+/*
+ * MPI can be initialised only once. So the first pass does that and the last finalises it, and in
+ * between each pass is told what it expects to hear. Sessions can be repeated, and are left alone.
+ *
+ * There is no mpi.h here. Fortran's bindings and profiling tools call the PMPI names.
+ */
+#include "repeater.h"
+
+#include <stdint.h>
+#include <string.h>
+
+enum { SUCCESS = 0, MPICH_WORLD = 0x44000000, STANDARD_WORLD = 0x101 };
+
+typedef uintptr_t handle;
+
+static bool is_running;                     /* in truth */
+static bool was_initialised, was_finalised; /* as far as this pass knows */
+static handle world;
+static int (*barrier)(handle communicator);
+static int (*query_thread)(int *provided);
+
+/* A library that was loaded with RTLD_LOCAL is seen only from the module that needs it. */
+static void *find(const char *name, const void *caller)
+{
+    void *found = dlsym(RTLD_NEXT, name), *module;
+    Dl_info where;
+
+    if (!found && dladdr(caller, &where) && !image_contains(caller) &&
+        (module = dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD))) {
+        found = dlsym(module, name);
+        dlclose(module);
+    }
+    return found;
+}
+
+static handle find_world(void)
+{
+    Dl_info library;
+
+    if (dladdr((void *)barrier, &library) && strstr(library.dli_fname, "libmpi_abi."))
+        return STANDARD_WORLD;
+
+    /* Not RTLD_NEXT: the program may hold the copy that counts. */
+    void *open_mpi = dlsym(RTLD_DEFAULT, "ompi_mpi_comm_world");
+    open_mpi = open_mpi ? open_mpi : find("ompi_mpi_comm_world", (void *)barrier);
+    dlerror();
+    return open_mpi ? (handle)open_mpi : MPICH_WORLD;
+}
+
+static int note_start(int error, const void *caller)
+{
+    if (error == SUCCESS && passes_remain() && !is_running) {
+        *(void **)&barrier = find("PMPI_Barrier", caller);
+        *(void **)&query_thread = find("PMPI_Query_thread", caller);
+        world = find_world();
+        is_running = was_initialised = true;
+        surroundings_keep_environment();
+    }
+    return error;
+}
+
+/*
+ * Starting and ending both wait for the other ranks, as the real calls do. Or else one pass's
+ * messages and files would meet the next one's.
+ */
+static int start_again(int *provided)
+{
+    was_initialised = true;
+    if (provided)
+        query_thread(provided);
+    return barrier(world);
+}
+
+static int end_for_now(void)
+{
+    was_finalised = true;
+    return barrier(world);
+}
+
+static int answer(int *flag, bool value)
+{
+    *flag = value;
+    return SUCCESS;
+}
+
+void mpi_end_pass(void)
+{
+    was_initialised = was_finalised = false;
+}
+
+#define CALLER __builtin_return_address(0)
+
+#define REAL(function)                                                                             \
+    __extension__({                                                                                \
+        static void *found;                                                                        \
+        (__typeof__(&(function)))(found ? found : (found = find(#function, CALLER)));              \
+    })
+
+/* A program without MPI may still ask after it, through a weak symbol. */
+#define DEFINE_STAND_INS(init, init_thread, finalize, initialized, finalized, abort)               \
+    STAND_IN int init(int *argc, char ***argv);                                                    \
+    STAND_IN int init_thread(int *argc, char ***argv, int required, int *provided);                \
+    STAND_IN int finalize(void);                                                                   \
+    STAND_IN int initialized(int *flag);                                                           \
+    STAND_IN int finalized(int *flag);                                                             \
+    STAND_IN int abort(handle communicator, int code);                                             \
+                                                                                                   \
+    int init(int *argc, char ***argv)                                                              \
+    {                                                                                              \
+        if (is_running && !was_initialised)                                                        \
+            return start_again(NULL);                                                              \
+        return note_start(REAL(init)(argc, argv), CALLER);                                         \
+    }                                                                                              \
+    int init_thread(int *argc, char ***argv, int required, int *provided)                          \
+    {                                                                                              \
+        if (is_running && !was_initialised)                                                        \
+            return start_again(provided);                                                          \
+        return note_start(REAL(init_thread)(argc, argv, required, provided), CALLER);              \
+    }                                                                                              \
+    int finalize(void)                                                                             \
+    {                                                                                              \
+        if (is_running && passes_remain())                                                         \
+            return end_for_now();                                                                  \
+        is_running = false;                                                                        \
+        return REAL(finalize)();                                                                   \
+    }                                                                                              \
+    int initialized(int *flag)                                                                     \
+    {                                                                                              \
+        if (is_running || !REAL(initialized))                                                      \
+            return answer(flag, was_initialised);                                                  \
+        return REAL(initialized)(flag);                                                            \
+    }                                                                                              \
+    int finalized(int *flag)                                                                       \
+    {                                                                                              \
+        if (is_running || !REAL(finalized))                                                        \
+            return answer(flag, was_finalised);                                                    \
+        return REAL(finalized)(flag);                                                              \
+    }                                                                                              \
+    int abort(handle communicator, int code)                                                       \
+    {                                                                                              \
+        passes_abandon();                                                                          \
+        return REAL(abort)(communicator, code);                                                    \
+    }
+
+DEFINE_STAND_INS(MPI_Init, MPI_Init_thread, MPI_Finalize, MPI_Initialized, MPI_Finalized, MPI_Abort)
+DEFINE_STAND_INS(PMPI_Init, PMPI_Init_thread, PMPI_Finalize, PMPI_Initialized, PMPI_Finalized,
+                 PMPI_Abort)
