@@ -23,7 +23,7 @@ target_compile_options(memslope_internal INTERFACE
 add_library(memslope_core STATIC)
 target_link_libraries(memslope_core PUBLIC memslope_internal PkgConfig::JANSSON m)
 
-foreach(part support model record watch symbols suppress compile launch measure analysis fit baseline
+foreach(part support model record watch symbols suppress compile launch holders measure analysis fit baseline
              run versions report bundle doctor cli tracker probes)
   add_subdirectory(${part})
 endforeach()

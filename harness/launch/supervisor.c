@@ -2,15 +2,17 @@
  * memslope-rank TRACKER MEMSLOPE_NAME=VALUE... PROGRAM [ARG...]
  *
  * What the launcher starts for each rank. It preloads the tracker into the program alone, and notes
- * how the program ended: launchers report that late, vaguely or not at all. It needs only libc, as
- * it runs on compute nodes.
+ * how the program ended: launchers report that late, vaguely or not at all. When the tracker asks,
+ * it looks for what holds the program's blocks. It needs only libc, as it runs on compute nodes.
  */
+#include "holders/service.h"
 #include "record/protocol.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/fs.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -18,6 +20,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -147,13 +150,31 @@ static bool died_of_our_signal(int status, int just_taken)
            (WTERMSIG(status) == just_taken || sigismember(&pending, WTERMSIG(status)) == 1);
 }
 
-static void wait_and_forward(const sigset_t *signals, struct exit_note *note)
+/* What the supervisor waits for. Without a listener, it only waits for signals. */
+struct events {
+    sigset_t signals;
+    int signal_fd, listener;
+};
+
+static void answer_until_signal(const struct events *events)
+{
+    struct pollfd ready[] = {{events->signal_fd, POLLIN, 0}, {events->listener, POLLIN, 0}};
+
+    while (events->listener >= 0 && (poll(ready, 2, -1) >= 0 || errno == EINTR) &&
+           !ready[0].revents)
+        service_answer(events->listener);
+}
+
+static void wait_and_forward(const struct events *events, struct exit_note *note)
 {
     for (;;) {
         siginfo_t signal;
-        int number = sigwaitinfo(signals, &signal);
+        int status;
 
-        if (waitpid(note->pid, &note->status, WNOHANG) == note->pid) {
+        answer_until_signal(events);
+        const int number = sigwaitinfo(&events->signals, &signal);
+        if (waitpid(note->pid, &status, WNOHANG) == note->pid && !WIFSTOPPED(status)) {
+            note->status = status;
             note->signalled |= died_of_our_signal(note->status, number);
             return;
         }
@@ -184,7 +205,8 @@ static int end_like(int status)
 int main(int argc, char **argv)
 {
     static const int awaited[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
-    sigset_t signals, program_mask;
+    struct events events;
+    sigset_t program_mask;
     int first = 2;
 
     for (; first < argc && !strncmp(argv[first], "MEMSLOPE_", 9) && strchr(argv[first], '=');
@@ -198,11 +220,14 @@ int main(int argc, char **argv)
     set_own_variables();
     inject_cuda_probe();
 
-    sigemptyset(&signals);
+    sigemptyset(&events.signals);
     for (size_t i = 0; i < sizeof awaited / sizeof *awaited; i++)
-        sigaddset(&signals, awaited[i]);
-    sigprocmask(SIG_BLOCK, &signals, &program_mask);
+        sigaddset(&events.signals, awaited[i]);
+    sigprocmask(SIG_BLOCK, &events.signals, &program_mask);
     signal(SIGCHLD, SIG_DFL);
+    unsetenv(SETTING_LOOK_SOCKET); /* of an outer memslope */
+    events.signal_fd = signalfd(-1, &events.signals, SFD_CLOEXEC);
+    events.listener = events.signal_fd >= 0 ? service_open() : -1;
 
     struct exit_note note = {.rank = protocol_rank(), .world_size = protocol_world_size()};
     int fd = create_note();
@@ -212,7 +237,7 @@ int main(int argc, char **argv)
     const bool started = note.status == 0;
     if (started) {
         write_note(fd, &note); /* with the program's id, in case the launcher kills this process */
-        wait_and_forward(&signals, &note);
+        wait_and_forward(&events, &note);
     }
     note.state = started ? EXIT_ENDED : EXIT_NOT_STARTED;
 

@@ -103,6 +103,26 @@ struct result_suppression {
     int line;
 };
 
+enum holder_kind {
+    HOLDER_UNSTATED,
+    HOLDER_VARIABLE,
+    HOLDER_LOCAL,
+    HOLDER_THREAD_LOCAL,
+    HOLDER_THREAD, /* its stack or registers, in no known function */
+    HOLDER_MAPPING,
+    HOLDER_SHARED,
+    HOLDER_MANY,
+};
+
+/* Where the pointers to a part of a site's growth start. */
+struct result_holder {
+    enum holder_kind kind;
+    const char *symbol, *module, *offset;
+    const char *function; /* whose local it is */
+    double share;
+    struct result_frames path; /* where the blocks between were allocated, from the holder on */
+};
+
 struct result_site {
     const char *metric;
     int rank;
@@ -115,6 +135,10 @@ struct result_site {
     double retained;
     struct optional retained_at_exit;
     enum answer released_by_exit;
+    struct optional lost; /* a part of the slope */
+    struct {
+        LIST_OF(struct result_holder);
+    } holders;                                    /* largest first */
     const struct result_suppression *suppression; /* may be NULL */
     struct result_frames telling_frames, frames;
     double stack_count;

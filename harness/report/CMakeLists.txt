@@ -28,7 +28,7 @@ target_sources(memslope_core PRIVATE
   stacks.c
   summary.c
   text_report.c
-  words/blame.c
+  words/blame.c words/holders.c
   words/sites.c
   words/verdict.c)
 

@@ -21,8 +21,8 @@ struct object {
     Dwfl_Module *file; /* NULL if it cannot be used */
     Elf *elf;
 
-    bool has_functions, has_imports, has_source;
-    struct ranges functions, imports;
+    bool has_functions, has_variables, has_imports, has_source;
+    struct ranges functions, variables, imports;
     struct source *source;
     Dwarf_Addr source_bias;
 };
@@ -182,6 +182,7 @@ void object_close(struct object *object)
 {
     source_free(object->source);
     free(object->functions.items);
+    free(object->variables.items);
     free(object->imports.items);
     dwfl_end(object->session);
     string_list_free(&object->strings);
@@ -194,8 +195,9 @@ const struct module *object_module(const struct object *object)
 }
 
 /* A symbol without a size is left out: nothing says that it reaches any address. */
-static void read_functions(struct object *object)
+static struct ranges read_symbols(const struct object *object, int type)
 {
+    struct ranges ranges = {0};
     int count = object->file ? dwfl_module_getsymtab(object->file) : 0;
 
     for (int i = 1; i < count; i++) {
@@ -204,17 +206,30 @@ static void read_functions(struct object *object)
         GElf_Word section;
         const char *name =
             dwfl_module_getsym_info(object->file, i, &symbol, &start, &section, NULL, NULL);
-        if (name && *name && section != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
-            ranges_add(&object->functions, start, start + symbol.st_size, name);
+        if (name && *name && section != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) == type)
+            ranges_add(&ranges, start, start + symbol.st_size, name);
     }
-    ranges_sort(&object->functions);
-    object->has_functions = true;
+    ranges_sort(&ranges);
+    return ranges;
+}
+
+const char *object_variable_at(struct object *object, uint64_t *address)
+{
+    if (!object->has_variables)
+        object->variables = read_symbols(object, STT_OBJECT);
+    object->has_variables = true;
+
+    const struct range *found = ranges_find(&object->variables, *address, NULL);
+    if (found)
+        *address = found->start;
+    return found ? found->item : NULL;
 }
 
 uint64_t object_function_at(struct object *object, uint64_t address, struct string_list *symbols)
 {
     if (!object->has_functions)
-        read_functions(object);
+        object->functions = read_symbols(object, STT_FUNC);
+    object->has_functions = true;
 
     size_t count;
     const struct range *found = ranges_find(&object->functions, address, &count);

@@ -21,6 +21,9 @@ const struct module *object_module(const struct object *object);
 /* Adds the names of the function whose extent holds the address. Returns its start, or 0. */
 uint64_t object_function_at(struct object *object, uint64_t address, struct string_list *symbols);
 
+/* The name of the variable whose extent holds the address, or NULL. Moves that to its start. */
+const char *object_variable_at(struct object *object, uint64_t *address);
+
 /* The address of a function that other modules can call, or 0. memslope's stand-ins are not. */
 uint64_t object_find_export(struct object *object, const char *symbol);
 

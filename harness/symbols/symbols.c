@@ -318,6 +318,24 @@ struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
     return trace;
 }
 
+const struct stack_record *symbols_selected(const struct symbols *symbols)
+{
+    return symbols->record;
+}
+
+struct variable symbols_variable(struct symbols *symbols, struct stack_frame frame)
+{
+    struct object *object = file_of(symbols, frame.module)->object;
+    struct variable variable = {.offset = frame.address - 1};
+
+    if (object) {
+        const char *symbol = object_variable_at(object, &variable.offset);
+        variable.module = object_module(object);
+        variable.name = symbol ? name_readable(symbol) : NULL;
+    }
+    return variable;
+}
+
 uint64_t symbols_stack_key(struct symbols *symbols, const struct stack *stack)
 {
     uint64_t key = 0;

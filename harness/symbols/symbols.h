@@ -1,6 +1,7 @@
 /*
  * Puts names on stacks. Files are opened, and addresses looked up, once for all ranks and launches.
- * Nothing fails: what cannot be named for certain stays a module and an offset. See docs/reference/sites.md.
+ * Nothing fails: what cannot be named for certain stays a module and an offset. See
+ * docs/reference/sites.md.
  */
 #ifndef MEMSLOPE_SYMBOLS_H
 #define MEMSLOPE_SYMBOLS_H
@@ -28,6 +29,17 @@ void symbols_select(struct symbols *symbols, const struct stack_record *record);
 /* The frames live as long as `symbols`, and equal frames of equal detail are the same pointer. */
 struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
                            enum trace_detail detail);
+
+const struct stack_record *symbols_selected(const struct symbols *symbols);
+
+struct variable {
+    const struct module *module; /* may be NULL */
+    char *name;                  /* likewise; the caller frees it */
+    uint64_t offset;             /* of its start, if it has a name */
+};
+
+/* At the byte before a frame's address. */
+struct variable symbols_variable(struct symbols *symbols, struct stack_frame frame);
 
 /* A hash that is the same for the same calls in any process. It opens no symbol table. */
 uint64_t symbols_stack_key(struct symbols *symbols, const struct stack *stack);

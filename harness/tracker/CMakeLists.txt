@@ -9,7 +9,8 @@ cmake_dependent_option(MEMSLOPE_LIBUNWIND
 add_library(memslope_tracker MODULE
   lifecycle.c
   heap/allocator.c heap/counters.c heap/glibc_malloc.c heap/heap.c heap/malloc.c heap/operator_new.c
-  heap/quarantine.c heap/shadow.c
+  heap/quarantine.c heap/resizes.c heap/shadow.c
+  looks/request.c looks/rises.c looks/schedule.c
   mappings/charged_ranges.c mappings/unseen_mappings.c
   unwind/modules.c
   stacks/levels.c stacks/stack_table.c stacks/stacks.c

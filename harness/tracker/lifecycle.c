@@ -1,7 +1,9 @@
 /* How the tracker joins a process, follows it through fork(), and sees it end. */
 #include "tracker/heap/heap.h"
 #include "tracker/heap/quarantine.h"
+#include "tracker/heap/resizes.h"
 #include "tracker/libraries/probe_host.h"
+#include "tracker/looks/schedule.h"
 #include "tracker/output/record_writer.h"
 #include "tracker/runtime/loader.h"
 #include "tracker/runtime/own_memory.h"
@@ -47,6 +49,7 @@ static void after_fork(void)
     probes_after_fork();
     stacks_after_fork();
     quarantine_after_fork();
+    resizes_after_fork();
     thread_stacks_after_fork();
 }
 
@@ -93,6 +96,7 @@ __attribute__((constructor)) static void join_process(void)
         heap_pause();
         record_handshake();
         stacks_start();
+        looks_start();
         watch_start();
         pthread_atfork(NULL, NULL, after_fork);
         __cxa_thread_atexit_impl(before_exit_handlers, NULL, &__dso_handle);

@@ -69,6 +69,11 @@ int attribution_read(struct attribution *attribution, const struct rank *rank,
     return status;
 }
 
+struct symbols *attribution_symbols(const struct attribution *attribution)
+{
+    return attribution->symbols;
+}
+
 const struct suppressions *attribution_suppressions(const struct attribution *attribution)
 {
     return &attribution->suppressions;

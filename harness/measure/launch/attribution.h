@@ -28,6 +28,8 @@ struct stack_set attribution_stacks(struct attribution *attribution,
 
 const struct suppressions *attribution_suppressions(const struct attribution *attribution);
 
+struct symbols *attribution_symbols(const struct attribution *attribution);
+
 /* With lines and inlined functions, or with just enough for one-time costs. */
 struct tracer attribution_tracer(struct attribution *attribution, bool with_lines);
 

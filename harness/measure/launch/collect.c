@@ -1,5 +1,6 @@
 #include "measure/launch/collect.h"
 
+#include "measure/launch/looks.h"
 #include "measure/launch/ticks.h"
 #include "measure/provenance/library.h"
 #include "record/protocol.h"
@@ -66,6 +67,7 @@ static void add_rank(struct launch *launch, struct record *record, const char *p
                       record->iterations < launch->planned - 1 &&
                       record->iterations != record->own_count;
     attribution_refine(launch->attribution, rank, record, options);
+    looks_refine(launch->attribution, rank, record, options);
     rank_judge_surges(rank, record, launch->max_growth, options->capacity);
     for (size_t i = 0; i < rank->metric_count; i++)
         note_worst(launch, &rank->metrics[i], &record->series[rank->metrics[i].series].sketch);

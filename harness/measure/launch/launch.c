@@ -55,6 +55,12 @@ static void add_setting(struct string_list *words, const char *variable, int64_t
     string_list_take(words, xasprintf("%s=%lld", variable, (long long)value));
 }
 
+/* In nanoseconds. */
+static int64_t share_of_budget(const struct measure_options *options, double share)
+{
+    return (int64_t)fmin(ceil(share * options_budget(options) * 1e9), 1e18);
+}
+
 /* As arguments, since launchers differ in what they pass on of the environment. All are set, even
  * to 0, so that none is inherited from an outer memslope. */
 static void add_settings(struct string_list *words, const struct measure_options *options,
@@ -72,6 +78,9 @@ static void add_settings(struct string_list *words, const struct measure_options
     add_setting(words, SETTING_ITERATIONS, options->tick_every > 0 ? 0 : plan->iterations);
     add_setting(words, SETTING_QUARANTINE, options->quarantine);
     add_setting(words, SETTING_STACKS, !options->no_stacks);
+    add_setting(words, SETTING_LOOK_TIME,
+                options->no_holders || options->no_stacks ? 0 : share_of_budget(options, 0.5));
+    add_setting(words, SETTING_LOOK_AFTER, plan->is_trial ? share_of_budget(options, 0.1) : 0);
     add_setting(words, SETTING_LOG_ALLOCS, options->log_allocs);
     add_setting(words, SETTING_MAX_GROWTH, plan->max_growth);
     add_setting(words, SETTING_MAX_WRITES, plan->max_writes);

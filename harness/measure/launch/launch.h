@@ -21,6 +21,7 @@ struct launch_plan {
     int64_t iterations;
     int64_t expected_ticks; /* 0 if not known */
     int64_t shorter_ticks;  /* of the launch that this one is to outdo, or 0 */
+    bool is_trial;          /* a longer one follows, unless this one is slow or large */
 
     /* The tracker stops the loop at any of these; 0 for never. */
     int64_t max_growth, max_writes;

@@ -32,6 +32,12 @@ struct phase {
     bool estimated; /* for the metrics that come from the kernel */
 };
 
+/* Of the search for pointers in one process. */
+struct rank_looks {
+    unsigned failures; /* as in struct look_record */
+    int64_t last;      /* the iteration of the last that succeeded, or 0 */
+};
+
 struct rank {
     int number, pid;
     char *host, *program;
@@ -50,6 +56,7 @@ struct rank {
     struct phase *phases;
     size_t phase_count;
     struct rank_probes probes;
+    struct rank_looks looks;
 };
 
 void rank_judge(struct rank *rank, const struct record *record, const char *record_path,

@@ -32,6 +32,11 @@ static struct result_frame frame_of(const struct frame *frame)
                                  .tail_call = frame->kind == FRAME_TAIL_CALLED};
 }
 
+struct result_frame frames_frame_of(const struct frame *frame)
+{
+    return frame_of(frame);
+}
+
 /* Where the frames from `first` outwards end, without the start-up code of a process or thread. */
 static size_t end_of(const struct trace *trace, size_t first)
 {

@@ -15,6 +15,8 @@ struct site_origin {
     const struct suppression *suppression; /* or NULL */
 };
 
+struct result_frame frames_frame_of(const struct frame *frame);
+
 void frames_add_sites(struct result_sites *into, const struct site_list *sites,
                       struct site_origin origin);
 

@@ -3,6 +3,7 @@
 #include "analysis/series/judged.h"
 #include "analysis/series/pace.h"
 #include "measure/result/breakdown.h"
+#include "measure/result/holders.h"
 #include "measure/result/probes.h"
 #include "measure/result/ranks.h"
 #include "measure/result/remarks.h"
@@ -130,6 +131,7 @@ struct result *result_from_measurement(const struct measurement *measurement,
     FOR_EACH (name, names)
         add_metric(result, measurement, *name);
     result_add_sites(result, measurement);
+    result_add_looks(result, measurement);
 
     /* These two read what a report would. */
     result_finish(result);

@@ -2,6 +2,7 @@
 
 #include "analysis/series/surge.h"
 #include "measure/result/frames.h"
+#include "measure/result/holders.h"
 #include "support/map.h"
 #include "support/memory.h"
 
@@ -110,6 +111,7 @@ static const struct result_site *add_worst_rank(struct writer *writer, const str
     const size_t first = all->count;
 
     frames_add_sites(all, &sites, origin_of(writer, metric));
+    holders_add_to_sites(all, &sites, writer->attribution, writer->rank);
     if (set.count > 0 && metric->judgement.verdict == VERDICT_GROWING)
         add_remainder(writer, metric, sites.remainder);
     add_costs(writer, metric, &set, &sites);
@@ -151,6 +153,7 @@ static void add_rank_if_different(struct writer *writer, const struct metric *me
 
     frames_add_sites(&own, &sites, origin_of(writer, metric));
     if (own.count > 0 && !is_shown(shown, metric->judgement.slope, own.items)) {
+        holders_add_to_sites(&own, &sites, writer->attribution, writer->rank);
         FOR_EACH (site, own)
             *LIST_PUSH(rank->sites) = *site;
         add_remainder(writer, metric, sites.remainder);
@@ -195,6 +198,8 @@ static void add_suppressed_by(struct writer *writer, const struct metric *metric
 
         origin.suppression = entry;
         frames_add_sites(&writer->result->suppressed, &sites, origin);
+        holders_add_to_sites(&writer->result->suppressed, &sites, writer->attribution,
+                             writer->rank);
         sites_free(&sites);
     }
     free(set.stacks);

@@ -177,6 +177,7 @@ static void start(struct search *search, int64_t count)
     struct launch_plan plan = plan_for(search->options, count, !search->options->iterations);
 
     plan.limits_need_count = search->options->max_growth == 0;
+    plan.is_trial = !search->options->iterations;
     measurement_drop_launches(search->measurement);
     add_launch(search, &plan, 0);
     search->first_setup = forecast_setup(search->measurement->launches[0]);

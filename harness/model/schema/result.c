@@ -15,6 +15,8 @@ static const char *const party_words[] = {"", "caller", "intermediary", "library
 static const char *const evidence_words[] = {
     "", "handles", "handles_flat", "handles_inconclusive", "counters_off", "returned_memory",
     "unreceived_messages", "unmatched_receives", "messages_uncounted", NULL};
+static const char *const holder_kind_words[] = {
+    "", "variable", "local", "thread_local", "thread", "mapping", "shared", "many", NULL};
 static const char *const limit_words[] = {
     "verdict", "iterations", "program", "budget", "timeout", "max-growth", "writes", "memory",
     "disk", "descriptors", "threads", "mappings", "failure", NULL};
@@ -104,12 +106,20 @@ static const struct schema suppression = {FIELDS(
     VALUE(name, NULLABLE), VALUE(file, NULLABLE), VALUE(line, 0))};
 #undef OWNER
 
+#define OWNER struct result_holder
+static const struct schema holder = {FIELDS(
+    WORD(kind, holder_kind_words, 0), VALUE(symbol, NULLABLE), VALUE(module, NULLABLE),
+    VALUE(offset, NULLABLE), VALUE(function, NULLABLE), VALUE(share, MEASURED),
+    LIST(path, frame, 0))};
+#undef OWNER
+
 #define OWNER struct result_site
 static const struct schema site = {FIELDS(
     VALUE(metric, REQUIRED), VALUE(rank, 0), VALUE(slope, MEASURED | REQUIRED),
     VALUE(library, NULLABLE), VALUE(entry, NULLABLE), POINTER(caller, frame, NULLABLE),
     LIST(chain, link, 0), VALUE(retained, NULLABLE), VALUE(retained_at_exit, NULLABLE),
     VALUE(released_by_exit, NULLABLE), POINTER(suppression, suppression, OMITTED),
+    VALUE(lost, MEASURED | NULLABLE), LIST(holders, holder, 0),
     LIST(telling_frames, frame, 0), LIST(frames, frame, 0), VALUE(stack_count, 0),
     LIST(stacks, stack, 0))};
 #undef OWNER

@@ -1,5 +1,6 @@
 #include "report/words/sites.h"
 
+#include "report/words/holders.h"
 #include "report/words/verdict.h"
 #include "symbols/names.h"
 
@@ -115,6 +116,7 @@ struct texts site_details(const struct result_site *site)
         texts_add(&lines, "through %s", texts_join(links, " -> "));
     if (telling.count > told)
         texts_add(&lines, "within %s", site_frames_text(telling, told));
+    holders_add_lines(&lines, site);
     add_fate(&lines, site);
     return lines;
 }

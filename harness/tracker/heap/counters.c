@@ -30,6 +30,11 @@ void counters_start(void)
     pthread_key_create(&exit_key, give_back);
 }
 
+struct counters *counters_all(void)
+{
+    return LOAD(all_counters);
+}
+
 void counters_watch_thread(void)
 {
     pthread_setspecific(exit_key, &exit_key);

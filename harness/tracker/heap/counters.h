@@ -12,6 +12,7 @@ struct counters {
     uint64_t freed;
     struct counters *next;
     bool in_use;
+    bool is_resizing; /* see resizes.h */
     struct stack_accounts accounts;
 };
 
@@ -19,6 +20,9 @@ struct counters {
 extern THREAD_LOCAL struct counters *thread_counters;
 
 void counters_start(void);
+
+/* The first of a list. */
+struct counters *counters_all(void);
 
 /* Has the calling thread give its counters back when it exits. */
 void counters_watch_thread(void);

@@ -1,6 +1,7 @@
 /* The malloc family, as the program sees it. */
 #include "tracker/heap/heap.h"
 #include "tracker/heap/quarantine.h"
+#include "tracker/heap/resizes.h"
 #include "tracker/limits/refusals.h"
 #include "tracker/runtime/settings.h"
 
@@ -114,6 +115,7 @@ static ALWAYS_INLINE void *resize(void *block, size_t size)
     if (UNLIKELY(settings.quarantine) && (size == 0 || size > allocator.usable_size(block)))
         return move_block(block, allocator.usable_size(block), size);
 
+    resizes_enter(thread_counters);
     heap_forget_mapping(block);
     const struct shadow_entry old = shadow_take(cell, shadow.wide);
     void *resized = allocator.realloc(block, size);
@@ -124,6 +126,7 @@ static ALWAYS_INLINE void *resize(void *block, size_t size)
         heap_put_back(cell, old);
         heap_note_mapping(block);
     }
+    resizes_leave(thread_counters);
     /* Last, so that a tick in another thread sees no dip. */
     heap_release(old, shadow.wide);
     return resized;

@@ -1,6 +1,7 @@
 #include "tracker/limits/guard.h"
 
 #include "tracker/limits/net_growth.h"
+#include "tracker/looks/schedule.h"
 #include "tracker/output/stack_writer.h"
 #include "tracker/runtime/settings.h"
 #include "tracker/sampling/meters.h"
@@ -24,6 +25,7 @@ static void stop_if_over(int64_t amount, int64_t limit, enum record_state why)
     if (settings.limits_need_begin && (!record->began || record->iterations > settings.iterations))
         return;
     stack_writer_checkpoint(record->iterations, true);
+    looks_consider_last(record->iterations);
     record_finish(why, 0);
     _exit(1); /* a launcher then ends the other ranks */
 }

@@ -1,5 +1,6 @@
 #include "tracker/output/stack_writer.h"
 
+#include "tracker/looks/rises.h"
 #include "tracker/mappings/charged_ranges.h"
 #include "tracker/mappings/unseen_mappings.h"
 #include "tracker/output/allocation_log.h"
@@ -121,6 +122,9 @@ static void write_changes(bool in_loop)
             journal_number(number);
             journal_number(zigzag_encode(state->change));
             file.changes_written++;
+            if (in_loop && settings.looks &&
+                stack_table_get(file.first_changed).metric == STACK_METRIC_HEAP)
+                rises_note(file.first_changed, state->change);
             if (in_loop && stack_table_get(file.first_changed).truncated)
                 record_set_gap(GAP_FRAMES, true);
         }
@@ -217,6 +221,26 @@ void stack_writer_exit(void)
 {
     write_moment(STACK_ENTRY_EXIT, 0);
     STORE(file.is_open, false);
+}
+
+uint32_t stack_writer_number(uint32_t id)
+{
+    if (!LOAD(file.is_open) || id >= MAX_STACKS || !lock_enter(&lock, &holds_lock))
+        return 0;
+
+    const uint32_t number = write_stack(id);
+    lock_leave(&lock, &holds_lock);
+    return number;
+}
+
+bool stack_writer_flush(void)
+{
+    if (!LOAD(file.is_open) || !lock_enter(&lock, &holds_lock))
+        return false;
+
+    const bool flushed = journal_flush();
+    lock_leave(&lock, &holds_lock);
+    return flushed;
 }
 
 void stack_writer_offer_log(void)

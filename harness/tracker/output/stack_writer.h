@@ -11,6 +11,10 @@ void stack_writer_start_loop(void);
 void stack_writer_checkpoint(int64_t iteration, bool is_last);
 void stack_writer_exit(void);
 
+/* A stack's number in the record, or 0. It is in the file once a flush has succeeded. */
+uint32_t stack_writer_number(uint32_t id);
+bool stack_writer_flush(void);
+
 /* Writes what is new in the allocation log, unless the record is busy. Safe anywhere. */
 void stack_writer_offer_log(void);
 

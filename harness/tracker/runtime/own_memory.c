@@ -109,6 +109,12 @@ void own_memory_visit_new(void (*visit)(const void *start, size_t size))
         visit(regions[visited].start, regions[visited].size);
 }
 
+const void *own_memory_ranges(uint64_t *count)
+{
+    *count = LOAD(region_count) < MAX_REGIONS ? LOAD(region_count) : MAX_REGIONS;
+    return regions;
+}
+
 int64_t own_memory_private_bytes(void)
 {
     return LOAD(private_bytes);

@@ -30,6 +30,9 @@ int64_t own_memory_private_bytes(void);
 int64_t own_memory_shared_bytes(void);
 int64_t own_memory_resident_bytes(void); /* asks the kernel, so not for a hot path */
 
+/* Every mapping, as a start and a size, for the supervisor to read. */
+const void *own_memory_ranges(uint64_t *count);
+
 /* Visits the mappings made since the last call. One thread at a time. */
 void own_memory_visit_new(void (*visit)(const void *start, size_t size));
 

@@ -44,5 +44,11 @@ bool settings_load(void)
     settings.log_allocs = (size_t)number(SETTING_LOG_ALLOCS);
     settings.capture_stacks = settings.stacks || settings.log_allocs;
     settings.largest_unlogged = settings.log_allocs - 1; /* SIZE_MAX without a log */
+
+    const char *socket = getenv(SETTING_LOOK_SOCKET);
+    settings.looks = settings.stacks && socket && strlen(socket) < sizeof settings.look_socket;
+    if (settings.looks)
+        memcpy(settings.look_socket, socket, strlen(socket) + 1);
+    settings.look_after = number(SETTING_LOOK_AFTER);
     return true;
 }

@@ -24,10 +24,13 @@ struct settings {
     char tick_on[RECORD_TEXT_SIZE];
     int64_t tick_every, skip_ticks;
     bool repeat;
+    char look_socket[16];
+    int64_t look_after;
 
     /* These follow from the rest. */
     bool capture_stacks; /* the log needs them even under --no-stacks */
     size_t largest_unlogged;
+    bool looks;
 };
 
 extern INTERNAL struct settings settings;

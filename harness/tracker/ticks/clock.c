@@ -2,6 +2,7 @@
 
 #include "record/protocol.h"
 #include "tracker/heap/heap.h"
+#include "tracker/looks/schedule.h"
 #include "tracker/output/record_writer.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/ticks/marks.h"
@@ -78,13 +79,14 @@ static void *run_clock(void *unused)
     heap_resume();
 
     sleep_until(kernel_nanoseconds() + (settings.skip_ticks + 1) * period);
-    const int64_t origin = kernel_nanoseconds() - period;
+    const int64_t start = kernel_nanoseconds() - period - looks_time_taken();
     for (int64_t tick = 1; !is_last_thread();) {
         pthread_mutex_lock(&ticking);
         if (!LOAD(stopped))
             marks_tick_as(tick);
         pthread_mutex_unlock(&ticking);
 
+        const int64_t origin = start + looks_time_taken(); /* the program stood still for those */
         tick = (kernel_nanoseconds() - origin) / period + 1;
         sleep_until(origin + tick * period);
         tick = (kernel_nanoseconds() - origin) / period;

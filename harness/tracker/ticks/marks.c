@@ -6,6 +6,7 @@
 #include "tracker/limits/guard.h"
 #include "tracker/limits/pressure.h"
 #include "tracker/limits/refusals.h"
+#include "tracker/looks/schedule.h"
 #include "tracker/output/stack_writer.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
@@ -150,6 +151,7 @@ static void start_loop(void)
     loop.next_survey = 1;
     refusals_take_memory(); /* what came before is not the loop's doing */
     stack_writer_start_loop();
+    looks_start_loop();
     loop.clock_origin = kernel_nanoseconds();
 }
 
@@ -207,6 +209,7 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
                      strerror(kernel.error));
     pressure_note(iteration, &kernel);
     guard_check_survey(iteration);
+    looks_consider(iteration);
     loop.next_survey = kernel_metrics_next_tick(iteration, settings.iterations);
     loop.heap_leap = leap_from(record->series[METRIC_HEAP].sketch.peak);
 

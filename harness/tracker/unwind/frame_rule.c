@@ -218,6 +218,10 @@ static bool parse_cie(const uint8_t *start, struct cie *cie)
 
 static enum base base_of(uint64_t dwarf_register)
 {
+#ifdef WITH_ALL_SAVED_REGISTERS
+    if (dwarf_register >= 12 && dwarf_register <= 15)
+        return (enum base)(BASE_R12 + dwarf_register - 12);
+#endif
     return dwarf_register == DWARF_RBX   ? BASE_RBX
            : dwarf_register == DWARF_RBP ? BASE_RBP
            : dwarf_register == DWARF_RSP ? BASE_RSP
@@ -235,7 +239,7 @@ static struct place *place_of(struct frame_rule *rule, uint64_t dwarf_register)
     if (dwarf_register == DWARF_RETURN_ADDRESS)
         return &rule->return_address;
     enum base base = base_of(dwarf_register);
-    return base <= BASE_RBP ? &rule->saved[base] : NULL;
+    return base < BASE_RSP ? &rule->saved[base] : NULL;
 }
 
 /* Understands "register + offset", followed by one dereference if `is_stored`. */
@@ -384,10 +388,11 @@ bool frame_rule_find(const void *eh_frame_hdr, uintptr_t instruction, struct fra
         take_block(&in);
 
     struct interpreter state = {.cie = &cie, .location = function};
-    state.rule = state.initial = (struct frame_rule){.cfa = UNKNOWN,
-                                                     .saved = {UNCHANGED, UNCHANGED},
-                                                     .return_address = UNKNOWN,
-                                                     .is_signal_frame = cie.is_signal_frame};
+    state.rule = (struct frame_rule){
+        .cfa = UNKNOWN, .return_address = UNKNOWN, .is_signal_frame = cie.is_signal_frame};
+    for (int i = 0; i < SAVED_REGISTERS; i++)
+        state.rule.saved[i] = UNCHANGED;
+    state.initial = state.rule;
     if (!run_until(&state, cie.instructions, instruction))
         return false;
     state.initial = state.rule;

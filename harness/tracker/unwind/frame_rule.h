@@ -12,13 +12,19 @@
 enum base {
     BASE_RBX,
     BASE_RBP,
+#ifdef WITH_ALL_SAVED_REGISTERS /* for the supervisor, which asks whose each value is */
+    BASE_R12,
+    BASE_R13,
+    BASE_R14,
+    BASE_R15,
+#endif
     BASE_RSP,
     BASE_CFA,       /* the canonical frame address: the caller's rsp */
     BASE_UNCHANGED, /* the register still holds the caller's value */
     BASE_UNKNOWN,
 };
 
-enum { SAVED_REGISTERS = BASE_RBP + 1 };
+enum { SAVED_REGISTERS = BASE_RSP };
 
 struct place {
     enum base base;

@@ -1,0 +1,93 @@
+#include "holders/summary.h"
+
+#include <stdlib.h>
+
+enum { MOST_ROOTS = 32 }; /* of one stack */
+
+static void add_lost(entry_list *entries, const struct graph *graph, const struct paths *paths)
+{
+    struct look_amount *lost = effort_allocate(graph->blocks.stack_limit, sizeof *lost);
+
+    EACH (block, graph->blocks.all) {
+        if (!paths->of_block[block - graph->blocks.all.items]) {
+            lost[block->stack].bytes += (int64_t)block->size;
+            lost[block->stack].blocks++;
+        }
+    }
+    for (uint32_t stack = 0; stack < graph->blocks.stack_limit; stack++)
+        if (lost[stack].blocks > 0)
+            APPEND(*entries, (struct look_entry){LOOK_ENTRY_LOST, stack, .amount = lost[stack]});
+}
+
+static int heaviest_of_stack_first(const void *left, const void *right)
+{
+    const struct path *a = left, *b = right;
+
+    if (a->stack != b->stack)
+        return a->stack < b->stack ? -1 : 1;
+    return (a->amount.bytes < b->amount.bytes) - (a->amount.bytes > b->amount.bytes);
+}
+
+static int heaviest_of_root_first(const void *left, const void *right)
+{
+    const struct path *a = left, *b = right;
+
+    if (a->stack == b->stack && a->root != b->root)
+        return a->root < b->root ? -1 : 1;
+    return heaviest_of_stack_first(a, b);
+}
+
+static struct look_entry entry_of(const struct path *path, const struct graph *graph,
+                                  const struct paths *paths)
+{
+    const struct root *root = &graph->roots.items[path->root];
+    struct look_entry entry = {LOOK_ENTRY_HELD, path->stack, path->amount,
+                               .held = {root->place, root->kind, .path_length = path->length - 1}};
+
+    for (uint32_t i = entry.held.path_length; i > 0; i--) {
+        path = &paths->all.items[path->parent];
+        entry.held.path[i - 1] = path->stack;
+    }
+    return entry;
+}
+
+/* The heaviest path from a root to a stack stands for them all. */
+static void add_held(entry_list *entries, const struct graph *graph, const struct paths *paths)
+{
+    ARRAY_OF(struct path) sorted = {0}, merged = {0};
+    size_t place = 0;
+
+    EACH (path, paths->all)
+        if (path->amount.blocks > 0)
+            APPEND(sorted, *path);
+    if (sorted.count == 0)
+        return;
+    qsort(sorted.items, sorted.count, sizeof *sorted.items, heaviest_of_root_first);
+    EACH (path, sorted) {
+        if (path == sorted.items || path->stack != path[-1].stack || path->root != path[-1].root) {
+            APPEND(merged, *path);
+        } else {
+            merged.items[merged.count - 1].amount.bytes += path->amount.bytes;
+            merged.items[merged.count - 1].amount.blocks += path->amount.blocks;
+        }
+    }
+    qsort(merged.items, merged.count, sizeof *merged.items, heaviest_of_stack_first);
+    EACH (path, merged) {
+        place = path > merged.items && path->stack == path[-1].stack ? place + 1 : 0;
+        if (place < MOST_ROOTS) {
+            APPEND(*entries, entry_of(path, graph, paths));
+            continue;
+        }
+        if (place == MOST_ROOTS)
+            APPEND(*entries, (struct look_entry){LOOK_ENTRY_HELD, path->stack,
+                                                 .held.root_kind = ROOT_OTHERS});
+        entries->items[entries->count - 1].amount.bytes += path->amount.bytes;
+        entries->items[entries->count - 1].amount.blocks += path->amount.blocks;
+    }
+}
+
+void summary_add(entry_list *entries, const struct graph *graph, const struct paths *paths)
+{
+    add_lost(entries, graph, paths);
+    add_held(entries, graph, paths);
+}

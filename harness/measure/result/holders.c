@@ -1,0 +1,233 @@
+#include "measure/result/holders.h"
+
+#include "measure/launch/looks.h"
+#include "measure/result/frames.h"
+#include "support/map.h"
+#include "support/units.h"
+#include "symbols/symbols.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { MOST_HOLDERS = 3 };
+
+/* An old pointer, or a local that has the newest block, holds a few blocks by chance. */
+enum { FEW_BLOCKS = 2 };
+static const double SMALL_SHARE = 0.05, LEAST_SHARE = 0.005;
+
+/* What one holder gained between two looks. */
+struct gain {
+    struct result_holder holder;
+    struct look_amount amount;
+    const struct look_entry *heaviest;
+};
+
+struct tally {
+    struct symbols *symbols;
+    const struct stack_record *stacks;
+    struct look_amount lost;
+    LIST_OF(struct gain *);
+    struct map by_name;
+};
+
+static void name_local(struct result_holder *holder, const struct trace *trace)
+{
+    const struct frame *frame = trace->frames[trace->count - 1];
+
+    holder->function = frame->function;
+    holder->module = frame->module ? frame->module->name : NULL;
+    if (!frame->function)
+        holder->offset = pool_printf("0x%" PRIx64, frame->offset);
+}
+
+static struct result_holder holder_of(const struct tally *tally, const struct look_entry *entry)
+{
+    static const enum holder_kind kinds[ROOT_KINDS] = {
+        [ROOT_VARIABLE] = HOLDER_VARIABLE, [ROOT_THREAD_LOCAL] = HOLDER_THREAD_LOCAL,
+        [ROOT_LOCAL] = HOLDER_LOCAL,       [ROOT_MAPPING] = HOLDER_MAPPING,
+        [ROOT_THREAD] = HOLDER_THREAD,     [ROOT_SHARED] = HOLDER_SHARED,
+        [ROOT_OTHERS] = HOLDER_MANY};
+    const struct stack *place = look_stack(tally->stacks, entry->held.place);
+    struct result_holder holder = {.kind = kinds[entry->held.root_kind]};
+
+    if (!place || place->frame_count == 0)
+        return holder;
+    if (holder.kind == HOLDER_VARIABLE) {
+        const struct variable variable = symbols_variable(tally->symbols, place->frames[0]);
+        holder.symbol = pool_keep(variable.name);
+        holder.module = variable.module ? variable.module->name : NULL;
+        holder.offset = pool_printf("0x%" PRIx64, variable.offset);
+    } else {
+        const struct trace trace = symbols_trace(tally->symbols, place, TRACE_FUNCTIONS);
+        name_local(&holder, &trace);
+        free(trace.frames);
+    }
+    return holder;
+}
+
+static struct gain *gain_of(struct tally *tally, const struct look_entry *entry)
+{
+    const struct result_holder holder = holder_of(tally, entry);
+    const uint64_t key = map_mix_text(
+        map_mix_text(map_mix_text(map_mix(0, holder.kind), holder.module), holder.function),
+        holder.offset);
+    struct gain *gain = map_get(&tally->by_name, key);
+
+    if (!gain) {
+        gain = *LIST_PUSH(*tally) = POOL_NEW(struct gain, .holder = holder);
+        map_put(&tally->by_name, key, gain);
+    }
+    return gain;
+}
+
+static void count_look(struct tally *tally, const struct site *site, const struct look *look,
+                       int sign)
+{
+    for (size_t i = 0; i < site->stack_count; i++) {
+        const struct look_entries entries =
+            look_entries_of(look, tally->stacks, site->stacks[i].stack);
+
+        FOR_EACH (entry, entries) {
+            if (entry->kind != LOOK_ENTRY_HELD && entry->kind != LOOK_ENTRY_LOST)
+                continue;
+
+            struct gain *gain = entry->kind == LOOK_ENTRY_HELD ? gain_of(tally, entry) : NULL;
+            struct look_amount *amount = gain ? &gain->amount : &tally->lost;
+            amount->bytes += sign * entry->amount.bytes;
+            amount->blocks += sign * entry->amount.blocks;
+            if (gain && sign > 0 &&
+                (!gain->heaviest || entry->amount.bytes > gain->heaviest->amount.bytes))
+                gain->heaviest = entry;
+        }
+    }
+}
+
+static double total_gain(const struct tally *tally)
+{
+    double total = fmax(0, (double)tally->lost.bytes);
+
+    FOR_EACH (gain, *tally)
+        total += fmax(0, (double)(*gain)->amount.bytes);
+    return total;
+}
+
+static void drop_if_by_chance(struct look_amount *amount, double total)
+{
+    if (amount->blocks <= FEW_BLOCKS && (double)amount->bytes < SMALL_SHARE * total)
+        amount->bytes = 0;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    const struct gain *a = *(struct gain *const *)left, *b = *(struct gain *const *)right;
+    return (a->amount.bytes < b->amount.bytes) - (a->amount.bytes > b->amount.bytes);
+}
+
+/* Where a block was allocated. In a stripped library, the nearest function that has a name. */
+static void add_block(struct result_frames *path, const struct tally *tally, uint32_t number)
+{
+    const struct stack *stack = look_stack(tally->stacks, number);
+
+    if (!stack || stack->frame_count == 0)
+        return;
+
+    const struct trace trace = symbols_trace(tally->symbols, stack, TRACE_LINES);
+    const size_t first = blame_trace(&trace).first;
+    const struct frame *frame = trace.frames[first < trace.count ? first : 0];
+    for (size_t i = first; i < trace.count && !frame->function; i++)
+        if (trace.frames[i]->function && trace.frames[i]->module == frame->module)
+            frame = trace.frames[i];
+
+    const struct result_frame block = frames_frame_of(frame);
+    if (path->count == 0 || !frames_are_equal(&block, &path->items[path->count - 1]))
+        *LIST_PUSH(*path) = block;
+    free(trace.frames);
+}
+
+static void add_shares(struct result_site *site, struct tally *tally)
+{
+    const double with_chance = total_gain(tally);
+
+    drop_if_by_chance(&tally->lost, with_chance);
+    FOR_EACH (gain, *tally)
+        drop_if_by_chance(&(*gain)->amount, tally->lost.bytes > 0 ? with_chance : 0);
+    if (tally->count > 0)
+        qsort(tally->items, tally->count, sizeof(struct gain *), largest_first);
+
+    const double total = total_gain(tally);
+    if (total == 0)
+        return;
+    site->lost = known(round_measured(site->slope * fmax(0, (double)tally->lost.bytes) / total));
+    for (size_t i = 0; i < tally->count && i < MOST_HOLDERS; i++) {
+        const struct gain *gain = tally->items[i];
+        struct result_holder holder = gain->holder;
+
+        holder.share = round_measured((double)gain->amount.bytes / total);
+        if (holder.share <= 0 || (i > 0 && holder.share < LEAST_SHARE))
+            break;
+        for (size_t j = 0; j < gain->heaviest->held.path_length; j++)
+            add_block(&holder.path, tally, gain->heaviest->held.path[j]);
+        *LIST_PUSH(site->holders) = holder;
+    }
+}
+
+/* The difference cancels what was lost or kept once. It is nothing if the site grew at other times.
+ */
+static void add_to_site(struct result_site *into, const struct site *site, struct symbols *symbols,
+                        const struct look_record *looks)
+{
+    struct tally tally = {symbols, symbols_selected(symbols), .lost = {0}};
+
+    count_look(&tally, site, &looks->later, 1);
+    count_look(&tally, site, &looks->earlier, -1);
+    if (total_gain(&tally) == 0)
+        count_look(&tally, site, &looks->earlier, 1);
+    add_shares(into, &tally);
+    map_free(&tally.by_name, NULL);
+}
+
+void holders_add_to_sites(struct result_sites *added, const struct site_list *sites,
+                          struct attribution *attribution, const struct rank *rank)
+{
+    if (sites->count == 0 || strcmp(sites->items[0].stacks[0].stack->metric, "heap") != 0)
+        return;
+
+    struct look_record looks = looks_read(rank);
+    for (size_t i = 0; i < sites->count; i++)
+        add_to_site(&added->items[added->count - sites->count + i], &sites->items[i],
+                    attribution_symbols(attribution), &looks);
+    look_record_free(&looks);
+}
+
+static void note_failures(struct texts *notes, const struct launch *launch)
+{
+    static const char *const reasons[LOOK_OUTCOMES] = {
+        [LOOK_REFUSED] = "ptrace was refused, as by Yama, a container's seccomp profile, or a "
+                         "program that is not dumpable",
+        [LOOK_DEBUGGED] = "a debugger or another tracer is attached to the program",
+        [LOOK_UNSUPPORTED] = "that works only on x86-64",
+        [LOOK_OUT_OF_TIME] = "it hit its cap on time, which is half of --budget",
+        [LOOK_OUT_OF_ROOM] = "it hit its cap on memory, as the heap has too many blocks",
+        [LOOK_DISTURBED] = "the program could not be stopped, or had no descriptor to spare"};
+    unsigned failures = 0;
+    bool has_earlier = true;
+
+    for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count;
+         rank++) {
+        failures |= rank->looks.failures;
+        has_earlier &= !rank->looks.failures || rank->looks.last > 0;
+    }
+    if (failures)
+        texts_add(notes, "The search for what holds the memory %s: %s. %s",
+                  has_earlier ? "was given up" : "could not be made",
+                  reasons[__builtin_ctz(failures)],
+                  has_earlier ? "The holders are those of earlier in the loop."
+                              : "The verdict rests on the series alone.");
+}
+
+void result_add_looks(struct result *result, const struct measurement *measurement)
+{
+    const struct launch *launch = measurement_worst_launch(measurement);
+
+    note_failures(&result->notes, launch);
+}
