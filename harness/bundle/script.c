@@ -178,7 +178,7 @@ struct texts script_caveats(const struct subject *subject)
             texts_add(&caveats, "run.sh cannot follow %s: only memslope counts it.", metric->name);
         else if (metric_grows(metric) && metric->sharpened)
             texts_add(&caveats,
-                      "The growth of %s showed in its stacks, behind noise that may hide it from "
+                      "The growth of %s showed in its stacks, but other stacks may hide it from "
                       "run.sh.",
                       metric->name);
     }

@@ -67,7 +67,7 @@ struct result_metric {
     } by_name;
     bool falling; /* a logged column of free memory: its figures are those of its negative */
     bool sharpened;
-    struct optional suppressed_slope;
+    struct optional suppressed_slope, offset_slope;
 };
 
 struct result_metrics {

@@ -21,7 +21,7 @@ import shapes
 from rules import Answer, Memslope, least_squares, theil_sen
 
 ITERATIONS = 16384
-SEARCH_FACTOR = 8
+FIRST_LAUNCH = 16
 FIRST_REPORTED_SEED = 10001  # the rule was tuned on lower ones
 RULES = ("memslope", "sparse", "search", "least-squares", "theil-sen")
 ROOT = Path(__file__).resolve().parents[3]
@@ -60,15 +60,16 @@ def judge_series(
     process = shapes.start(shape, seed, ITERATIONS)
     values: list[int] = []
 
-    def at_every_tick(iterations: int) -> Answer:
-        values.extend(map(int, islice(process.values, iterations + 1 - len(values))))
-        return memslope.judge(values, range(1, iterations + 1), process.quantum)
+    def at_every_tick(iterations: int, spent: int = 0) -> Answer:
+        values.extend(map(int, islice(process.values, max(0, iterations + 1 - len(values)))))
+        return memslope.judge(values, range(1, iterations + 1), process.quantum, spent)
 
     def search() -> Answer:
-        answer, iterations = fixed, ITERATIONS
-        while answer.verdict not in ("flat", "bounded") and iterations < options.search_limit:
-            iterations = min(iterations * SEARCH_FACTOR, options.search_limit)
-            answer = at_every_tick(iterations)
+        spent = FIRST_LAUNCH
+        answer = at_every_tick(FIRST_LAUNCH, spent)
+        while answer.next_count:
+            spent += answer.next_count
+            answer = at_every_tick(answer.next_count, spent)
         return answer
 
     fixed = at_every_tick(ITERATIONS)
@@ -85,7 +86,7 @@ def judge_series(
 
 def judge_shape(options: argparse.Namespace, shape: str) -> list[dict[str, Trial]]:
     seeds = range(options.first_seed, options.first_seed + options.seeds)
-    with closing(Memslope(options.judge)) as memslope:
+    with closing(Memslope(options.judge, options.search_limit)) as memslope:
         return [judge_series(memslope, shape, seed, options) for seed in seeds]
 
 
@@ -140,7 +141,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument(
         "--search-limit",
         type=int,
-        default=ITERATIONS * SEARCH_FACTOR,
+        default=8 * ITERATIONS,
         help="the most iterations that the search's budget pays for (default: %(default)s)",
     )
     parser.add_argument("--jobs", type=int, default=os.cpu_count())

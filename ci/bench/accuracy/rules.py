@@ -20,6 +20,7 @@ class Answer:
     slope: float
     low: float
     high: float  # for a pass, the growth that the rule says it could have missed
+    next_count: int = 0  # of memslope's search; 0 if it ends here
 
 
 def least_squares(values: Sequence[int]) -> Answer:
@@ -46,18 +47,21 @@ def theil_sen(values: Sequence[int]) -> Answer:
 class Memslope:
     """A running copy of harness/tests/accuracy/judge.c."""
 
-    def __init__(self, program: str) -> None:
+    def __init__(self, program: str, budget: int) -> None:
+        self.budget = budget
         self.process = subprocess.Popen([program], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
-    def judge(self, values: Sequence[int], ticks: Sequence[int], quantum: int) -> Answer:
+    def judge(
+        self, values: Sequence[int], ticks: Sequence[int], quantum: int, spent: int = 0
+    ) -> Answer:
         assert self.process.stdin and self.process.stdout
-        request = array("q", [quantum, len(ticks), values[0]])
+        request = array("q", [quantum, len(ticks), values[0], self.budget, spent])
         request.extend(ticks)
         request.extend(map(values.__getitem__, ticks))
         self.process.stdin.write(request.tobytes())
         self.process.stdin.flush()
-        verdict, *figures = self.process.stdout.readline().decode().split()
-        return Answer(verdict, *map(float, figures))
+        verdict, slope, low, high, count = self.process.stdout.readline().decode().split()
+        return Answer(verdict, float(slope), float(low), float(high), int(count))
 
     def close(self) -> None:
         self.process.communicate()

@@ -90,6 +90,21 @@ void stack_set_subtract(const struct stack_set *set, struct sketch *total)
     free(levels);
 }
 
+/* The last at or before a time, else the first. */
+static int64_t checkpoint_at(const struct stack_record *record, double time)
+{
+    size_t low = 0, high = record->checkpoint_count;
+
+    while (high - low > 1) {
+        const size_t middle = (low + high) / 2;
+        if (record->checkpoints[middle] <= time)
+            low = middle;
+        else
+            high = middle;
+    }
+    return record->checkpoints[low];
+}
+
 struct movement stack_movement(const struct stack_record *record, const struct stack *stack,
                                double from)
 {
@@ -99,7 +114,7 @@ struct movement stack_movement(const struct stack_record *record, const struct s
 
     const int64_t *checkpoints = record->checkpoints;
     const int64_t end = checkpoints[record->checkpoint_count - 1];
-    const double start = fmax(from * end, checkpoints[0]);
+    const double start = checkpoint_at(record, from * end);
     double level = stack->before, high = 0, low = 0, largest_fall = 0, largest_rise = 0;
 
     for (size_t i = 0; i < stack->change_count; i++) {
@@ -145,6 +160,11 @@ static double significance(struct movement movement)
     return movement.changes ? movement.net / sqrt(movement.squares) : 0;
 }
 
+bool movement_is_significant(struct movement movement)
+{
+    return fabs(significance(movement)) >= SIGNIFICANT;
+}
+
 static bool is_leak(struct movement movement)
 {
     return significance(movement) >= SIGNIFICANT ||
@@ -158,8 +178,8 @@ bool growth_is_precise(const struct judgement *judgement, double fraction)
            judgement->slope_high - judgement->slope_low <= 2 * fraction * judgement->slope;
 }
 
-bool sharpening_may_help(const struct sketch *total, const struct verdict_options *options,
-                         const struct judgement *judgement)
+static bool sharpening_may_help(const struct sketch *total, const struct verdict_options *options,
+                                const struct judgement *judgement)
 {
     const double fewest_steps = SIGNIFICANT * SIGNIFICANT;
 

@@ -41,12 +41,11 @@ struct movement stack_set_movement(const struct stack_set *set, double from);
 /* Whether it moved, and mostly one way. */
 bool movement_is_steady(struct movement movement);
 
+/* Whether it went further, either way, than a random walk with its steps could. */
+bool movement_is_significant(struct movement movement);
+
 /* Whether a slope's interval is within this fraction of it. */
 bool growth_is_precise(const struct judgement *judgement, double fraction);
-
-/* Whether the stacks could add anything to this judgement of their total. */
-bool sharpening_may_help(const struct sketch *total, const struct verdict_options *options,
-                         const struct judgement *judgement);
 
 /*
  * Looks for a leak that the noise of other stacks hides. `total` is the set's series, and

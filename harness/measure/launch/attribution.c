@@ -1,9 +1,11 @@
 #include "measure/launch/attribution.h"
 
+#include "analysis/sites/drains.h"
 #include "support/map.h"
 #include "support/memory.h"
 #include "symbols/symbols.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,11 +13,17 @@ struct match {
     const struct suppression *entry;
 };
 
+/* What a stack that shrinks began with, in the first launch that showed it. */
+struct stock {
+    double iterations, level;
+};
+
 struct attribution {
     const char *paths; /* of the suppression files, a line each */
     struct suppressions suppressions;
     struct symbols *symbols;
     struct map matches; /* by stack: ranks mostly have the same ones */
+    struct map stocks;  /* by rank and stack */
 };
 
 int attribution_prepare(struct attribution **attribution, const struct measure_options *options)
@@ -48,6 +56,7 @@ void attribution_free(struct attribution *attribution)
     if (!attribution)
         return;
     map_free(&attribution->matches, free);
+    map_free(&attribution->stocks, free);
     symbols_free(attribution->symbols);
     suppressions_free(&attribution->suppressions);
     free(attribution);
@@ -128,9 +137,50 @@ static bool pass_stands(const struct judgement *total, const struct judgement *r
     return rest->verdict == VERDICT_INCONCLUSIVE || total->floor < rest->slope;
 }
 
+struct traced_rank {
+    struct attribution *attribution;
+    const struct rank *rank;
+};
+
+static bool follows_count(void *context, const struct stack *stack)
+{
+    const struct traced_rank *traced = context;
+    struct attribution *attribution = traced->attribution;
+    const uint64_t key =
+        map_mix(map_mix_text(symbols_stack_key(attribution->symbols, stack), stack->metric),
+                (uint64_t)traced->rank->number);
+    const struct stock now = {(double)traced->rank->iterations,
+                              fmax((double)stack->before, (double)stack->changes[0].level)};
+    struct stock *first = map_get(&attribution->stocks, key);
+
+    if (!first) {
+        first = xmalloc(sizeof *first);
+        *first = now;
+        map_put(&attribution->stocks, key, first);
+    }
+    const double factor = now.iterations / first->iterations;
+    return factor >= 2 && now.level > sqrt(factor) * first->level;
+}
+
+static void look_behind_drains(const struct stack_set *set, const struct drain_clues *clues,
+                               struct metric *metric, const struct sketch *series,
+                               const struct verdict_options *how)
+{
+    const bool surveyed = metric_is_surveyed(metric);
+    const struct stack_set drains = drains_find(set, clues);
+
+    if (drains_discount(&drains, set, surveyed ? series : NULL, how, &metric->judgement)) {
+        metric->refinement.sharpened = true;
+        metric->refinement.offset_slope = -stack_set_movement(&drains, WARM_UP).slope;
+    } else if (!surveyed || stack_set_movement(set, WARM_UP).net <= 0) {
+        metric->refinement.offset_slope = drains_raise_floor(set, how, &metric->judgement);
+    }
+    free(drains.stacks);
+}
+
 static void refine_metric(struct attribution *attribution, const struct stack_record *stacks,
-                          struct metric *metric, struct sketch *series,
-                          const struct verdict_options *how)
+                          const struct drain_clues *clues, struct metric *metric,
+                          struct sketch *series, const struct verdict_options *how)
 {
     struct stack_set judged = {.record = stacks}, suppressed = {.record = stacks};
 
@@ -158,6 +208,8 @@ static void refine_metric(struct attribution *attribution, const struct stack_re
     /* Some mappings are made or removed unseen, so only the kernel can say that they grow. */
     if (judged.count > 0 && !metric_is_surveyed(metric))
         metric->refinement.sharpened = stack_set_sharpen(&judged, series, how, &metric->judgement);
+    if (judged.count > 0)
+        look_behind_drains(&judged, clues, metric, series, how);
     free(judged.stacks);
     free(suppressed.stacks);
 }
@@ -165,30 +217,23 @@ static void refine_metric(struct attribution *attribution, const struct stack_re
 void attribution_refine(struct attribution *attribution, struct rank *rank, struct record *record,
                         const struct measure_options *options)
 {
+    struct traced_rank traced = {attribution, rank};
+    const struct drain_clues clues = {options->tick_every > 0, follows_count, &traced};
     struct stack_record stacks;
-    bool read = false;
 
-    for (size_t i = 0; !options->no_stacks && i < rank->metric_count; i++) {
+    if (options->no_stacks || attribution_read(attribution, rank, &stacks) != 0)
+        return;
+    /* A record that ends early would hide whatever came after. */
+    for (size_t i = 0; !stacks.cut_short && i < rank->metric_count; i++) {
         struct metric *metric = &rank->metrics[i];
         struct sketch *series = &record->series[metric->series].sketch;
         const struct verdict_options how =
             metric_verdict_options(metric->series, metric->unit, options->capacity);
 
-        /* Most ranks need no second look, and their stacks stay unread. */
-        if (series_is_advisory(metric->series) ||
-            (attribution->suppressions.count == 0 &&
-             (metric_is_surveyed(metric) ||
-              !sharpening_may_help(series, &how, &metric->judgement))))
-            continue;
-        if (!read && attribution_read(attribution, rank, &stacks) != 0)
-            return;
-        read = true;
-        /* A record that ends early would hide whatever came after. */
-        if (!stacks.cut_short)
-            refine_metric(attribution, &stacks, metric, series, &how);
+        if (!series_is_advisory(metric->series))
+            refine_metric(attribution, &stacks, &clues, metric, series, &how);
     }
-    if (read)
-        stack_record_free(&stacks);
+    stack_record_free(&stacks);
 }
 
 static struct trace trace_lines(void *symbols, const struct stack *stack)

@@ -1,4 +1,4 @@
-/* What a process's stacks add to its verdicts: suppression, and a sharper look under noise. */
+/* What a process's stacks add to its verdicts: suppression, and growth that a total hides. */
 #ifndef MEMSLOPE_MEASURE_LAUNCH_ATTRIBUTION_H
 #define MEMSLOPE_MEASURE_LAUNCH_ATTRIBUTION_H
 

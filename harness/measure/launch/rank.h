@@ -12,6 +12,7 @@ struct refinement {
     bool sharpened;          /* it is that of the stacks that leak, without the others' noise */
     bool suppressed;         /* it leaves some stacks out */
     double suppressed_slope; /* theirs, if they grow */
+    double offset_slope;     /* of the stacks' growth, what the total lacks because others shrink */
 };
 
 struct metric {

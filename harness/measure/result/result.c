@@ -14,14 +14,34 @@
 #include <gnu/libc-version.h>
 #include <sys/utsname.h>
 
+/* The rank that kept the most may not be the one that could hide the most. */
+static struct metric with_highest_floor(struct metric worst, const struct measurement *measurement)
+{
+    for (size_t i = 0; verdict_passes(worst.judgement.verdict) && i < measurement->launch_count;
+         i++) {
+        const struct launch *launch = measurement->launches[i];
+        for (size_t j = 0; j < launch->rank_count; j++) {
+            const struct metric *other = rank_metric(&launch->ranks[j], worst.name);
+            if (other && other->judgement.floor > worst.judgement.floor) {
+                worst.judgement.floor = worst.judgement.slope_high = other->judgement.floor;
+                worst.refinement.offset_slope = other->refinement.offset_slope;
+            }
+        }
+    }
+    return worst;
+}
+
 static void add_metric(struct result *result, const struct measurement *measurement,
                        const char *name)
 {
     const struct metric_tally tally = measurement_tally(measurement, name);
     const struct metric *worst = tally.worst->metric;
+    const struct metric stated = with_highest_floor(*worst, measurement);
     struct result_metric *metric = LIST_PUSH(result->metrics);
 
-    *metric = judged_metric(name, &worst->judgement, &result->x, 1);
+    *metric = judged_metric(name, &stated.judgement, &result->x, 1);
+    if (stated.refinement.offset_slope > 0)
+        metric->offset_slope = known(axis_rate(&result->x, stated.refinement.offset_slope));
     metric->rank = known(tally.launch->ranks[tally.worst->rank_index].number);
     metric->unit = unit_name(worst->unit);
     metric->gated = answer(worst->gated);

@@ -20,9 +20,9 @@ static bool resident_memory_climbs(const struct launch *launch)
            end.value - pace_sample_at(&rss->series, end.iteration / 2).value > NOTABLE_CLIMB;
 }
 
-static bool may_rise_again(const struct metric *metric)
+bool omens_in_metric(const struct metric *metric)
 {
-    return metric->judgement.within_capacity ||
+    return metric->judgement.within_capacity || metric->refinement.offset_slope > 0 ||
            metric->judgement.recent_step > (metric->unit == UNIT_BYTES ? NOTABLE_STEP : 0);
 }
 
@@ -30,7 +30,7 @@ bool omens_of_growth(const struct launch *launch)
 {
     for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count; rank++)
         for (size_t i = 0; i < rank->metric_count; i++)
-            if (rank->metrics[i].gated && may_rise_again(&rank->metrics[i]))
+            if (rank->metrics[i].gated && omens_in_metric(&rank->metrics[i]))
                 return true;
     return resident_memory_climbs(launch);
 }

@@ -4,7 +4,10 @@
 
 #include "measure/launch/launch.h"
 
-/* Whether resident memory still climbs, a step was recent, or --capacity excused a rise. */
+/* Whether it took a step recently, or still rises in some stacks or under --capacity. */
+bool omens_in_metric(const struct metric *metric);
+
+/* Whether a gated metric of any rank does, or resident memory still climbs. */
 bool omens_of_growth(const struct launch *launch);
 
 #endif

@@ -79,7 +79,8 @@ static bool repeats_growth(const struct launch *longer, const struct launch *sho
          i++) {
         const struct worst_metric *earlier = &shorter->metrics[i];
         const struct worst_metric *later = launch_metric(longer, earlier->metric->name);
-        if (!grows(earlier->metric))
+        /* Where other stacks offset the growth, the series does not show it. */
+        if (!grows(earlier->metric) || earlier->metric->refinement.offset_slope > 0)
             continue;
 
         const double rise = pace_rate_between(&earlier->series, count / 4, count);

@@ -53,7 +53,8 @@ static void add_unexplained(struct document *document, const struct site_context
             document, 2, TONE_PLAIN, "%s %s",
             sentence_rate(context->result, unit_of(context->metrics, first), fabs(rest->slope)),
             rest->slope > 0 ? "could not be traced to a site" : "is given back elsewhere");
-    if (metric && metric->sharpened && metric->rank.value == first->rank)
+    if (metric && metric->sharpened && !metric->offset_slope.known &&
+        metric->rank.value == first->rank)
         document_line(
             document, 2, TONE_PLAIN,
             "The slope is that of these stacks alone: the rest is noise that does not grow.");

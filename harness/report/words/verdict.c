@@ -106,6 +106,11 @@ static const char *growth_detail(const struct result *result, const struct resul
                   sentence_amount(metric->unit, numbers_at(metric->interval, 1)));
     else
         texts_add(&parts, "Still growing after %s.", length_of(result));
+    if (metric->offset_slope.known)
+        texts_add(
+            &parts,
+            "The total shows less, since the loop gives back %s of what was set aside for it.",
+            sentence_rate(result, metric->unit, metric->offset_slope.value));
     if (result->launches.total > 1)
         texts_add(&parts, "It grows in %.0f of %d launches.", metric->growing_launches.value,
                   result->launches.total);
@@ -113,6 +118,17 @@ static const char *growth_detail(const struct result *result, const struct resul
         texts_add(&parts, "It grows on %.0f of %d ranks.", metric->growing_ranks.value,
                   result_rank_count(result));
     return texts_join(parts, " ");
+}
+
+static const char *floor_caveat(const struct result *result, const struct result_metric *metric)
+{
+    if (metric->offset_slope.known)
+        return " Some stacks gain that much while others shrink, as when a cache replaces its "
+               "first entries; a longer run would tell that from a leak.";
+    if (result->options.no_stacks)
+        return " With --no-stacks that holds for the total only: memory that is freed can offset "
+               "a leak.";
+    return "";
 }
 
 const char *sentence_detail(const struct result *result, const struct result_metric *metric)
@@ -124,8 +140,9 @@ const char *sentence_detail(const struct result *result, const struct result_met
     if (metric->within_capacity)
         return pool_printf("It is still rising, at %s.",
                            sentence_rate(result, metric->unit, metric->slope));
-    return pool_printf("Detection floor: steady %s growth above %s would have shown.", metric->name,
-                       sentence_rate(result, metric->unit, metric->floor.value));
+    return pool_printf("Detection floor: steady %s growth above %s would have shown.%s",
+                       metric->name, sentence_rate(result, metric->unit, metric->floor.value),
+                       floor_caveat(result, metric));
 }
 
 const char *sentence_command(const struct result *result)

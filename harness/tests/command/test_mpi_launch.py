@@ -22,6 +22,18 @@ class UnderAnMpi:
         self.assertEqual(library["name"], self.mpi)
         self.assertRegex(library["version"], r"^\d+\.\d+")
 
+    def hidden_on_the_last_rank(self, *scenario, status):
+        words = ("-n", 3, "--iterations", 500, "--", program(f"hidden_{self.mpi}"), *scenario)
+        return self.measure(*words, env=mpi_environment(self.mpi), status=status)
+
+    def test_a_level_count_of_handles_hides_no_leak(self):
+        comms = self.hidden_on_the_last_rank("communicator_list", 1, status=1).metric("mpi.comms")
+        self.assertEqual((comms["rank"], comms["slope"], comms["growing_ranks"]), (2, 1, 1))
+
+    def test_the_floor_holds_for_every_rank(self):
+        heap = self.hidden_on_the_last_rank("fixed_list", 500, status=0).metric("heap")
+        self.assertEqual(heap["floor"], 500)
+
     def test_eight_ranks_on_two_cores(self):
         cores = os.sched_getaffinity(0)
         self.addCleanup(os.sched_setaffinity, 0, cores)

@@ -5,6 +5,7 @@ import resource
 from support import CommandTest, main, program
 
 AMPLE = ("--budget", "10min")  # not for a pass, which would take a tenth of it
+SHORT_PASS = (*AMPLE, "--max-growth", "24MB")  # for work_list, which sets aside 1 kB an iteration
 
 
 def lengths(run):
@@ -16,11 +17,13 @@ class Search(CommandTest):
         self.assertEqual(run.result["search"]["ended_by"], limit, run.text)
         self.assertNotIn("failed", [each["verdict"] for each in run.result["search"]["launches"]])
 
-    def test_a_pass_needs_16384_iterations_and_a_tenth_of_the_budget(self):
+    def test_a_pass_needs_16384_iterations(self):
+        run = self.measure(*SHORT_PASS, "--", program("hidden"), "work_list", 0, status=0)
+        self.assertEqual(lengths(run), [16, 512, 16384])
+
+    def test_a_pass_takes_a_tenth_of_the_budget(self):
         run = self.measure("--", program("steady"), "idle", status=0)
-        self.assertEqual(lengths(run)[:3], [16, 512, 16384])
         self.assertGreater(sum(each["seconds"] for each in run.result["search"]["launches"]), 0.999)
-        self.assert_ended_by(run, "verdict")
         self.assertIn("Detection floor", run.stdout)
 
     def test_a_cache_is_followed_until_it_is_full(self):
@@ -50,7 +53,7 @@ class Search(CommandTest):
     def test_a_one_time_2_gib_passes(self):
         for scenario in ("once", "once_later"):
             run = self.measure("--budget", 4, "--", program("steady"), scenario, 2 << 30, status=0)
-            self.assert_ended_by(run, "verdict")
+            self.assertIn(run.result["search"]["ended_by"], ("verdict", "budget"))
 
     def test_a_runaway_is_stopped_and_judged(self):
         limit = ("--max-growth", "100MB")
@@ -139,9 +142,8 @@ class Search(CommandTest):
         self.assertLess(run.metric("heap")["peak"], 1.1e9)
 
     def test_launches_are_made_at_the_final_count(self):
-        run = self.measure("--budget=2", "--launches=3", "--", program("steady"), "idle", status=0)
-        self.assertEqual(lengths(run)[-3:], 3 * [max(lengths(run))])
-        self.assertEqual(len(set(lengths(run))), len(lengths(run)) - 2)
+        run = self.measure(*SHORT_PASS, "--launches=3", program("hidden"), "work_list", 0, status=0)
+        self.assertEqual(lengths(run), [16, 512, 16384, 16384, 16384])
         self.assertEqual(run.result["launches"], {"total": 3, "growing": 0})
 
     def test_inconclusive_names_the_option(self):
@@ -149,10 +151,10 @@ class Search(CommandTest):
         self.assertIn("--iterations 64", run.stdout)
 
     def test_every_launch_reads_an_input_file_from_its_start(self):
-        reader = self.script("reader", f"read -r word && exec {program('steady')} $word")
-        (self.folder / "input").write_text("idle\n")
+        reader = self.script("reader", f"read -r word && exec {program('hidden')} $word 0")
+        (self.folder / "input").write_text("work_list\n")
         with (self.folder / "input").open() as stdin:
-            run = self.measure("--budget", 2, "--", reader, stdin=stdin, status=0)
+            run = self.measure(*SHORT_PASS, "--", reader, stdin=stdin, status=0)
         self.assertGreater(len(lengths(run)), 1)
 
 

@@ -76,9 +76,9 @@ class TickOn(CommandTest):
     def test_chooses_the_length(self):
         for scenario, options in (("direct", ["--skip-ticks", 100]), ("twice", []), ("seldom", [])):
             with self.subTest(scenario=scenario):
-                words = [*options, "--budget", 4, unmarked("caller"), "{n}", 0, scenario]
-                result = self.tick_on("callee_step", *words, status=0).result
-                self.assertEqual(result["search"]["ended_by"], "verdict")
+                limits = ["--budget", "5m", "--max-growth", "4MB"]
+                words = [*options, *limits, unmarked("caller"), "{n}", 8, scenario]
+                result = self.tick_on("callee_step", *words, status=1).result
                 lengths = [launch["iterations"] for launch in result["search"]["launches"]]
                 self.assertTrue(any(16384 <= length < 20000 for length in lengths), lengths)
 

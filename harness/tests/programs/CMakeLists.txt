@@ -28,6 +28,7 @@ test_program(misbehave misbehave.c)
 test_program(marks marks.c)
 test_program(named named.c)
 test_program(paced paced.c)
+test_program(hidden hidden.c)
 test_program(segments segments.c)
 test_program(holders holders.c OPTIONS -O2)
 test_program(holders_stripped holders.c LIBRARIES -s OPTIONS -O2)
@@ -39,6 +40,8 @@ add_subdirectory(cuda)
 
 foreach(mpi ${MEMSLOPE_MPIS})
   test_program(ranks_${mpi} ranks.c MISSING "${MEMSLOPE_${mpi}_MISSING}" LIBRARIES memslope_mpi::${mpi})
+  test_program(hidden_${mpi} hidden.c MISSING "${MEMSLOPE_${mpi}_MISSING}"
+    LIBRARIES memslope_mpi::${mpi} OPTIONS -DWITH_MPI)
   test_program(misbehave_${mpi} misbehave.c MISSING "${MEMSLOPE_${mpi}_MISSING}"
     LIBRARIES memslope_mpi::${mpi} OPTIONS -DWITH_MPI)
 endforeach()
