@@ -1,12 +1,12 @@
 target_sources(memslope_core PRIVATE
   causes.c measurement.c
   launch/attribution.c launch/collect.c launch/gates.c launch/launch.c launch/probes.c launch/rank.c
-  launch/looks.c launch/stall.c launch/ticks.c launch/watches.c
+  launch/looks.c launch/resident.c launch/stall.c launch/ticks.c launch/watches.c
   failure/diagnose.c failure/exhaustion.c failure/exits.c failure/no_ticks.c failure/passes.c
   search/count.c search/forecast.c search/omens.c search/policy.c search/search.c
   provenance/installation.c provenance/library.c provenance/provenance.c provenance/settings.c
   result/breakdown.c result/frames.c result/probes.c result/ranks.c result/remarks.c result/result.c
-  result/holders.c result/sites.c)
+  result/holders.c result/resident.c result/sites.c)
 
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
 target_link_libraries(memslope_core PUBLIC PkgConfig::LIBELF)

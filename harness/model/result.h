@@ -68,6 +68,7 @@ struct result_metric {
     bool falling; /* a logged column of free memory: its figures are those of its negative */
     bool sharpened;
     struct optional suppressed_slope, offset_slope;
+    enum rss_cause cause;
 };
 
 struct result_metrics {

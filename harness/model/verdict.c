@@ -5,6 +5,8 @@
 const char *const verdict_words[] = {
     "flat", "bounded", "inconclusive", "growing", "failed", "skipped", "", NULL};
 const char *const shape_words[] = {"", "linear", "steps", "accelerating", NULL};
+const char *const rss_cause_words[] = {"",       "heap",        "mapped", "fragmentation",
+                                       "arenas", "first_touch", NULL};
 const char *const outcome_words[] = {
     "", "same", "better", "inconclusive", "worse", "none", "recorded", "refused", NULL};
 

@@ -19,6 +19,17 @@ enum verdict {
 
 enum growth_shape { SHAPE_UNSTATED, SHAPE_LINEAR, SHAPE_STEPS, SHAPE_ACCELERATING };
 
+/* The largest part of a rise in resident memory. */
+enum rss_cause {
+    RSS_UNSTATED,
+    RSS_HEAP,
+    RSS_MAPPED,
+    RSS_FRAGMENTATION,
+    RSS_ARENAS,
+    RSS_FIRST_TOUCH,
+    RSS_CAUSES,
+};
+
 /* Of a run beside its baseline. From "same" to "worse" they rise in precedence. */
 enum outcome {
     OUTCOME_UNSTATED,
@@ -33,6 +44,7 @@ enum outcome {
 
 /* What files and reports call each value: "" for one that is unstated. They end with NULL. */
 extern const char *const verdict_words[], *const shape_words[], *const outcome_words[];
+extern const char *const rss_cause_words[];
 
 static inline bool verdict_passes(enum verdict verdict)
 {

@@ -58,6 +58,8 @@ static void mend(struct record *record)
     TERMINATE(record->program);
     TERMINATE(record->skip_reason);
     mend_sketch(&record->clock);
+    for (size_t i = 0; i < ALLOCATOR_SERIES; i++)
+        mend_sketch(&record->allocator.series[i]);
     for (uint32_t i = 0; i < record->library_count; i++) {
         TERMINATE(record->libraries[i].family);
         TERMINATE(record->libraries[i].path);

@@ -90,6 +90,30 @@ struct record_pressure {
     uint32_t shortage; /* what the process had run out of at the last survey */
 };
 
+/* How well the allocator's mappings can be told from the program's. From best to worst. */
+enum allocator_sight {
+    ALLOCATOR_SEEN,
+    ALLOCATOR_UNSEEN,  /* it passes mmap() by, so `mapped` lacks anonymous pages that do likewise */
+    ALLOCATOR_MINGLED, /* another module maps for it, so `mapped` lacks all anonymous pages */
+};
+
+enum allocator_series {
+    ALLOCATOR_SPARE,        /* what it has from the kernel, less the live bytes; from any origin */
+    ALLOCATOR_EXTRA_ARENAS, /* the arenas of threads, but for the largest */
+    ALLOCATOR_SURPLUS,      /* not glibc's: what it has resident, less the live bytes; or 0 */
+    ALLOCATOR_SERIES,
+};
+
+enum { MOST_BLOCK_OVERHEAD = 31 }; /* for each live byte: glibc gives 32 for 1 */
+
+/* What the allocator holds beside the live blocks, at surveys. */
+struct record_allocator {
+    uint32_t is_glibc, sight;
+    /* A rise in what is spare, or 0; and the part of it that is headers and padding. */
+    int64_t weighed_spare, weighed_overhead;
+    struct sketch series[ALLOCATOR_SERIES];
+};
+
 /* Detail that the tracker had no room for. The metrics are exact all the same. */
 enum gap {
     GAP_STACK_RECORD = 1 << 0, /* it lacks its latest checkpoints */
@@ -113,13 +137,13 @@ struct record {
     char fault[RECORD_TEXT_SIZE];       /* as in FILE_FAULT, which a full disk may not take */
     uint32_t gaps;                      /* a set of enum gap */
 
-    uint32_t began;           /* the loop started at memslope_begin() */
-    uint32_t asked_count;     /* that was called, if only after a tick or under --tick-on */
-    uint32_t glibc_allocator; /* else `mapped` includes the allocator's own mappings */
-    int64_t own_count;        /* the argument of memslope_begin() */
+    uint32_t began;       /* the loop started at memslope_begin() */
+    uint32_t asked_count; /* that was called, if only after a tick or under --tick-on */
+    int64_t own_count;    /* the argument of memslope_begin() */
     int64_t iterations;
     struct sketch clock; /* nanoseconds since the loop started, less the tracker's surveys */
     struct record_pressure pressure;
+    struct record_allocator allocator;
 
     uint32_t library_count, phase_count, series_count;
     struct record_library libraries[RECORD_MAX_LIBRARIES];

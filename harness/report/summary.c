@@ -4,6 +4,13 @@
 #include "report/words/blame.h"
 #include "report/words/verdict.h"
 
+enum {
+    LARGE_COST = 1000000,   /* a pass that keeps this much says so at once */
+    DWARFING_FACTOR = 8,    /* `rss` comes first if it outgrows the gated metrics by this, */
+    LEAST_GROWTH = 1000000, /* and has grown by this much; */
+    LEAST_RISE = 16000000,  /* or by this much, where it may have stopped */
+};
+
 enum urgency { URGENCY_ATTENTION, URGENCY_OF_INTEREST, URGENCY_PASSED, URGENCY_SKIPPED };
 
 /* Growth that the baseline knows of is no alarm, and a pass that it fails is one. */
@@ -42,6 +49,70 @@ static void lead_with_new_cause(struct summary *summary, const struct result *re
                     result_step(result), cause_describe(cause));
 }
 
+/* The gated metric that keeps the most bytes, or NULL. */
+static const struct result_metric *largest_keeper(const struct result *result)
+{
+    const struct result_metric *largest = NULL;
+
+    FOR_EACH (metric, result->metrics)
+        if (metric->gated == ANSWER_YES && metric_has_unit(metric, "bytes") &&
+            (!largest || metric->retained > largest->retained))
+            largest = metric;
+    return largest;
+}
+
+static bool dwarfs(const struct result *result, const struct result_metric *rss,
+                   const struct result_metric *deciding)
+{
+    const double rise = rise_in_loop(rss);
+
+    if (rss->cause == RSS_HEAP || rss->cause == RSS_MAPPED || !metric_has_unit(deciding, "bytes"))
+        return false;
+    if (deciding->verdict == VERDICT_INCONCLUSIVE &&
+        rise < DWARFING_FACTOR * rise_in_loop(deciding))
+        return false;
+    if (rss->verdict == VERDICT_GROWING && rss->cause != RSS_UNSTATED)
+        return rise >= LEAST_GROWTH && rss->slope >= DWARFING_FACTOR * deciding->slope;
+    /* Growth that goes on matters more than a rise that has stopped, or must. */
+    if (metric_grows(deciding) && (verdict_passes(rss->verdict) || rss->cause == RSS_FIRST_TOUCH))
+        return false;
+    return rise >= LEAST_RISE && rise >= DWARFING_FACTOR * rise_in_loop(largest_keeper(result));
+}
+
+const struct result_metric *summary_lead_metric(const struct result *result)
+{
+    const struct result_metric *deciding = result_deciding_metric(result);
+    const struct result_metric *rss = deciding ? rss_rising_ungated(result) : NULL;
+
+    return rss && dwarfs(result, rss, deciding) ? rss : deciding;
+}
+
+/* The first line, and what it has left unsaid of `rss` and the deciding metric. */
+static void write_lead(struct summary *summary, const struct result *result,
+                       const struct result_metric *deciding)
+{
+    const struct result_metric *rss = rss_rising_ungated(result), *keeper = largest_keeper(result);
+    const bool rss_leads = summary_lead_metric(result) != deciding;
+    const bool passes = verdict_passes(deciding->verdict);
+
+    summary->sentence = rss_leads ? sentence_rss(result, rss) : sentence_verdict(result, deciding);
+    if (rss_leads)
+        texts_add(&summary->details, "rss is not gated, and %s.",
+                  sentence_verdict(result, deciding));
+    *LIST_PUSH(summary->details) = sentence_detail(result, deciding);
+    if (rss && !rss_leads && rss->verdict == VERDICT_GROWING &&
+        (passes || (rss->cause > RSS_MAPPED && rise_in_loop(rss) >= LEAST_GROWTH)))
+        texts_add(&summary->details, "Also, %s. That is not gated.", sentence_rss(result, rss));
+
+    if (!passes || !keeper || keeper->retained < LARGE_COST || keeper->within_capacity)
+        return;
+    if (keeper == deciding && deciding->verdict == VERDICT_BOUNDED && !rss_leads)
+        return; /* its own sentence has the amount */
+    summary->sentence = pool_printf("%s%s %s", summary->sentence,
+                                    rss_leads || deciding->verdict != VERDICT_FLAT ? ";" : ", but",
+                                    sentence_kept(result, keeper));
+}
+
 struct summary summary_of_run(const struct result *result)
 {
     const struct result_metric *deciding = result_deciding_metric(result);
@@ -51,8 +122,7 @@ struct summary summary_of_run(const struct result *result)
         summary.sentence = *result->reason ? result->reason : "the result holds no gated metric";
         return summary;
     }
-    summary.sentence = sentence_verdict(result, deciding);
-    *LIST_PUSH(summary.details) = sentence_detail(result, deciding);
+    write_lead(&summary, result, deciding);
     FOR_EACH (metric, result->metrics)
         if (metric != deciding && metric_fails(metric))
             texts_add(&summary.details, "Also, %s.", sentence_verdict(result, metric));

@@ -15,6 +15,9 @@ struct summary {
 struct summary summary_of(const struct result_file *file);
 struct summary summary_of_run(const struct result *result);
 
+/* The deciding metric; or `rss`, though it is not gated, where it dwarfs that. It may be NULL. */
+const struct result_metric *summary_lead_metric(const struct result *result);
+
 /* Of several results: "2 of 24 results need attention". The details count the verdicts. */
 struct summary summary_of_all(struct result_files files);
 

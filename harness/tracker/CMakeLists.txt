@@ -11,14 +11,14 @@ add_library(memslope_tracker MODULE
   heap/allocator.c heap/counters.c heap/glibc_malloc.c heap/heap.c heap/malloc.c heap/operator_new.c
   heap/quarantine.c heap/resizes.c heap/shadow.c
   looks/request.c looks/rises.c looks/schedule.c
-  mappings/charged_ranges.c mappings/unseen_mappings.c
+  mappings/charged_ranges.c mappings/owners.c mappings/range_set.c mappings/unseen_mappings.c
   unwind/modules.c
   stacks/levels.c stacks/stack_table.c stacks/stacks.c
   imports/deep_binding.c imports/dlsym.c imports/image.c imports/imports.c
   libraries/libraries.c libraries/probe_host.c
   ticks/callable_names.c ticks/calls.c ticks/clock.c ticks/marks.c ticks/stubs.c
-  sampling/breakdown.c sampling/kernel_metrics.c sampling/meters.c sampling/phases.c
-  sampling/thread_stacks.c
+  sampling/breakdown.c sampling/footprint.c sampling/kernel_metrics.c sampling/memory_files.c
+  sampling/meters.c sampling/phases.c sampling/thread_stacks.c
   watch/watch.c watch/watch_search.c
   limits/guard.c limits/pressure.c limits/refusals.c
   output/allocation_log.c output/journal.c output/record_writer.c output/stack_writer.c

@@ -4,6 +4,7 @@
 #include "tracker/heap/resizes.h"
 #include "tracker/libraries/probe_host.h"
 #include "tracker/looks/schedule.h"
+#include "tracker/mappings/owners.h"
 #include "tracker/output/record_writer.h"
 #include "tracker/runtime/loader.h"
 #include "tracker/runtime/own_memory.h"
@@ -48,6 +49,7 @@ static void after_fork(void)
     calls_after_fork();
     probes_after_fork();
     stacks_after_fork();
+    owners_after_fork();
     quarantine_after_fork();
     resizes_after_fork();
     thread_stacks_after_fork();
@@ -94,6 +96,7 @@ __attribute__((constructor)) static void join_process(void)
         record_fault_of_memory();
     } else if (*settings.folder) {
         heap_pause();
+        allocator_divert(true);
         record_handshake();
         stacks_start();
         looks_start();
@@ -104,6 +107,7 @@ __attribute__((constructor)) static void join_process(void)
         on_exit(after_destructors, NULL);
         probes_load();
         calls_start();
+        allocator_divert(false);
         clock_start();
         heap_resume();
     }

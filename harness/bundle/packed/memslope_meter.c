@@ -15,9 +15,11 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <stdint.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* ---- The heap: live bytes, as they were requested ---- */
@@ -187,8 +189,8 @@ static long long read_heap(void)
     return bytes;
 }
 
-/* `sharing` is 'p' or 's'. Space that is only reserved does not count. */
-static long long mapping_bytes(char sharing)
+/* `sharing` is 'p' or 's'. Space that is only reserved does not count. 0 stands for any inode. */
+static long long mapping_bytes(char sharing, unsigned long long inode)
 {
     FILE *maps = fopen("/proc/self/maps", "r");
     long long bytes = 0;
@@ -197,7 +199,8 @@ static long long mapping_bytes(char sharing)
     for (size_t size = 0; maps && getline(&line, &size, maps) > 0;) {
         const unsigned long long start = strtoull(line, &rest, 16);
         const unsigned long long end = strtoull(rest + 1, &rest, 16);
-        if (strncmp(rest, " ---", 4) != 0 && rest[4] == sharing)
+        if (strncmp(rest, " ---", 4) != 0 && rest[4] == sharing &&
+            (!inode || strtoull(strchr(strchr(rest, ':'), ' '), NULL, 10) == inode))
             bytes += (long long)(end - start);
     }
     free(line);
@@ -208,7 +211,7 @@ static long long mapping_bytes(char sharing)
 
 static long long read_mapped(void)
 {
-    const long long bytes = mapping_bytes('p');
+    const long long bytes = mapping_bytes('p', 0);
 #if __GLIBC_PREREQ(2, 33)
     const struct mallinfo2 own = mallinfo2();
     return bytes - (long long)own.arena - (long long)own.hblkhd;
@@ -218,9 +221,38 @@ static long long read_mapped(void)
 #endif
 }
 
+/* A memfd, or an unlinked file on tmpfs. Only files in memory have seals. */
+static int is_memory_file(int fd, struct stat *file)
+{
+    return fcntl(fd, F_GET_SEALS) >= 0 && fstat(fd, file) == 0 && file->st_nlink == 0;
+}
+
+/* With what each open file in memory holds beyond its mappings, unless it is a standard stream. */
 static long long read_shared(void)
 {
-    return mapping_bytes('s');
+    enum { MOST_FILES = 4096 };
+    static struct stat files[MOST_FILES];
+    DIR *folder = opendir("/proc/self/fd");
+    long long bytes = mapping_bytes('s', 0);
+    int count = 0;
+
+    for (const struct dirent *entry; folder && count < MOST_FILES && (entry = readdir(folder));) {
+        const int fd = (int)strtol(entry->d_name, NULL, 10);
+        const struct stat *file = &files[count], *same = files;
+
+        if (!is_memory_file(fd, &files[count]))
+            continue;
+        while (same->st_ino != file->st_ino || same->st_dev != file->st_dev)
+            same++;
+        count += same == file;
+        if (same == file && fd > STDERR_FILENO) {
+            const long long rest = file->st_blocks * 512 - mapping_bytes('s', file->st_ino);
+            bytes += rest > 0 ? rest : 0;
+        }
+    }
+    if (folder)
+        closedir(folder);
+    return bytes;
 }
 
 static long long count_entries(const char *path)

@@ -1,6 +1,7 @@
 #include "measure/launch/collect.h"
 
 #include "measure/launch/looks.h"
+#include "measure/launch/resident.h"
 #include "measure/launch/ticks.h"
 #include "measure/provenance/library.h"
 #include "record/protocol.h"
@@ -69,6 +70,7 @@ static void add_rank(struct launch *launch, struct record *record, const char *p
     attribution_refine(launch->attribution, rank, record, options);
     looks_refine(launch->attribution, rank, record, options);
     rank_judge_surges(rank, record, launch->max_growth, options->capacity);
+    rank->resident = resident_explain(rank, record);
     for (size_t i = 0; i < rank->metric_count; i++)
         note_worst(launch, &rank->metrics[i], &record->series[rank->metrics[i].series].sketch);
 

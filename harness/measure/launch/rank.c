@@ -29,15 +29,13 @@ char *gauge_metric_name(const char *name)
     return clashes ? xasprintf("gauge.%s", name) : text_printable(name);
 }
 
-static bool is_gated(const struct metric *metric, const struct record *record,
-                     const struct measure_options *options)
+static bool is_gated(const struct metric *metric, const struct measure_options *options)
 {
     if (texts_contain(options->ignore, metric->name))
         return false;
     if (texts_contain(options->gate, metric->name))
         return true;
-    return !series_is_advisory(metric->series) &&
-           (metric->series != METRIC_MAPPED || record->glibc_allocator);
+    return !series_is_advisory(metric->series);
 }
 
 static bool could_hide(const struct record *record, size_t phase, int64_t change, double missing)
@@ -92,7 +90,7 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
     metric->name = name_series(record, index);
     metric->unit = series->unit == UNIT_BYTES ? UNIT_BYTES : UNIT_COUNT;
     metric->series = index;
-    metric->gated = is_gated(metric, record, options);
+    metric->gated = is_gated(metric, options);
 
     struct verdict_options how = metric_verdict_options(index, metric->unit, options->capacity);
     how.runaway = record->state == RECORD_STOPPED_BY_GROWTH && !series_is_advisory(index);
@@ -119,6 +117,7 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
         .exit_status = record->exit_status,
         .shortage = record->pressure.shortage % SHORTAGE_KINDS,
         .gaps = record->gaps,
+        .allocator_sight = record->allocator.sight,
         .iterations = record->iterations,
         .probes = rank_probes_read(record),
     };

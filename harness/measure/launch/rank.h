@@ -39,6 +39,13 @@ struct rank_looks {
     int64_t last;      /* the iteration of the last that succeeded, or 0 */
 };
 
+/* Of `rss`, since the first tick. */
+struct resident_rise {
+    enum rss_cause cause;
+    int64_t bytes;
+    bool by_glibc;
+};
+
 struct rank {
     int number, pid;
     char *host, *program;
@@ -58,6 +65,8 @@ struct rank {
     size_t phase_count;
     struct rank_probes probes;
     struct rank_looks looks;
+    struct resident_rise resident;
+    enum allocator_sight allocator_sight;
 };
 
 void rank_judge(struct rank *rank, const struct record *record, const char *record_path,

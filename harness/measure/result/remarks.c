@@ -9,9 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Less than this is stack, code and buffers being touched, in any program. */
-enum { NOTABLE_RSS = 4 << 20 };
-
 static const char *const limit_clauses[] = {
     [LIMIT_NONE] = "that was enough",
     [LIMIT_ITERATIONS] = "that count was asked for",
@@ -162,31 +159,19 @@ static void note_slowdown(struct texts *notes, const struct launch *launch)
                   format_duration(early).text, format_duration(late).text);
 }
 
-static void note_resident_rise(struct texts *notes, const struct launch *launch)
+static void note_allocator(struct texts *notes, const struct launch *launch)
 {
-    const struct worst_metric *rss = launch_metric(launch, builtin_metric_name(METRIC_RSS));
-    int64_t explained = 0;
+    enum allocator_sight sight = ALLOCATOR_SEEN;
 
-    if (!rss || rss->metric->gated)
-        return;
-    const struct rank *rank = &launch->ranks[rss->rank_index];
-    for (const struct metric *metric = rank->metrics; metric < rss->metric; metric++) {
-        if (metric->unit != UNIT_BYTES)
-            continue;
-        if (!verdict_passes(metric->judgement.verdict) || metric->refinement.suppressed_slope > 0)
-            return;
-        if (metric->judgement.verdict == VERDICT_BOUNDED)
-            explained += 2 * metric->judgement.retained; /* with the allocator's overhead */
-    }
-
-    int64_t rise = rss->series.last.value - rss->series.first.value;
-    bool growing = rss->metric->judgement.verdict == VERDICT_GROWING;
-    if (rise - explained > (growing ? NOTABLE_RSS / 16 : NOTABLE_RSS))
-        texts_add(notes,
-                  "rss %s by %s while the heap does not grow: that is "
-                  "fragmentation, or first touches of memory allocated earlier. "
-                  "It does not fail the run; --gate rss would judge it.",
-                  growing ? "keeps rising, so far" : "rose", format_bytes((double)rise).text);
+    for (size_t i = 0; i < launch->rank_count; i++)
+        if (launch->ranks[i].allocator_sight > sight)
+            sight = launch->ranks[i].allocator_sight;
+    if (sight == ALLOCATOR_UNSEEN)
+        texts_add(notes, "The program's allocator maps memory without calling mmap(), so mapped "
+                         "leaves out any anonymous mapping that is made likewise.");
+    else if (sight != ALLOCATOR_SEEN)
+        texts_add(notes, "The mappings of the program's allocator cannot be told from others, so "
+                         "mapped leaves out all anonymous ones; --gate rss would judge them.");
 }
 
 struct texts remarks_notes(const struct measurement *measurement,
@@ -201,7 +186,7 @@ struct texts remarks_notes(const struct measurement *measurement,
     note_process(&notes, launch, options);
     note_gaps(&notes, launch);
     note_slowdown(&notes, launch);
-    note_resident_rise(&notes, launch);
+    note_allocator(&notes, launch);
     return notes;
 }
 

@@ -7,6 +7,7 @@
 #include "measure/result/probes.h"
 #include "measure/result/ranks.h"
 #include "measure/result/remarks.h"
+#include "measure/result/resident.h"
 #include "measure/result/sites.h"
 #include "record/breakdown_format.h"
 #include "support/units.h"
@@ -150,6 +151,7 @@ struct result *result_from_measurement(const struct measurement *measurement,
     add_launches(result, measurement);
     FOR_EACH (name, names)
         add_metric(result, measurement, *name);
+    result_explain_rss(result, measurement);
     result_add_sites(result, measurement);
     result_add_looks(result, measurement);
 

@@ -82,6 +82,7 @@ static const struct schema metric = {FIELDS(
     VALUE(gated, OMITTED), VALUE(growing_ranks, OMITTED), VALUE(growing_launches, OMITTED),
     VALUE(advice, NULLABLE | OMITTED), STRUCT(series, series, 0, .when = has_series),
     LIST(by_name, name_group, OMITTED), VALUE(falling, OMITTED), VALUE(sharpened, OMITTED),
+    WORD(cause, rss_cause_words, OMITTED),
     VALUE(suppressed_slope, MEASURED | OMITTED), VALUE(offset_slope, MEASURED | OMITTED)),
     .check = check_growth};
 #undef OWNER

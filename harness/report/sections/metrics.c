@@ -4,6 +4,7 @@
 #include "report/chart/charts.h"
 #include "report/lookup.h"
 #include "report/sections/sections.h"
+#include "report/summary.h"
 #include "report/words/verdict.h"
 
 enum { LEAD_HEIGHT = 240, OTHER_HEIGHT = 130, MOST_NAMES = 6 };
@@ -31,7 +32,7 @@ static void add_series(struct document *document, const struct result *result,
 
 void section_lead_series(struct document *document, const struct result *result)
 {
-    add_series(document, result, result_deciding_metric(result), LEAD_HEIGHT);
+    add_series(document, result, summary_lead_metric(result), LEAD_HEIGHT);
 }
 
 static bool ever_moves(const struct result_metric *metric)
@@ -44,11 +45,11 @@ static bool ever_moves(const struct result_metric *metric)
 
 void section_other_series(struct document *document, const struct result *result)
 {
-    const struct result_metric *deciding = result_deciding_metric(result);
+    const struct result_metric *lead = summary_lead_metric(result);
     struct document *gallery = document_gallery(document);
 
     FOR_EACH (metric, result->metrics)
-        if (metric != deciding && ever_moves(metric))
+        if (metric != lead && ever_moves(metric))
             add_series(gallery, result, metric, OTHER_HEIGHT);
 }
 

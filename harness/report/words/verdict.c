@@ -2,6 +2,7 @@
 
 #include "report/escape.h"
 #include "report/words/blame.h"
+#include "report/words/sites.h"
 #include "support/units.h"
 
 enum { LONGEST_AMOUNT = 47, SECONDS_PER_DAY = 86400 };
@@ -52,6 +53,68 @@ static const char *rise_of(const struct result_metric *metric)
     return pool_printf(" by %s", sentence_amount(metric->unit, metric->retained));
 }
 
+static const char *const cause_clauses[RSS_CAUSES] = {
+    [RSS_UNSTATED] = "",
+    [RSS_HEAP] = " with the heap",
+    [RSS_MAPPED] = " with the mappings",
+    [RSS_FRAGMENTATION] = " through fragmentation",
+    [RSS_ARENAS] = " in malloc's arenas",
+    [RSS_FIRST_TOUCH] = " through first touches",
+};
+
+const struct result_metric *rss_rising_ungated(const struct result *result)
+{
+    const struct result_metric *rss = result_metric(result, "rss");
+
+    if (!rss || rss->gated != ANSWER_NO)
+        return NULL;
+    return rss->verdict == VERDICT_GROWING || rss->cause != RSS_UNSTATED ? rss : NULL;
+}
+
+double rise_in_loop(const struct result_metric *metric)
+{
+    return metric->retained - numbers_at(metric->series.values, 1);
+}
+
+const char *sentence_rss(const struct result *result, const struct result_metric *rss)
+{
+    if (rss->verdict == VERDICT_GROWING)
+        return sentence_verdict(result, rss);
+    return pool_printf("rss rose by %s%s%s%s", sentence_amount(rss->unit, rise_in_loop(rss)),
+                       sentence_on_rank(result, rss->rank.value), cause_clauses[rss->cause],
+                       verdict_passes(rss->verdict) ? ", then stopped" : "");
+}
+
+/* ", mostly in libmpich under H5Fcreate", if one library has that much. */
+static const char *keeper_of(const struct result *result, const struct result_metric *metric)
+{
+    FOR_EACH (cost, result->one_time)
+        if (strcmp(cost->metric, metric->name) == 0 && cost->rank == metric->rank.value &&
+            cost->retained > metric->retained / 2)
+            return pool_printf(", mostly in %s%s%s", site_library_text(cost->library),
+                               *cost->entry ? " under " : "", site_function_text(cost->entry));
+    return "";
+}
+
+const char *sentence_kept(const struct result *result, const struct result_metric *metric)
+{
+    return pool_printf("%s keeps a one-time %s%s%s", metric->name,
+                       sentence_amount(metric->unit, metric->retained),
+                       sentence_on_rank(result, metric->rank.value), keeper_of(result, metric));
+}
+
+/* What is suppressed takes `rss` with it, and the sentence has said so. */
+static const char *flat_sentence(const struct result *result)
+{
+    const struct result_metric *rss = rss_rising_ungated(result);
+    const bool suppressed = result->suppressed.count > 0;
+    const bool rises =
+        rss && (rss->cause > RSS_MAPPED || (!verdict_passes(rss->verdict) && !suppressed));
+
+    return pool_printf("%s grows in %s%s", rises ? "no gated metric" : "nothing", length_of(result),
+                       suppressed ? ", apart from what is suppressed" : "");
+}
+
 const char *sentence_verdict(const struct result *result, const struct result_metric *metric)
 {
     const struct result_finding *left_handles = result_left_handles(result, metric->name);
@@ -63,9 +126,10 @@ const char *sentence_verdict(const struct result *result, const struct result_me
     if (metric->verdict == VERDICT_GROWING) {
         const bool timed = strcmp(step, "second") == 0;
         const double many = (timed ? SECONDS_PER_DAY : 1e6) * metric->slope;
-        return pool_printf("%s %s %s%s: %s per %s", name, metric->falling ? "falls" : "grows",
+        return pool_printf("%s %s %s%s%s: %s per %s", name, metric->falling ? "falls" : "grows",
                            sentence_rate(result, metric->unit, metric->slope), where,
-                           sentence_amount(metric->unit, many), timed ? "day" : "million");
+                           cause_clauses[metric->cause], sentence_amount(metric->unit, many),
+                           timed ? "day" : "million");
     }
     if (metric->verdict == VERDICT_INCONCLUSIVE)
         return pool_printf("%s%s cannot be judged from %s: %s", name, where, length_of(result),
@@ -77,8 +141,7 @@ const char *sentence_verdict(const struct result *result, const struct result_me
         return pool_printf("%s rose%s%s, then stopped at %s %s of %s", name, rise_of(metric), where,
                            step, sentence_number(metric->settled_at.value),
                            sentence_number(result_step_count(result)));
-    return pool_printf("nothing grows in %s%s", length_of(result),
-                       result->suppressed.count ? ", apart from what is suppressed" : "");
+    return flat_sentence(result);
 }
 
 const char *sentence_until_then(const struct result *result)

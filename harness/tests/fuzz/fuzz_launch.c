@@ -47,7 +47,7 @@ static struct record *sound_record(void)
     memcpy(record->magic, RECORD_MAGIC, sizeof record->magic);
     record->format = RECORD_FORMAT;
     record->state = RECORD_EXITED;
-    record->began = record->glibc_allocator = true;
+    record->began = record->allocator.is_glibc = true;
     record->iterations = ITERATIONS;
     record->libraries[record->library_count++] =
         (struct record_library){.family = "hdf5", .path = "libhdf5.so.310", .banner = "1.14.3"};

@@ -15,19 +15,38 @@ struct heap_header {
 struct ledger mapped_chunks;
 int64_t program_break_bytes;
 
-static bool is_heap(uintptr_t address)
+/* The arena whose heap starts at the address, or 0. */
+static uintptr_t arena_at(uintptr_t address)
 {
     struct heap_header header;
 
     if (!kernel_peek(address, &header, sizeof header))
-        return false;
+        return 0;
     uintptr_t arena_offset = header.arena % HEAP_SPAN;
-    return header.arena > HEAP_SPAN && arena_offset >= sizeof header && arena_offset <= 256 &&
-           header.previous_heap % HEAP_SPAN == 0 && header.size > 0 && header.size % 4096 == 0 &&
-           header.size <= header.accessible_size && header.accessible_size <= HEAP_SPAN;
+    bool is_heap = header.arena > HEAP_SPAN && arena_offset >= sizeof header &&
+                   arena_offset <= 256 && header.previous_heap % HEAP_SPAN == 0 &&
+                   header.size > 0 && header.size % 4096 == 0 &&
+                   header.size <= header.accessible_size && header.accessible_size <= HEAP_SPAN;
+    return is_heap ? header.arena : 0;
 }
 
-int64_t glibc_arena_bytes(uintptr_t start, uintptr_t end)
+static void tally_heap(struct arena_tally *tally, uintptr_t arena, int64_t bytes)
+{
+    size_t row = 0;
+
+    tally->total += bytes;
+    while (row < tally->count && tally->rows[row].arena != arena)
+        row++;
+    if (row == sizeof tally->rows / sizeof *tally->rows)
+        return;
+    tally->count += row == tally->count;
+    tally->rows[row].arena = arena;
+    tally->rows[row].bytes += bytes;
+    if (tally->rows[row].bytes > tally->largest)
+        tally->largest = tally->rows[row].bytes;
+}
+
+int64_t glibc_arena_bytes(uintptr_t start, uintptr_t end, struct arena_tally *tally)
 {
     int64_t bytes = 0;
 
@@ -37,8 +56,12 @@ int64_t glibc_arena_bytes(uintptr_t start, uintptr_t end)
          heap += HEAP_SPAN) {
         bool full = end - heap >= HEAP_SPAN;
         /* A full heap has handed out blocks. Asking first spares a read per 64 MiB of an array. */
-        if ((!full || shadow_find((void *)heap, shadow.wide)) && is_heap(heap))
-            bytes += (int64_t)(full ? HEAP_SPAN : end - heap);
+        uintptr_t arena = !full || shadow_find((void *)heap, shadow.wide) ? arena_at(heap) : 0;
+        int64_t size = (int64_t)(full ? HEAP_SPAN : end - heap);
+
+        bytes += arena ? size : 0;
+        if (arena && tally)
+            tally_heap(tally, arena, size);
     }
     return bytes;
 }

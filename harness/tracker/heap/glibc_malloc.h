@@ -32,7 +32,18 @@ static inline const void *glibc_chunk_mapping_start(const void *block)
     return (const char *)header - header[0];
 }
 
-/* How much of a private, anonymous, writable mapping belongs to the arenas of threads. */
-int64_t glibc_arena_bytes(uintptr_t start, uintptr_t end);
+/* The sizes of the threads' arenas. Those beyond the table count only in the total. */
+struct arena_tally {
+    int64_t total, largest;
+    size_t count;
+    struct {
+        uintptr_t arena;
+        int64_t bytes;
+    } rows[256];
+};
+
+/* How much of a private, anonymous, writable mapping belongs to the arenas of threads. It is added
+ * to the tally, if there is one. */
+int64_t glibc_arena_bytes(uintptr_t start, uintptr_t end, struct arena_tally *tally);
 
 #endif

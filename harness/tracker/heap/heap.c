@@ -1,6 +1,7 @@
 #include "tracker/heap/heap.h"
 
 #include "tracker/limits/refusals.h"
+#include "tracker/mappings/owners.h"
 #include "tracker/mappings/unseen_mappings.h"
 #include "tracker/output/allocation_log.h"
 #include "tracker/stacks/stack_table.h"
@@ -45,8 +46,10 @@ static shadow_cell *prepare_cell(const void *block)
     if (heap_pause_depth || !heap_start())
         return NULL;
     cell = shadow_find(block, shadow.wide);
-    if (!cell)
+    if (!cell) {
+        owners_check_block(block);
         cell = shadow_create(block);
+    }
     if (!cell)
         STORE(lost_count, true);
     return cell;
@@ -106,11 +109,14 @@ const char *__asan_default_options(void)
 
 bool heap_sees_malloc(void)
 {
+    enum {
+        TRACELESS_SIZE = 2000
+    }; /* too large for glibc's caches, so the heap is left as it was */
     void *(*program_malloc)(size_t) = dlsym(RTLD_DEFAULT, "malloc");
     void (*program_free)(void *) = dlsym(RTLD_DEFAULT, "free");
     /* A wrapper in the program that ends in our malloc() is fine, even if it moves the pointer. */
-    program_free(program_malloc(1));
+    program_free(program_malloc(TRACELESS_SIZE));
     uint64_t before = thread_counters ? thread_counters->allocated : 0;
-    program_free(program_malloc(1));
+    program_free(program_malloc(TRACELESS_SIZE));
     return thread_counters && LOAD(thread_counters->allocated) != before;
 }

@@ -29,7 +29,7 @@ static bool has_other_allocator;
 
 void deep_binding_inspect(const struct image *image)
 {
-    const bool is_libc = allocator.is_glibc && image_holds(image->module, (void *)allocator.malloc);
+    const bool is_libc = allocator.is_glibc && image_holds(image->module, (void *)allocator.free);
 
     /* Before glibc 2.32 the loader exports the allocator with which it starts. */
     if (image_holds(image->module, family) || image->module->dlpi_addr == getauxval(AT_BASE))

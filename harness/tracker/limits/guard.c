@@ -44,8 +44,7 @@ void guard_check_survey(int64_t iteration)
     for (int metric = METRIC_HEAP; metric <= METRIC_SHARED; metric++)
         resident -= growths[metric].first + growths[metric].largest_step;
 
-    stop_if_over(record->glibc_allocator ? mapped : 0, settings.max_growth,
-                 RECORD_STOPPED_BY_GROWTH);
+    stop_if_over(mapped, settings.max_growth, RECORD_STOPPED_BY_GROWTH);
     stop_if_over(shared, settings.max_growth, RECORD_STOPPED_BY_GROWTH);
     stop_if_over(resident, settings.max_growth, RECORD_STOPPED_BY_GROWTH);
     stop_if_over(record->pressure.written, settings.max_writes, RECORD_STOPPED_BY_WRITES);

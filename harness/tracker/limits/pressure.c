@@ -59,8 +59,8 @@ static bool explains_refusal(int64_t growth, size_t refused)
 static void note_refusals(int64_t iteration)
 {
     const size_t refused = refusals_take_memory();
-    const int64_t retained = retained_in(METRIC_HEAP) + retained_in(METRIC_SHARED) +
-                             (record->glibc_allocator ? retained_in(METRIC_MAPPED) : 0);
+    const int64_t retained =
+        retained_in(METRIC_HEAP) + retained_in(METRIC_SHARED) + retained_in(METRIC_MAPPED);
     const int64_t grown = net_growth_to(&memory.growth, retained, iteration);
 
     if (explains_refusal(memory.was_refused ? retained : grown, refused))

@@ -11,6 +11,7 @@
 #include "tracker/heap/heap.h"
 #include "tracker/limits/refusals.h"
 #include "tracker/mappings/charged_ranges.h"
+#include "tracker/mappings/owners.h"
 #include "tracker/mappings/unseen_mappings.h"
 #include "tracker/output/allocation_log.h"
 #include "tracker/runtime/settings.h"
@@ -26,6 +27,8 @@
 #include <unistd.h>
 
 #define BIND_AS(function, name) __asm__(".symver " #function ", " #name "@" FIRST_GLIBC_VERSION)
+
+#define CALLED_BY_ALLOCATOR() allocator_holds(__builtin_return_address(0))
 
 #ifndef MAP_32BIT /* only x86 has it */
 #define MAP_32BIT 0
@@ -84,12 +87,13 @@ static void release(const void *start, size_t size)
         charged_ranges_release(start, size);
 }
 
-/* Another allocator's own mappings would hide the program's, and come from under its locks. */
+/* Never for the allocator, whose mappings are the heap's, and come from under its locks. */
 static void charge(const void *start, size_t size, enum builtin_metric metric)
 {
     const int saved_errno = errno;
 
-    if (settings.stacks && !heap_pause_depth && (metric == METRIC_SHARED || allocator.is_glibc))
+    if (settings.stacks && !heap_pause_depth &&
+        (metric == METRIC_SHARED || owners_sight() != ALLOCATOR_MINGLED))
         charged_ranges_add(start, size, metric);
     errno = saved_errno;
 }
@@ -115,7 +119,8 @@ static SLOW_PATH void note_mapping(void *start, size_t size, enum allocation_kin
     errno = saved_errno;
 }
 
-void *memslope_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+static ALWAYS_INLINE void *map(void *address, size_t size, int protection, int flags, int fd,
+                               off_t offset, bool by_allocator)
 {
     mmap_function *next = LOAD(next_mmap);
     void *start = next ? next(address, size, protection, flags, fd, offset)
@@ -128,8 +133,10 @@ void *memslope_mmap(void *address, size_t size, int protection, int flags, int f
         return start;
     }
     release(start, size); /* what it replaces, or what was unmapped unseen */
+    owners_add(range_of_pages(start, size), by_allocator);
     if (protection != PROT_NONE || flags & MAP_SHARED) {
-        charge(start, size, flags & MAP_SHARED ? METRIC_SHARED : METRIC_MAPPED);
+        if (!by_allocator || flags & MAP_SHARED)
+            charge(start, size, flags & MAP_SHARED ? METRIC_SHARED : METRIC_MAPPED);
         marks_note_mapping((int64_t)size);
     }
     if (UNLIKELY(settings.log_allocs) && protection != PROT_NONE)
@@ -138,9 +145,14 @@ void *memslope_mmap(void *address, size_t size, int protection, int flags, int f
     return start;
 }
 
+void *memslope_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
+{
+    return map(address, size, protection, flags, fd, offset, CALLED_BY_ALLOCATOR());
+}
+
 void *memslope_mmap64(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
-    return memslope_mmap(address, size, protection, flags, fd, offset);
+    return map(address, size, protection, flags, fd, offset, CALLED_BY_ALLOCATOR());
 }
 
 /* As with realloc(), the whole mapping passes to the stack that resized it. */
@@ -155,6 +167,7 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
     va_end(arguments);
 
     release(address, size);
+    owners_remove(range_of_pages(address, size));
     void *start = LOAD(next_mremap)
                       ? next_mremap(address, size, new_size, flags, target)
                       : (void *)syscall(SYS_mremap, address, size, new_size, flags, target);
@@ -166,6 +179,7 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
     } else if (flags & MREMAP_MAYMOVE) {
         refusals_note_memory(errno, new_size - size);
     }
+    owners_add(range_of_pages(address, size), CALLED_BY_ALLOCATOR());
     if (charged && size > 0)
         charge(address, size, metric);
     return start;
@@ -174,6 +188,7 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
 int memslope_munmap(void *address, size_t size)
 {
     release(address, size);
+    owners_remove(range_of_pages(address, size));
     marks_note_mapping(-(int64_t)size);
     return LOAD(next_munmap) ? next_munmap(address, size) : (int)syscall(SYS_munmap, address, size);
 }
@@ -203,9 +218,10 @@ void *memslope_shmat(int segment, const void *address, int flags)
     return start;
 }
 
-static void move_break(int64_t change)
+static void move_break(int64_t change, bool by_allocator)
 {
-    __atomic_add_fetch(&program_break_bytes, change, __ATOMIC_RELEASE);
+    if (!by_allocator)
+        __atomic_add_fetch(&program_break_bytes, change, __ATOMIC_RELEASE);
     marks_note_mapping(change);
 }
 
@@ -214,7 +230,7 @@ void *memslope_sbrk(intptr_t change)
     void *before = LOAD(next_sbrk) ? next_sbrk(change) : __sbrk(change);
 
     if (before != MAP_FAILED)
-        move_break(change);
+        move_break(change, CALLED_BY_ALLOCATOR());
     else if (change > 0)
         refusals_note_memory(errno, (size_t)change);
     return before;
@@ -226,6 +242,6 @@ int memslope_brk(void *end)
     const int status =
         LOAD(next_brk) ? next_brk(end) : -(__sbrk((char *)end - before) == MAP_FAILED);
 
-    move_break((char *)__sbrk(0) - before);
+    move_break((char *)__sbrk(0) - before, CALLED_BY_ALLOCATOR());
     return status;
 }

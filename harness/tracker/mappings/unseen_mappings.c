@@ -1,6 +1,7 @@
 #include "tracker/mappings/unseen_mappings.h"
 
 #include "tracker/heap/glibc_malloc.h"
+#include "tracker/mappings/range_set.h"
 #include "tracker/output/allocation_log.h"
 #include "tracker/runtime/maps.h"
 #include "tracker/runtime/own_memory.h"
@@ -9,19 +10,8 @@
 
 #include <errno.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { MAX_RANGES = 1 << 16, MAX_GUARD = 1 << 16 };
-
-struct range {
-    uintptr_t start, end;
-};
-
-/* In order, and apart from each other. */
-struct range_set {
-    size_t count;
-    struct range ranges[MAX_RANGES];
-};
+enum { MAX_GUARD = 1 << 16 };
 
 struct scan {
     int64_t iteration;
@@ -34,38 +24,6 @@ static bool scanning;
 static struct lock lock;
 static THREAD_LOCAL bool holds_lock;
 
-/* The first range that ends at or after the address. */
-static size_t first_reaching(const struct range_set *set, uintptr_t address)
-{
-    size_t low = 0, high = set->count;
-
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (set->ranges[middle].end < address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
-static void add_range(struct range_set *set, struct range range)
-{
-    size_t first = first_reaching(set, range.start), after = first;
-
-    for (; after < set->count && set->ranges[after].start <= range.end; after++) {
-        if (set->ranges[after].start < range.start)
-            range.start = set->ranges[after].start;
-        if (set->ranges[after].end > range.end)
-            range.end = set->ranges[after].end;
-    }
-    if (after == first && set->count == MAX_RANGES)
-        return;
-    memmove(&set->ranges[first + 1], &set->ranges[after], (set->count - after) * sizeof range);
-    set->ranges[first] = range;
-    set->count += first + 1 - after;
-}
-
 static bool enter(void)
 {
     return own_memory_allocate_once((void **)&known, sizeof *known) &&
@@ -75,13 +33,12 @@ static bool enter(void)
 
 void unseen_mappings_exclude(const void *start, size_t size)
 {
-    const uintptr_t mask = (uintptr_t)getpagesize() - 1;
-    const struct range pages = {(uintptr_t)start & ~mask, ((uintptr_t)start + size + mask) & ~mask};
+    const struct range pages = range_of_pages(start, size);
 
     if (enter()) {
-        add_range(known, pages);
+        range_set_add(known, pages);
         if (scanning)
-            add_range(next_known, pages);
+            range_set_add(next_known, pages);
         lock_leave(&lock, &holds_lock);
     }
 }
@@ -91,12 +48,7 @@ static struct range first_unknown(struct range range)
 {
     if (!enter())
         return (struct range){range.end, range.end};
-
-    size_t index = first_reaching(known, range.start);
-    if (index < known->count && known->ranges[index].start <= range.start)
-        range.start = known->ranges[index++].end;
-    if (index < known->count && known->ranges[index].start < range.end)
-        range.end = known->ranges[index].start;
+    range = range_set_first_gap(known, range);
     lock_leave(&lock, &holds_lock);
     return range;
 }
@@ -108,7 +60,8 @@ static bool is_allocation(const struct mapping *mapping, const struct scan *scan
         return true;
     if (*mapping->name && strncmp(mapping->name, "[anon:", 6) != 0)
         return *mapping->name != '[';
-    return mapping->start != scan->guard_end && !glibc_arena_bytes(mapping->start, mapping->end);
+    return mapping->start != scan->guard_end &&
+           !glibc_arena_bytes(mapping->start, mapping->end, NULL);
 }
 
 static void log_unknown_parts(const struct mapping *mapping, const struct scan *scan)
@@ -144,7 +97,7 @@ static void visit(const struct mapping *mapping, void *context)
     if (mapping->end - mapping->start >= settings.log_allocs)
         log_unknown_parts(mapping, scan);
     if (enter()) {
-        add_range(next_known, (struct range){mapping->start, mapping->end});
+        range_set_add(next_known, (struct range){mapping->start, mapping->end});
         lock_leave(&lock, &holds_lock);
     }
 }

@@ -156,7 +156,6 @@ static void fill_header(void)
     record->rank = settings.rank;
     record->world_size = settings.world_size;
     record->pid = getpid();
-    record->glibc_allocator = allocator.is_glibc;
     memcpy(record->fault, fault, sizeof fault);
     gethostname(record->host, sizeof record->host - 1);
     record_copy_text(record->program, sizeof record->program, program_invocation_short_name);

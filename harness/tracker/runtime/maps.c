@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysmacros.h>
 
 static const char *skip_field(const char *text)
 {
@@ -29,7 +30,13 @@ static bool parse_line(const char *line, struct mapping *mapping)
     mapping->accessible = strncmp(permissions, "---", 3) != 0;
     mapping->writable = permissions[1] == 'w';
     mapping->shared = permissions[3] == 's';
-    mapping->name = skip_field(skip_field(skip_field(skip_field(permissions))));
+
+    const unsigned major = (unsigned)strtoul(skip_field(skip_field(permissions)), &rest, 16);
+    if (*rest != ':')
+        return false;
+    mapping->device = makedev(major, (unsigned)strtoul(rest + 1, &rest, 16));
+    mapping->inode = strtoull(rest, &rest, 10);
+    mapping->name = skip_field(rest);
     return true;
 }
 

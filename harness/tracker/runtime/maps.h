@@ -9,7 +9,8 @@
 struct mapping {
     uintptr_t start, end;
     bool accessible, writable, shared;
-    const char *name; /* a path, a name such as "[heap]", or empty; valid during the visit */
+    uint64_t device, inode; /* as stat() gives them; 0 without a file */
+    const char *name;       /* a path, a name such as "[heap]", or empty; valid during the visit */
 };
 
 /* Visits each mapping in address order. One thread at a time. False, with errno, on failure. */

@@ -155,6 +155,12 @@ static size_t resident_pages(char *start, size_t pages, size_t page_size)
     return resident;
 }
 
+int64_t resident_bytes_in(const void *start, size_t size)
+{
+    const size_t page_size = (size_t)getpagesize();
+    return (int64_t)(resident_pages((char *)start, size / page_size, page_size) * page_size);
+}
+
 int64_t own_memory_resident_bytes(void)
 {
     size_t page_size = (size_t)getpagesize(), count = LOAD(region_count);

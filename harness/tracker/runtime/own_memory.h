@@ -30,6 +30,9 @@ int64_t own_memory_private_bytes(void);
 int64_t own_memory_shared_bytes(void);
 int64_t own_memory_resident_bytes(void); /* asks the kernel, so not for a hot path */
 
+/* The same of any range that starts on a page, and is mapped throughout. */
+int64_t resident_bytes_in(const void *start, size_t size);
+
 /* Every mapping, as a start and a size, for the supervisor to read. */
 const void *own_memory_ranges(uint64_t *count);
 

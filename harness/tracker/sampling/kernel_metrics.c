@@ -3,10 +3,12 @@
 #include "record/group_name.h"
 #include "tracker/heap/glibc_malloc.h"
 #include "tracker/heap/quarantine.h"
+#include "tracker/mappings/owners.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/runtime/maps.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/sampling/breakdown.h"
+#include "tracker/sampling/memory_files.h"
 #include "tracker/sampling/thread_stacks.h"
 #include "tracker/ticks/clock.h"
 
@@ -20,12 +22,18 @@ enum { READ_ATTEMPTS = 3, MAX_REUSES = 15 };
 
 struct mapping_totals {
     int64_t private_bytes, shared_bytes, count;
+    int64_t allocator_bytes, extra_arena_bytes;
+    uintptr_t break_start;
+    enum allocator_sight sight;
 };
 
 /* From /proc/self/statm, in bytes. */
 struct sizes {
     int64_t address_space, resident, data;
+    int64_t heap; /* the break, and the blocks that have a mapping each; from an odd origin */
 };
+
+static struct arena_tally arenas; /* too large for a small stack */
 
 static bool read_sizes(struct sizes *sizes)
 {
@@ -36,8 +44,26 @@ static bool read_sizes(struct sizes *sizes)
         return false;
     for (size_t i = 0; i < sizeof fields / sizeof *fields; i++)
         fields[i] = strtoll(rest, &rest, 10) * getpagesize();
-    *sizes = (struct sizes){.address_space = fields[0], .resident = fields[1], .data = fields[5]};
+
+    const struct ledger chunks = ledger_read(&mapped_chunks);
+    const int64_t page = getpagesize(), heap_end = (syscall(SYS_brk, 0) + page - 1) / page * page;
+    *sizes = (struct sizes){
+        .address_space = fields[0],
+        .resident = fields[1],
+        .data = fields[5],
+        .heap = heap_end + chunks.added - chunks.removed - LOAD(program_break_bytes),
+    };
     return true;
+}
+
+static int64_t allocator_bytes_in(const struct mapping *mapping, bool anonymous,
+                                  enum allocator_sight sight)
+{
+    if (!allocator.is_glibc)
+        return owners_allocator_bytes((struct range){mapping->start, mapping->end}, anonymous,
+                                      sight);
+    return anonymous && mapping->writable ? glibc_arena_bytes(mapping->start, mapping->end, &arenas)
+                                          : 0;
 }
 
 static void add_mapping(const struct mapping *mapping, void *context)
@@ -49,14 +75,20 @@ static void add_mapping(const struct mapping *mapping, void *context)
     totals->count++;
     if (mapping->shared) {
         totals->shared_bytes += bytes;
+        memory_files_note_mapping(mapping);
         breakdown_add_mapping(METRIC_SHARED, mapping->name, bytes);
         return;
     }
+    if (strcmp(mapping->name, "[heap]") == 0 && !totals->break_start)
+        totals->break_start = mapping->start;
     if (!mapping->accessible || (!anonymous && *mapping->name == '[')) /* [heap], [stack] */
         return;
-    if (anonymous && mapping->writable)
-        bytes -= glibc_arena_bytes(mapping->start, mapping->end);
+
+    const int64_t allocators = allocator_bytes_in(mapping, anonymous, totals->sight);
+    bytes -= allocators;
+    totals->allocator_bytes += allocators;
     totals->private_bytes += bytes;
+    memory_files_note_mapping(mapping);
     breakdown_add_mapping(METRIC_MAPPED, anonymous ? "" : mapping->name, bytes);
 }
 
@@ -73,10 +105,14 @@ static bool read_totals(struct mapping_totals *totals)
     struct ledger before = read_exclusions();
 
     for (int attempt = 1;; attempt++) {
-        *totals = (struct mapping_totals){0};
+        *totals = (struct mapping_totals){.sight = owners_sight()};
+        memset(&arenas, 0, sizeof arenas);
+        memory_files_clear_mappings();
         breakdown_clear_mappings();
         if (!maps_visit(add_mapping, totals))
             return false;
+        totals->extra_arena_bytes = arenas.total - arenas.largest;
+        totals->shared_bytes += memory_files_count_unmapped();
 
         /* The kernel lists these bytes as part of the allocator's [heap]. */
         const int64_t own_break = LOAD(program_break_bytes);
@@ -85,8 +121,13 @@ static bool read_totals(struct mapping_totals *totals)
             breakdown_add_mapping(METRIC_MAPPED, GROUP_BREAK, own_break);
 
         struct ledger after = read_exclusions();
-        totals->private_bytes -= before.added - after.removed;
-        breakdown_exclude_anonymous(before.added - after.removed);
+        const int64_t excluded = before.added - after.removed;
+        if (totals->sight == ALLOCATOR_SEEN) {
+            totals->private_bytes -= excluded;
+            breakdown_exclude_anonymous(excluded);
+        } else {
+            totals->allocator_bytes -= excluded; /* they were taken for the allocator's */
+        }
         totals->shared_bytes -= own_memory_shared_bytes();
         if (memcmp(&before, &after, sizeof before) == 0 || attempt == READ_ATTEMPTS)
             return true;
@@ -99,19 +140,17 @@ static bool read_totals(struct mapping_totals *totals)
  * move only with the heap, the last totals stand. A few calls change the list and not the sizes:
  * it is still read now and then, and after one such surprise, always.
  */
-static bool current_totals(const struct sizes *sizes, struct mapping_totals *totals)
+static bool current_totals(const struct sizes *sizes, uint64_t files, struct mapping_totals *totals)
 {
     static struct mapping_totals last_totals;
     static int64_t last_sizes[2];
+    static uint64_t last_files;
     static int reuses;
     static bool surprised;
 
-    struct ledger chunks = ledger_read(&mapped_chunks);
-    int64_t heap = syscall(SYS_brk, 0), page = getpagesize();
-    heap =
-        (heap + page - 1) / page * page + chunks.added - chunks.removed - LOAD(program_break_bytes);
-    const int64_t other_sizes[2] = {sizes->address_space - heap, sizes->data - heap};
-    bool same_sizes = memcmp(other_sizes, last_sizes, sizeof last_sizes) == 0;
+    const int64_t other_sizes[2] = {sizes->address_space - sizes->heap, sizes->data - sizes->heap};
+    bool same_sizes = memcmp(other_sizes, last_sizes, sizeof last_sizes) == 0 &&
+                      files == last_files && owners_sight() == last_totals.sight;
 
     if (same_sizes && !surprised && reuses++ < MAX_REUSES) {
         *totals = last_totals;
@@ -122,6 +161,7 @@ static bool current_totals(const struct sizes *sizes, struct mapping_totals *tot
     surprised |= same_sizes && (totals->private_bytes != last_totals.private_bytes ||
                                 totals->shared_bytes != last_totals.shared_bytes);
     last_totals = *totals;
+    last_files = files;
     memcpy(last_sizes, other_sizes, sizeof last_sizes);
     reuses = 0;
     return true;
@@ -154,6 +194,7 @@ struct kernel_metrics kernel_metrics_read(void)
     kernel.levels[METRIC_FDS] = known_if_counted(kernel_count_descriptors());
     kernel.levels[METRIC_THREADS] = known_if_counted(kernel_count_threads() - clock_thread_count());
 
+    const uint64_t files = memory_files_find(kernel.levels[METRIC_FDS]);
     if (!read_sizes(&sizes)) {
         kernel.error = errno;
         return kernel;
@@ -162,10 +203,15 @@ struct kernel_metrics kernel_metrics_read(void)
         sizes.resident - own_resident_bytes(&sizes) - quarantine_resident_bytes();
     kernel.address_space = sizes.address_space;
 
-    if (current_totals(&sizes, &totals)) {
+    if (current_totals(&sizes, files, &totals)) {
         kernel.levels[METRIC_MAPPED] = totals.private_bytes;
         kernel.levels[METRIC_SHARED] = totals.shared_bytes;
         kernel.mappings = totals.count;
+        kernel.footprint = (struct footprint){
+            .taken = sizes.heap + totals.allocator_bytes,
+            .break_start = totals.break_start,
+            .extra_arenas = totals.extra_arena_bytes,
+        };
     } else {
         kernel.error = errno;
     }

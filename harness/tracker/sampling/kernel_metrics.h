@@ -10,11 +10,19 @@
 /* A count of descriptors or bytes can be negative only through rounding, never this far. */
 #define LEVEL_UNKNOWN INT64_MIN
 
+/* The allocator's memory. */
+struct footprint {
+    int64_t taken;         /* from the kernel, and accessible */
+    int64_t extra_arenas;  /* the part in the arenas of threads, but for the largest */
+    uintptr_t break_start; /* where the area of sbrk() begins, or 0 */
+};
+
 struct kernel_metrics {
     int64_t levels[BUILTIN_METRICS]; /* from METRIC_MAPPED on; LEVEL_UNKNOWN if unreadable */
     int64_t mappings;
     int64_t address_space;
-    int error; /* why some levels are unknown, or 0 */
+    struct footprint footprint; /* known if `mapped` is */
+    int error;                  /* why some levels are unknown, or 0 */
 };
 
 static inline bool kernel_metrics_lacked_descriptors(const struct kernel_metrics *kernel)

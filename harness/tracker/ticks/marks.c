@@ -12,6 +12,7 @@
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
 #include "tracker/sampling/breakdown.h"
+#include "tracker/sampling/footprint.h"
 #include "tracker/sampling/meters.h"
 #include "tracker/sampling/phases.h"
 #include "tracker/watch/watch.h"
@@ -199,6 +200,7 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     FOR_EACH_SURVEYED_METER (meter)
         meter_sample(meter, iteration);
     breakdown_save(iteration, &kernel);
+    footprint_note(iteration, &kernel);
     sketch_add(&record->clock, iteration, elapsed);
     phases_note_tick(true);
     if (heap_lost_count())
