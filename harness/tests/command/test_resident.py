@@ -4,7 +4,7 @@ import ctypes.util
 import subprocess
 
 from bundling import BundleTest
-from support import SOURCE, CommandTest, main, program
+from support import BUILD, SOURCE, CommandTest, main, mpi_environment, program
 
 PAGE = 4096
 ALLOCATORS = ("jemalloc", "tcmalloc_minimal", "mimalloc")
@@ -119,9 +119,11 @@ class Bundles(BundleTest):
         source = self.folder / "log.c"
         programs = SOURCE / "harness/tests/programs"
         text = (programs / "tracker/resident.c").read_text()
-        source.write_text(text.replace('#include "../scenario.h"', (programs / "scenario.h").read_text()))
+        header = (programs / "scenario.h").read_text()
+        source.write_text(text.replace('#include "../scenario.h"', header))
+        case = ("--iterations", 256, "--cflags=-D_GNU_SOURCE", source)
         for how in DUPLICATED, MAPPED:
-            words = ("--iterations", 256, "--cflags=-D_GNU_SOURCE", source, "--", "memory_file", how)
+            words = (*case, "--", "memory_file", how)
             self.keep("case.json", *words, status=1)
             printed = self.run_script(self.unpack("case.json"), status=1)
             self.assertIn("shared changes by 4096 B", printed)
@@ -204,6 +206,14 @@ class OneTimeCosts(CommandTest):
 
     def test_a_large_one_is_in_the_first_line(self):
         self.assertIn("but heap keeps a one-time 20 MB", self.once(20_000_000))
+
+    def test_the_collective_buffer_is_the_answer_of_parallel_write(self):
+        env = mpi_environment("mpich")
+        built = BUILD / "reproducers/parallel_write.mpich"
+        if not built.exists():
+            self.skipTest("parallel HDF5 for MPICH is not installed (apt: libhdf5-mpich-dev)")
+        run = self.measure("-n", 2, "--iterations", 256, "--", built, status=0, env=env)
+        self.assertRegex(first_line(run), r"heap (keeps a one-time|rose by) 1[789](\.\d)? MB")
 
     def test_a_small_one_is_not(self):
         self.assertEqual(self.once(50_000), "flat: nothing grows in 1,000 iterations")
