@@ -57,8 +57,9 @@ struct result_metric {
     struct optional settled_at, floor;
 
     struct optional rank;
-    const char *unit;  /* "bytes", "count", or a logged column's own */
-    enum answer gated; /* unknown for a logged series, which counts */
+    const char *worker; /* "solver (process 42)", if the figures are those of one */
+    const char *unit;   /* "bytes", "count", or a logged column's own */
+    enum answer gated;  /* unknown for a logged series, which counts */
     struct optional growing_ranks, growing_launches;
     const char *advice;
     struct result_series series;
@@ -248,6 +249,7 @@ struct result_rank {
     double iterations;
     const char *host, *program;
     int pid;
+    int worker_of; /* a process id, or 0 */
     struct result_metrics metrics;
     struct result_sites sites; /* only where they differ from the worst rank's */
 };

@@ -1,6 +1,7 @@
 #include "record/protocol.h"
 
 #include <stddef.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 /* Slurm comes last: inside an allocation, mpiexec's ranks inherit the variables of its daemon. */
@@ -40,4 +41,9 @@ int protocol_world_size(void)
 {
     const struct launcher_variables *launcher = find_launcher();
     return launcher ? number_in(launcher->size) : 0;
+}
+
+void family_file_name(char *name, size_t size, const char *host, int supervisor)
+{
+    snprintf(name, size, "%s.%d" FILE_FAMILY_SUFFIX, host, supervisor);
 }

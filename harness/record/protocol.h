@@ -2,6 +2,7 @@
 #ifndef MEMSLOPE_PROTOCOL_H
 #define MEMSLOPE_PROTOCOL_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* Settings: environment variables that the supervisor sets for the program. Numbers are decimal. */
@@ -42,6 +43,7 @@
 #define FILE_FAULT         "fault"   /* a symbolic link whose text says why a count is wrong */
 #define FILE_RECORD_SUFFIX ".record" /* a struct record for each process that made a mark */
 #define FILE_EXIT_SUFFIX   ".exit"   /* a struct exit_note for each rank */
+#define FILE_FAMILY_SUFFIX ".family" /* a struct family for each host and supervisor */
 
 /* Text that --tick-on leaves if it never ticks. Each line starts with one of the tags. */
 #define FILE_CALLABLE     "callable"
@@ -77,5 +79,7 @@ struct pass_note {
 /* What the launcher told this process, before MPI_Init. Without one: rank 0, and a size of 0. */
 int protocol_rank(void);
 int protocol_world_size(void);
+
+void family_file_name(char *name, size_t size, const char *host, int supervisor);
 
 #endif

@@ -4,8 +4,11 @@
 #include "support/files.h"
 #include "support/memory.h"
 
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define TERMINATE(field) ((field)[sizeof(field) - 1] = '\0')
 
@@ -52,9 +55,24 @@ static void mend_sketch(struct sketch *sketch)
     sketch->last.value = clamp_level(sketch->last.value);
 }
 
-static void mend(struct record *record)
+static int64_t clamp_count(int64_t count)
+{
+    if (count > MOST_ITERATIONS)
+        return MOST_ITERATIONS;
+    return count < 0 ? 0 : count;
+}
+
+static void mend_header(struct record *record)
 {
     TERMINATE(record->host);
+    record->iterations = clamp_count(record->iterations);
+    record->lineage.origin = clamp_count(record->lineage.origin);
+    record->lineage.previous_look = clamp_count(record->lineage.previous_look);
+}
+
+static void mend(struct record *record)
+{
+    mend_header(record);
     TERMINATE(record->program);
     TERMINATE(record->skip_reason);
     mend_sketch(&record->clock);
@@ -109,6 +127,39 @@ struct record *record_read(const char *path)
         return NULL;
     }
     return record;
+}
+
+bool record_read_header(const char *path, struct record *header)
+{
+    const size_t size = offsetof(struct record, clock);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+    if (fd < 0)
+        return false;
+
+    const bool is_whole = read(fd, header, size) == (ssize_t)size;
+    close(fd);
+    if (is_whole)
+        mend_header(header);
+    return is_whole;
+}
+
+struct family *family_read(const char *path)
+{
+    size_t size;
+    struct family *family = (void *)file_read(path, sizeof *family, &size);
+
+    if (!family || size != sizeof *family) {
+        free(family);
+        return NULL;
+    }
+    family->followers = clamp_count(family->followers);
+    family->crash_count = clamp_count(family->crash_count);
+    /* The process that was noting a crash may have been killed in turn. */
+    for (size_t i = 0; i < FAMILY_MAX_CRASHES; i++)
+        if (family->crashes[i].signal <= 0 || family->crashes[i].signal >= NSIG)
+            family->crashes[i].signal = SIGKILL;
+    return family;
 }
 
 struct group_entry *breakdown_read(const char *record_path, size_t *count)

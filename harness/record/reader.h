@@ -3,6 +3,7 @@
 #define MEMSLOPE_READER_H
 
 #include "record/breakdown_format.h"
+#include "record/family_format.h"
 #include "record/protocol.h"
 #include "record/record.h"
 
@@ -14,6 +15,12 @@ int record_validate(struct record *record, size_t size);
 
 /* A valid record, for the caller to free; or NULL. */
 struct record *record_read(const char *path);
+
+/* Only what comes before the clock, of a record that may be in use. */
+bool record_read_header(const char *path, struct record *header);
+
+/* With its counts and signals in range, for the caller to free; or NULL. */
+struct family *family_read(const char *path);
 
 /* The sound entries of the breakdown beside a record, for the caller to free; or NULL. */
 struct group_entry *breakdown_read(const char *record_path, size_t *count);

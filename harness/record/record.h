@@ -1,6 +1,7 @@
 /*
- * The record: one file for each process that makes a mark. The tracker maps it and updates it in
- * place, so it is whole however the process ends. It lives only until the command has read it.
+ * The record: one file for each process that makes a mark, or follows one that does. The tracker
+ * maps it and updates it in place, so it is whole however the process ends. It lives only until the
+ * command has read it.
  */
 #ifndef MEMSLOPE_RECORD_H
 #define MEMSLOPE_RECORD_H
@@ -22,6 +23,7 @@ enum {
     RECORD_MAX_PHASES = 256,
     RECORD_MAX_LIBRARIES = 16,
     RECORD_MAX_PROBES = 8,
+    RECORD_MAX_ANCESTORS = 16,
 };
 
 /* Every record starts with the built-in metrics. Gauges follow. */
@@ -123,12 +125,29 @@ enum gap {
     GAP_LIBRARIES = 1 << 4,
 };
 
+/* Where a process comes from. Times are those of CLOCK_MONOTONIC, in nanoseconds. */
+struct record_lineage {
+    int32_t ancestors[RECORD_MAX_ANCESTORS]; /* its parent first, and 0 after the last */
+    int32_t supervisor;
+    uint64_t command; /* a hash that the workers of one pool share */
+    int64_t born_at, seen_at;
+
+    /* A follower's iterations are its leader's ticks, less `origin`. */
+    int32_t leader; /* 0 for a process that has ticks of its own */
+    int64_t origin;
+    int64_t
+        left_at; /* the leader's tick when it exited; 0 if it never did, or outlived the leader */
+    int64_t previous_look; /* it misses ticks while it is idle: the last but one that it took */
+    int64_t longest_pause; /* between two, up to that one */
+};
+
 struct record {
     char magic[16];
     uint32_t format;
     int32_t rank, world_size, pid;
     char host[RECORD_NAME_SIZE];
     char program[RECORD_NAME_SIZE];
+    struct record_lineage lineage;
 
     uint32_t state;
     int32_t exit_status;                /* RECORD_EXITED */

@@ -17,6 +17,7 @@ add_library(memslope_tracker MODULE
   imports/deep_binding.c imports/dlsym.c imports/image.c imports/imports.c
   libraries/libraries.c libraries/probe_host.c
   ticks/callable_names.c ticks/calls.c ticks/clock.c ticks/marks.c ticks/stubs.c
+  family/descriptor_calls.c family/endings.c family/family.c family/follower.c
   sampling/breakdown.c sampling/footprint.c sampling/kernel_metrics.c sampling/memory_files.c
   sampling/meters.c sampling/phases.c sampling/thread_stacks.c
   watch/watch.c watch/watch_search.c

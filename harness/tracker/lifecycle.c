@@ -1,4 +1,7 @@
 /* How the tracker joins a process, follows it through fork(), and sees it end. */
+#include "tracker/family/endings.h"
+#include "tracker/family/family.h"
+#include "tracker/family/follower.h"
 #include "tracker/heap/heap.h"
 #include "tracker/heap/quarantine.h"
 #include "tracker/heap/resizes.h"
@@ -44,6 +47,7 @@ EXPORTED char *getenv(const char *name)
 
 static void after_fork(void)
 {
+    settings.is_command = false;
     loader_after_fork();
     marks_after_fork();
     calls_after_fork();
@@ -53,11 +57,14 @@ static void after_fork(void)
     quarantine_after_fork();
     resizes_after_fork();
     thread_stacks_after_fork();
+    family_after_fork();
+    follower_start();
 }
 
 static void before_exit_handlers(void *unused)
 {
     (void)unused;
+    follower_finish();
     calls_stop();
     clock_stop();
     marks_finish();
@@ -66,12 +73,16 @@ static void before_exit_handlers(void *unused)
 static void after_destructors(int status, void *unused)
 {
     before_exit_handlers(unused); /* for an exit() from another thread than the main one */
+    family_resign();
+    endings_note_unreaped();
     marks_after_destructors((status & 0xff) != 0);
     record_finish(RECORD_EXITED, status & 0xff);
 }
 
 EXPORTED void _exit(int status)
 {
+    follower_finish();
+    family_resign();
     record_note_sudden_exit();
     record_finish(RECORD_EXITED, status & 0xff);
     for (;;)
@@ -98,6 +109,7 @@ __attribute__((constructor)) static void join_process(void)
         heap_pause();
         allocator_divert(true);
         record_handshake();
+        family_join();
         stacks_start();
         looks_start();
         watch_start();
@@ -109,6 +121,7 @@ __attribute__((constructor)) static void join_process(void)
         calls_start();
         allocator_divert(false);
         clock_start();
+        follower_start();
         heap_resume();
     }
     errno = saved_errno;

@@ -289,6 +289,39 @@ static void check_all_ranks_ticked(const struct diagnosis *diagnosis)
                  : "left no record; --scratch names a folder that all nodes share");
 }
 
+/* Its parent may have gone on without it, or failed or hung because of it. The caller frees it. */
+static char *describe_failed_worker(const struct diagnosis *diagnosis)
+{
+    const struct launch *launch = diagnosis->launch;
+
+    for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count;
+         rank++) {
+        if (!rank->failure)
+            continue;
+        char *how = process_describe_status(rank->failure);
+        char *text =
+            xasprintf("%s (process %d, a worker of %s) %s %s", rank->program, rank->pid,
+                      subject(diagnosis, rank->number).text, how, after(rank->iterations).text);
+        free(how);
+        return text;
+    }
+    return NULL;
+}
+
+static void check_workers(const struct diagnosis *diagnosis)
+{
+    struct launch *launch = diagnosis->launch;
+    char *failure = describe_failed_worker(diagnosis), *reason = launch->reason;
+
+    if (failure && launch->outcome == LAUNCH_FAILED) {
+        launch->reason = xasprintf("%s; %s", reason, failure);
+        free(reason);
+    } else if (failure) {
+        FAIL(diagnosis, "%s", failure);
+    }
+    free(failure);
+}
+
 /* A wrapper script can exit 0 over the body of the process that was measured. */
 static void check_measured_processes(const struct diagnosis *diagnosis)
 {
@@ -298,6 +331,8 @@ static void check_measured_processes(const struct diagnosis *diagnosis)
          rank++) {
         const struct formatted who = subject(diagnosis, rank->number),
                                when = after(rank->iterations);
+        if (rank->failure)
+            continue;
         if (rank->state == RECORD_EXITED && rank->exit_status != 0)
             FAIL(diagnosis, "%s (process %d of %s) exited with status %d %s", rank->program,
                  rank->pid, who.text, rank->exit_status, when.text);
@@ -395,6 +430,7 @@ void diagnose_launch(struct launch *launch, const struct measure_options *option
         launch->world_size = (int)size;
         take_roll(&diagnosis);
         check_everything(&diagnosis);
+        check_workers(&diagnosis);
     }
     free(diagnosis.ticks);
     free(diagnosis.exits.notes);

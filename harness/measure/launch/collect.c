@@ -45,10 +45,14 @@ static void note_worst(struct launch *launch, const struct metric *metric,
                        const struct sketch *series)
 {
     struct worst_metric *worst = launch_metric(launch, metric->name);
+    const int rank = launch->ranks[launch->rank_count - 1].number;
 
     if (!worst)
         worst = ARRAY_PUSH(launch->metrics, launch->metric_count);
-    worst->growing_ranks += metric->judgement.verdict == VERDICT_GROWING;
+    if (metric->judgement.verdict == VERDICT_GROWING) {
+        worst->growing_ranks += worst->growing_ranks == 0 || worst->last_growing_rank != rank;
+        worst->last_growing_rank = rank;
+    }
     if (!worst->metric || metric_is_worse(metric, worst->metric)) {
         worst->metric = metric;
         worst->rank_index = launch->rank_count - 1;
@@ -56,20 +60,28 @@ static void note_worst(struct launch *launch, const struct metric *metric,
     }
 }
 
-static void add_rank(struct launch *launch, struct record *record, const char *path,
-                     const struct measure_options *options)
+/* False if it is a worker that does not count. */
+static bool add_rank(struct launch *launch, struct record *record, const struct relative *process,
+                     const struct relatives *all, const struct measure_options *options)
 {
     struct rank *rank = ARRAY_PUSH(launch->ranks, launch->rank_count);
+    const int failure = worker_settle(process, record);
     const int64_t stacks_end = ticks_cut_teardown(record, options);
 
-    rank_judge(rank, record, path, options);
+    rank_judge(rank, record, process->path, options);
     rank->stacks_end = stacks_end;
+    rank->worker_of = process->elder ? process->elder->pid : 0;
+    rank->failure = failure;
     rank->left_loop = record->exited_at_once && record->began &&
                       record->iterations < launch->planned - 1 &&
                       record->iterations != record->own_count;
     attribution_refine(launch->attribution, rank, record, options);
     looks_refine(launch->attribution, rank, record, options);
     rank_judge_surges(rank, record, launch->max_growth, options->capacity);
+    if (process->elder && !worker_counts(all, process, rank, options, &launch->workers)) {
+        rank_free(&launch->ranks[--launch->rank_count]);
+        return false;
+    }
     rank->resident = resident_explain(rank, record);
     for (size_t i = 0; i < rank->metric_count; i++)
         note_worst(launch, &rank->metrics[i], &record->series[rank->metrics[i].series].sketch);
@@ -77,6 +89,8 @@ static void add_rank(struct launch *launch, struct record *record, const char *p
     if (launch->rank_count == 1)
         launch->pressure = record->pressure;
     note_pressure(&launch->pressure, &record->pressure);
+    if (record->lineage.leader)
+        return true;
     if (record->clock.last.value >= launch->clock.last.value)
         launch->clock = record->clock;
     if (record->iterations > launch->iterations)
@@ -85,11 +99,27 @@ static void add_rank(struct launch *launch, struct record *record, const char *p
         launch->stop = rank->state;
         launch->stopped_at = rank->iterations;
     }
+    return true;
 }
 
-static void collect_record(struct launch *launch, const char *path,
-                           const struct measure_options *options, struct collection *collection)
+/* It did not ask to be measured, so what keeps it from that fails nothing. */
+static void collect_follower(struct launch *launch, const struct relative *process,
+                             const struct relatives *all, const struct measure_options *options)
 {
+    struct record *record = process->elder ? record_read(process->path) : NULL;
+
+    if (process->elder && (!record || *record->fault))
+        launch->workers.unmeasured++;
+    else if (record && record->iterations > 0 && add_rank(launch, record, process, all, options))
+        note_libraries(launch, record);
+    free(record);
+}
+
+static void collect_record(struct launch *launch, const struct relative *process,
+                           const struct relatives *all, const struct measure_options *options,
+                           struct collection *collection)
+{
+    const char *path = process->path;
     struct record *record = record_read(path);
 
     if (!record) {
@@ -109,9 +139,9 @@ static void collect_record(struct launch *launch, const char *path,
         collection->fault = xstrndup(record->fault, sizeof record->fault);
     note_libraries(launch, record);
     if (record->iterations > 0)
-        add_rank(launch, record, path, options);
+        add_rank(launch, record, process, all, options);
     else if (record->began && (record->state == RECORD_RUNNING || record->exit_status != 0) &&
-             !collection->failed_early)
+             !process->was_dismissed && !collection->failed_early)
         collection->failed_early = text_printable(record->program);
     free(record);
 }
@@ -125,8 +155,14 @@ struct collection collect_records(struct launch *launch, const struct measure_op
     if (folder_list(launch->folder, FILE_RECORD_SUFFIX, &paths) != 0)
         collection.unreadable = xstrdup(error_message());
     launch->bystander_count = ticks_drop_bystanders(&paths, options);
-    for (size_t i = 0; i < paths.count; i++)
-        collect_record(launch, paths.items[i], options, &collection);
+
+    const struct relatives all = relatives_read(launch->folder, &paths, &launch->workers);
+    FOR_EACH (process, all)
+        if (process->lineage.leader)
+            collect_follower(launch, process, &all, options);
+        else
+            collect_record(launch, process, &all, options, &collection);
+    free(all.items);
     string_list_free(&paths);
 
     /* A serial run inside someone's job inherits that job's rank, which is not ours to report. */

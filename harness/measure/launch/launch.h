@@ -4,7 +4,7 @@
 
 #include "launch/launcher.h"
 #include "measure/launch/attribution.h"
-#include "measure/launch/rank.h"
+#include "measure/launch/workers.h"
 #include "model/result.h"
 
 enum launch_outcome { LAUNCH_MEASURED, LAUNCH_SKIPPED, LAUNCH_FAILED };
@@ -35,6 +35,7 @@ struct worst_metric {
     size_t rank_index;
     struct sketch series;
     size_t growing_ranks;
+    int last_growing_rank; /* which counts once, however many of its processes grow */
 };
 
 struct launch {
@@ -57,10 +58,11 @@ struct launch {
     struct sketch clock;             /* of the slowest rank */
     struct record_pressure pressure; /* the tightest over the ranks */
 
-    /* The processes that ticked, by rank. A failed launch has what was measured until then. */
+    /* Those that ticked and their workers, by rank. A failed launch has what came before. */
     struct rank *ranks;
     size_t rank_count;
     size_t bystander_count; /* processes that ticked too seldom to be among them */
+    struct worker_tally workers;
     int world_size;
     struct worst_metric *metrics;
     size_t metric_count;

@@ -61,8 +61,8 @@ static void reconcile_phases(struct metric *metric, const struct record *record)
 }
 
 /*
- * The clock samples a program in the middle of its work, so a level is never exact. It passes if
- * all that its noise could hide is a hundredth of it.
+ * The clock, or another process's tick, finds a program in the middle of its work, so a level is
+ * never exact. It passes if all that its noise could hide is a hundredth of it.
  */
 static double negligible_rate(const struct sketch *series)
 {
@@ -94,7 +94,7 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
 
     struct verdict_options how = metric_verdict_options(index, metric->unit, options->capacity);
     how.runaway = record->state == RECORD_STOPPED_BY_GROWTH && !series_is_advisory(index);
-    if (options->tick_every > 0)
+    if (options->tick_every > 0 || record->lineage.leader)
         how.max_floor = fmax(how.max_floor, negligible_rate(&series->sketch));
     metric->judgement = verdict_judge(&series->sketch, &how);
     metric->phase_changes = xcalloc(record->phase_count, sizeof *metric->phase_changes);

@@ -58,6 +58,8 @@ struct rank {
     int64_t iterations;
     int64_t stacks_end; /* later checkpoints are of its tear-down */
     bool is_descendant; /* of the process that memslope started */
+    int worker_of;      /* the process that ticks and has started it, or 0 */
+    int failure;        /* of a worker: a status of waitpid(), or 0 */
 
     struct metric *metrics;
     size_t metric_count;

@@ -1,15 +1,13 @@
 #include "measure/launch/stall.h"
 
 #include "measure/failure/exits.h"
-#include "record/record.h"
+#include "record/reader.h"
 #include "support/files.h"
 #include "support/memory.h"
 #include "support/units.h"
 
-#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 static const double LEAST_PATIENCE = 1;  /* seconds */
 static const double PATIENCE_FACTOR = 4; /* after each warning, so that a slow loop gets few */
@@ -22,25 +20,20 @@ struct progress {
 
 static struct progress read_progress(const char *folder)
 {
-    const size_t header_size = offsetof(struct record, clock);
     struct record *header = xmalloc(sizeof *header);
     struct string_list paths = {0};
     struct progress progress = {0};
 
     folder_list(folder, FILE_RECORD_SUFFIX, &paths);
     for (size_t i = 0; i < paths.count; i++) {
-        const int fd = open(paths.items[i], O_RDONLY | O_CLOEXEC);
-        if (fd < 0)
+        if (!record_read_header(paths.items[i], header) || header->lineage.leader)
             continue;
-        if (read(fd, header, header_size) == (ssize_t)header_size) {
-            progress.ticks += header->iterations;
-            if (header->state == RECORD_RUNNING &&
-                (progress.processes++ == 0 || header->iterations < progress.fewest)) {
-                progress.fewest = header->iterations;
-                progress.last_rank = header->rank;
-            }
+        progress.ticks += header->iterations;
+        if (header->state == RECORD_RUNNING &&
+            (progress.processes++ == 0 || header->iterations < progress.fewest)) {
+            progress.fewest = header->iterations;
+            progress.last_rank = header->rank;
         }
-        close(fd);
     }
     string_list_free(&paths);
     free(header);

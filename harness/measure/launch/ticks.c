@@ -63,6 +63,14 @@ static bool rises_late(const struct sketch *series)
     return series->count > 0 && series->last.value > series->points[series->count / 2].value;
 }
 
+/* A worker that is told to finish may free all that it holds before it next looks for a tick. */
+static int64_t cut_last_look(struct record *record)
+{
+    for (size_t i = 0; i < record->series_count; i++)
+        teardown_cut(&record->series[i].sketch, record->lineage.previous_look);
+    return record->lineage.previous_look;
+}
+
 /* Each series on its own: files are closed at one time, and memory is freed at another. */
 int64_t ticks_cut_teardown(struct record *record, const struct measure_options *options)
 {
@@ -70,6 +78,8 @@ int64_t ticks_cut_teardown(struct record *record, const struct measure_options *
     const bool ended_well = record->state == RECORD_EXITED && record->exit_status == 0;
     int64_t stacks_end = record->iterations;
 
+    if (record->lineage.leader)
+        return cut_last_look(record);
     for (size_t i = 0; options_lack_marks(options) && i < record->series_count; i++) {
         struct sketch *series = &record->series[i].sketch;
         int64_t end = teardown_start(series, by_clock ? CLOCK_TEARDOWN : CALL_TEARDOWN);
@@ -99,7 +109,8 @@ static void keep_busy(char **paths, size_t count, struct string_list *kept)
     for (size_t i = 0; count > 1 && i < count; i++) {
         struct record *record = record_read(paths[i]);
         /* What else a record has to say must be heard. */
-        ticks[i] = record && record->state != RECORD_SKIPPED ? record->iterations : -1;
+        const bool ticked = record && record->state != RECORD_SKIPPED && !record->lineage.leader;
+        ticks[i] = ticked ? record->iterations : -1;
         most = ticks[i] > most ? ticks[i] : most;
         free(record);
     }

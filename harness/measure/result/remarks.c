@@ -1,6 +1,7 @@
 #include "measure/result/remarks.h"
 
 #include "analysis/series/pace.h"
+#include "launch/process.h"
 #include "measure/search/policy.h"
 #include "support/memory.h"
 #include "support/units.h"
@@ -99,10 +100,19 @@ static void note_process(struct texts *notes, const struct launch *launch,
     for (size_t i = 0; i < launch->rank_count; i++)
         if (rank_verdict(&launch->ranks[i]) > rank_verdict(worst))
             worst = &launch->ranks[i];
+    for (size_t i = 0; i < launch->metric_count; i++) { /* of several alike, the steepest */
+        const struct metric *metric = launch->metrics[i].metric;
+        if (metric->gated && metric->judgement.verdict == rank_verdict(worst)) {
+            worst = &launch->ranks[launch->metrics[i].rank_index];
+            break;
+        }
+    }
     for (size_t i = 0; i < launch->rank_count; i++)
         others += launch->ranks[i].number == worst->number && &launch->ranks[i] != worst;
 
-    if (others > 0)
+    if (others > 0 && verdict_passes(rank_verdict(worst)))
+        texts_add(notes, "%zu processes were measured.", others + 1);
+    else if (others > 0)
         texts_add(notes,
                   "%zu processes were measured, and the verdict is that of "
                   "%s (process %d).",
@@ -113,6 +123,30 @@ static void note_process(struct texts *notes, const struct launch *launch,
     if (launch->bystander_count > 0)
         texts_add(notes, "%zu other process%s ticked too few times to be judged.",
                   launch->bystander_count, launch->bystander_count == 1 ? "" : "es");
+}
+
+static void note_workers(struct texts *notes, const struct worker_tally *workers,
+                         const struct measure_options *options)
+{
+    const struct result_axis axis = axis_of_run(options);
+    const char *rate =
+        pool_printf(" by up to %s per %s", format_bytes(axis_rate(&axis, workers->steepest)).text,
+                    axis.unit ? axis.unit : "iteration");
+
+    if (workers->ended_growing > 0)
+        texts_add(notes,
+                  "Child processes grew%s, but were not at work throughout the loop, so that is "
+                  "bounded.",
+                  workers->steepest > 0 ? rate : "");
+    if (workers->unmeasured > 0)
+        texts_add(notes, "%zu child process%s could not be measured.", workers->unmeasured,
+                  workers->unmeasured == 1 ? "" : "es");
+    if (workers->crashes == 1)
+        texts_add(notes, "A child process that was not measured died of %s.",
+                  process_signal_name(workers->crash_signal));
+    else if (workers->crashes > 1)
+        texts_add(notes, "%zu child processes that were not measured died, the first of %s.",
+                  workers->crashes, process_signal_name(workers->crash_signal));
 }
 
 static void note_surges(struct texts *notes, const struct launch *launch)
@@ -184,6 +218,7 @@ struct texts remarks_notes(const struct measurement *measurement,
         note_length(&notes, measurement, options);
     note_surges(&notes, launch);
     note_process(&notes, launch, options);
+    note_workers(&notes, &launch->workers, options);
     note_gaps(&notes, launch);
     note_slowdown(&notes, launch);
     note_allocator(&notes, launch);

@@ -37,13 +37,16 @@ static void add_metric(struct result *result, const struct measurement *measurem
 {
     const struct metric_tally tally = measurement_tally(measurement, name);
     const struct metric *worst = tally.worst->metric;
+    const struct rank *rank = &tally.launch->ranks[tally.worst->rank_index];
     const struct metric stated = with_highest_floor(*worst, measurement);
     struct result_metric *metric = LIST_PUSH(result->metrics);
 
     *metric = judged_metric(name, &stated.judgement, &result->x, 1);
     if (stated.refinement.offset_slope > 0)
         metric->offset_slope = known(axis_rate(&result->x, stated.refinement.offset_slope));
-    metric->rank = known(tally.launch->ranks[tally.worst->rank_index].number);
+    metric->rank = known(rank->number);
+    if (rank->worker_of)
+        metric->worker = pool_printf("%s (process %d)", rank->program, rank->pid);
     metric->unit = unit_name(worst->unit);
     metric->gated = answer(worst->gated);
     metric->growing_ranks = known((double)tally.growing_ranks);
@@ -80,6 +83,7 @@ static void add_rank(struct result *result, const struct rank *rank)
 
     *added = (struct result_rank){rank->number, rank_verdict(rank), (double)rank->iterations,
                                   rank->host,   rank->program,      .pid = rank->pid};
+    added->worker_of = rank->worker_of;
     for (size_t i = 0; i < rank->metric_count; i++)
         *LIST_PUSH(added->metrics) =
             judged_metric(rank->metrics[i].name, &rank->metrics[i].judgement, &result->x, 1);

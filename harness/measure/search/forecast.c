@@ -113,8 +113,9 @@ static struct pace steady_pace(const struct launch *launch, int64_t total)
 static void shorten_for_bytes(struct reach *reach, const struct launch *launch,
                               const struct pace *pace, const struct allowance *allowance)
 {
-    const double left = fmin(allowance->headroom.memory / launch->world_size,
-                             (double)launch->pressure.address_space_left);
+    const double processes = fmax(launch->world_size, (double)launch->rank_count);
+    const double left =
+        fmin(allowance->headroom.memory / processes, (double)launch->pressure.address_space_left);
 
     shorten(reach, pace, OWN_SHARE * allowance->max_growth, LIMIT_MAX_GROWTH);
     shorten(reach, pace, MACHINE_SHARE * left, LIMIT_MEMORY);

@@ -82,6 +82,9 @@ static bool repeats_growth(const struct launch *longer, const struct launch *sho
         /* Where other stacks offset the growth, the series does not show it. */
         if (!grows(earlier->metric) || earlier->metric->refinement.offset_slope > 0)
             continue;
+        /* A worker starts up, and is replaced, at a pace of its own. */
+        if (shorter->ranks[earlier->rank_index].worker_of)
+            continue;
 
         const double rise = pace_rate_between(&earlier->series, count / 4, count);
         if (!later || pace_rate_between(&later->series, count / 4, count) < rise / 4)

@@ -80,6 +80,7 @@ static const struct schema metric = {FIELDS(
     VALUE(reason, OMITTED), VALUE(within_capacity, OMITTED), VALUE(settled_at, NULLABLE | OMITTED),
     VALUE(floor, MEASURED | OMITTED), VALUE(rank, OMITTED), VALUE(unit, OMITTED),
     VALUE(gated, OMITTED), VALUE(growing_ranks, OMITTED), VALUE(growing_launches, OMITTED),
+    VALUE(worker, OMITTED),
     VALUE(advice, NULLABLE | OMITTED), STRUCT(series, series, 0, .when = has_series),
     LIST(by_name, name_group, OMITTED), VALUE(falling, OMITTED), VALUE(sharpened, OMITTED),
     WORD(cause, rss_cause_words, OMITTED),
@@ -179,7 +180,8 @@ static const struct schema finding = {FIELDS(
 #define OWNER struct result_rank
 static const struct schema rank = {FIELDS(
     VALUE(rank, REQUIRED), WORD(verdict, verdict_words, 0), VALUE(iterations, 0), VALUE(host, 0),
-    VALUE(program, 0), VALUE(pid, 0), BY_NAME(metrics, metric, 0, .most = MOST_METRICS),
+    VALUE(program, 0), VALUE(pid, 0), VALUE(worker_of, OMITTED),
+    BY_NAME(metrics, metric, 0, .most = MOST_METRICS),
     LIST(sites, site, OMITTED))};
 #undef OWNER
 

@@ -39,7 +39,7 @@ void section_one_time_costs(struct document *document, const struct result *resu
             document_gap(document);
             document_line(document, 1, TONE_PLAIN, "%s%s:",
                           is_settled(metric) ? "One-time costs in the loop" : "Kept so far",
-                          result->ranks.count > 1 ? pool_printf(" on rank %d", cost->rank) : "");
+                          sentence_in_worker(result, metric ? metric->worker : "", cost->rank));
         }
         shown = same_rank && strcmp(cost->metric, previous->metric) == 0 ? shown + 1 : 1;
         previous = cost;

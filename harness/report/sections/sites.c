@@ -15,6 +15,7 @@ struct site_context {
     const struct result *result;
     const struct map *metrics; /* by name */
     struct map *remainders;    /* by origin_of() */
+    const char *worker;        /* whose sites these are; NULL for each metric's worst process */
 };
 
 static const char *origin_of(const char *metric, int rank)
@@ -65,8 +66,10 @@ static void add_origin(struct document *document, const struct site_context *con
                        struct result_sites sites)
 {
     const struct result_site *first = sites.items;
+    const struct result_metric *metric = lookup_get(context->metrics, first->metric);
+    const char *worst = metric && !first->suppression ? metric->worker : "";
     const char *where =
-        context->result->ranks.count > 1 ? pool_printf(" on rank %d", first->rank) : "";
+        sentence_in_worker(context->result, context->worker ? context->worker : worst, first->rank);
     double all = 0, hidden = 0;
 
     document_gap(document);
@@ -113,13 +116,17 @@ static bool is_library_pool(const struct result *result, const struct result_sit
 
 void section_site_lines(struct document *document, const struct result *result)
 {
-    const struct site_context context = {result, LOOKUP_OF(result->metrics), lookup_new()};
+    const struct site_context context = {result, LOOKUP_OF(result->metrics), lookup_new(), NULL};
 
     FOR_EACH (rest, result->site_remainders)
         lookup_add(context.remainders, origin_of(rest->metric, rest->rank), rest);
     add_origins(document, &context, result->sites);
-    FOR_EACH (rank, result->ranks)
-        add_origins(document, &context, rank->sites);
+    FOR_EACH (rank, result->ranks) {
+        struct site_context own = context;
+        own.worker =
+            rank->worker_of ? pool_printf("%s (process %d)", rank->program, rank->pid) : "";
+        add_origins(document, &own, rank->sites);
+    }
     if (result->sites.count > 0 && is_library_pool(result, result->sites.items))
         document_paragraph(document, TONE_PLAIN,
                            "Steps suggest a pool. A stack shows the call that found it empty, "

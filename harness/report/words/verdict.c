@@ -37,6 +37,12 @@ const char *sentence_on_rank(const struct result *result, double rank)
     return result_rank_count(result) > 1 ? pool_printf(" on rank %.0f", rank) : "";
 }
 
+const char *sentence_in_worker(const struct result *result, const char *worker, double rank)
+{
+    return pool_printf("%s%s%s", *worker ? " in the worker " : "", worker,
+                       sentence_on_rank(result, rank));
+}
+
 static const char *length_of(const struct result *result)
 {
     const double count = result_step_count(result);
@@ -119,7 +125,7 @@ const char *sentence_verdict(const struct result *result, const struct result_me
 {
     const struct result_finding *left_handles = result_left_handles(result, metric->name);
     const char *name = metric->name, *step = result_step(result);
-    const char *where = sentence_on_rank(result, metric->rank.value);
+    const char *where = sentence_in_worker(result, metric->worker, metric->rank.value);
 
     if (left_handles)
         return blame_handles_sentence(result, left_handles);

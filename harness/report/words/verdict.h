@@ -13,6 +13,9 @@ const char *sentence_rate(const struct result *result, const char *unit, double 
 /* " on rank 3", or "" if there is only one. */
 const char *sentence_on_rank(const struct result *result, double rank);
 
+/* That, after " in the worker solver (process 42)" unless `worker` is "". */
+const char *sentence_in_worker(const struct result *result, const char *worker, double rank);
+
 /* "heap grows 8.1 kB per iteration on rank 0: 8.1 GB per million" */
 const char *sentence_verdict(const struct result *result, const struct result_metric *metric);
 

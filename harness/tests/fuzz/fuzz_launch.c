@@ -3,13 +3,15 @@
  *
  * An input is those files in the order of `enum part`, with SEPARATOR between them. A record is too
  * large to mutate whole, so its part is a list of edits to a sound one: each is a region, an offset
- * of two bytes, a length, and that many bytes.
+ * of two bytes, a length, and that many bytes. With a part for the family, which is the start of
+ * that file, the edits are to the record of a worker.
  */
 #include "report.h"
 
 #include "measure/failure/diagnose.h"
 #include "measure/result/result.h"
 #include "record/breakdown_format.h"
+#include "record/family_format.h"
 #include "record/protocol.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -20,8 +22,8 @@
 #define SEPARATOR "\n====\n"
 #define RECORD    "0" FILE_RECORD_SUFFIX
 
-enum part { PART_EDITS, PART_STACKS, PART_BREAKDOWN, PART_EXIT, PART_CALLABLE, PARTS };
-enum { ITERATIONS = 64, SERIES = BUILTIN_METRICS + 2, EDIT_HEAD = 4 };
+enum part { PART_EDITS, PART_STACKS, PART_BREAKDOWN, PART_EXIT, PART_CALLABLE, PART_FAMILY, PARTS };
+enum { ITERATIONS = 64, SERIES = BUILTIN_METRICS + 2, EDIT_HEAD = 4, LEADER = 100 };
 
 struct bytes {
     const uint8_t *data;
@@ -125,12 +127,32 @@ static void write_file(const char *folder, const char *name, struct bytes conten
     free(path);
 }
 
+static void add_worker(const char *folder, struct record *record, struct bytes start)
+{
+    struct family *family = xcalloc(1, sizeof *family);
+    char name[RECORD_NAME_SIZE];
+
+    record->pid = LEADER;
+    write_file(folder, "0.leader" FILE_RECORD_SUFFIX,
+               (struct bytes){(uint8_t *)record, record_size(SERIES)});
+    record->pid = LEADER + 1;
+    record->state = RECORD_RUNNING;
+    record->lineage = (struct record_lineage){.leader = LEADER, .previous_look = ITERATIONS - 1};
+
+    memcpy(family, start.data, start.size < sizeof *family ? start.size : sizeof *family);
+    family_file_name(name, sizeof name, record->host, 0);
+    write_file(folder, name, (struct bytes){(uint8_t *)family, sizeof *family});
+    free(family);
+}
+
 static char *make_folder(const struct bytes parts[PARTS])
 {
     char *folder = folder_make_scratch(NULL);
     struct record *record = sound_record();
 
     FUZZ_REQUIRE(folder);
+    if (parts[PART_FAMILY].size > 0)
+        add_worker(folder, record, parts[PART_FAMILY]);
     edit(record, parts[PART_EDITS]);
     write_file(folder, FILE_LOADED, (struct bytes){(const uint8_t *)"", 1});
     write_file(folder, RECORD, (struct bytes){(uint8_t *)record, record_size(SERIES)});

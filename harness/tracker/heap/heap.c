@@ -4,12 +4,17 @@
 #include "tracker/mappings/owners.h"
 #include "tracker/mappings/unseen_mappings.h"
 #include "tracker/output/allocation_log.h"
+#include "tracker/output/record_writer.h"
+#include "tracker/runtime/own_memory.h"
 #include "tracker/stacks/stack_table.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 
 _Static_assert(SHADOW_WIDE_SIZE_BITS + STACK_ID_BITS == 32, "a wide cell holds any stack id");
+
+/* For the first block: a thread's counters, and the allocator's own first step. */
+enum { ROOM_TO_COUNT = 4 << 20 };
 
 THREAD_LOCAL unsigned heap_pause_depth;
 static bool started, lost_count;
@@ -84,10 +89,13 @@ SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_add
     if (!cell)
         return block;
 
+    heap_note_mapping(block);
+    if (follower_has_news()) /* before the block counts, for it was not there at the tick */
+        follower_catch_up(return_address);
+
     counters_add_allocated(0); /* gets a new thread its counters, and with them a cache */
     const uint32_t stack = shadow.wide ? stacks_capture(counters_accounts(), return_address) : 0;
     heap_put_back(cell, (struct shadow_entry){size, stack});
-    heap_note_mapping(block);
     if (size > settings.largest_unlogged)
         allocation_log_add(
             (struct log_entry){ALLOCATION_HEAP, stack, size, allocation_log_iteration(), NULL});
@@ -119,4 +127,19 @@ bool heap_sees_malloc(void)
     uint64_t before = thread_counters ? thread_counters->allocated : 0;
     program_free(program_malloc(TRACELESS_SIZE));
     return thread_counters && LOAD(thread_counters->allocated) != before;
+}
+
+bool heap_can_be_counted(void)
+{
+    if (heap_is_sanitized())
+        record_fault("the program was built with a sanitizer, whose own allocator and mappings "
+                     "would be measured; build it without -fsanitize");
+    else if (heap_start() && heap_sees_malloc())
+        return true;
+    else if (heap_lost_count() || !own_memory_has_room(ROOM_TO_COUNT))
+        record_fault_of_memory();
+    else
+        record_fault("the program has its own malloc, as from a statically linked allocator or "
+                     "sanitizer, so its heap cannot be counted");
+    return false;
 }

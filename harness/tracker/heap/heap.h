@@ -2,6 +2,7 @@
 #ifndef MEMSLOPE_HEAP_H
 #define MEMSLOPE_HEAP_H
 
+#include "tracker/family/follower.h"
 #include "tracker/heap/counters.h"
 #include "tracker/heap/glibc_malloc.h"
 #include "tracker/heap/shadow.h"
@@ -32,6 +33,9 @@ bool heap_is_sanitized(void);
 /* Does malloc(), as the program calls it, reach the tracker? Not if the program has its own. */
 bool heap_sees_malloc(void);
 
+/* If not, it reports a fault. Not from within an allocation. */
+bool heap_can_be_counted(void);
+
 /* heap_add() for a block that is unusual in any way. */
 void *heap_add_slowly(void *block, size_t size, const void *return_address);
 
@@ -45,7 +49,7 @@ static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call cal
 
     if (UNLIKELY(!block || !cell || !counters || heap_pause_depth || glibc_chunk_mapping(block) ||
                  (wide && (counters->accounts.busy || size > settings.largest_unlogged)) ||
-                 !shadow_is_empty(cell, wide)))
+                 !shadow_is_empty(cell, wide) || follower_has_news()))
         return heap_add_slowly(block, size, call.return_address);
 
     counter_add(&counters->allocated, size);

@@ -1,5 +1,6 @@
 #include "tracker/limits/guard.h"
 
+#include "tracker/family/follower.h"
 #include "tracker/limits/net_growth.h"
 #include "tracker/looks/schedule.h"
 #include "tracker/output/stack_writer.h"
@@ -18,9 +19,9 @@ static int64_t growth_of(enum builtin_metric metric, int64_t iteration)
     return net_growth_to(&growths[metric], meters[metric].level, iteration);
 }
 
-static void stop_if_over(int64_t amount, int64_t limit, enum record_state why)
+void guard_stop(enum record_state why)
 {
-    if (limit == 0 || amount <= limit || record->iterations == settings.iterations)
+    if (record->iterations == settings.iterations)
         return;
     if (settings.limits_need_begin && (!record->began || record->iterations > settings.iterations))
         return;
@@ -28,6 +29,16 @@ static void stop_if_over(int64_t amount, int64_t limit, enum record_state why)
     looks_consider_last(record->iterations);
     record_finish(why, 0);
     _exit(1); /* a launcher then ends the other ranks */
+}
+
+static void stop_if_over(int64_t amount, int64_t limit, enum record_state why)
+{
+    if (limit == 0 || amount <= limit)
+        return;
+    if (!record->lineage.leader)
+        guard_stop(why);
+    else if (why != RECORD_STOPPED_BY_TIME) /* the leader has its own clock */
+        follower_ask_to_stop(why);
 }
 
 void guard_check_heap(int64_t iteration)

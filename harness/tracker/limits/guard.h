@@ -2,10 +2,11 @@
 #ifndef MEMSLOPE_GUARD_H
 #define MEMSLOPE_GUARD_H
 
-#include <stdint.h>
+#include "record/record.h"
 
 /* Each runs at a tick, under the marks' lock, once the meters are read, and may end the process. */
 void guard_check_heap(int64_t iteration);
 void guard_check_survey(int64_t iteration);
+void guard_stop(enum record_state why); /* unless the limits do not hold for this loop */
 
 #endif

@@ -75,9 +75,11 @@ static void look(int64_t iteration)
     loop.has_given_up = outcome != LOOK_DONE && outcome != LOOK_DISTURBED;
 }
 
+/* A follower takes its ticks in the middle of an allocation, and must not be stopped unasked. */
 static bool can_look(int64_t iteration)
 {
-    return settings.looks && !loop.has_given_up && iteration > loop.last_look;
+    return settings.looks && !record->lineage.leader && !loop.has_given_up &&
+           iteration > loop.last_look;
 }
 
 static bool is_due(int64_t iteration)

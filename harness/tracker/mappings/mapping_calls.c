@@ -122,6 +122,8 @@ static SLOW_PATH void note_mapping(void *start, size_t size, enum allocation_kin
 static ALWAYS_INLINE void *map(void *address, size_t size, int protection, int flags, int fd,
                                off_t offset, bool by_allocator)
 {
+    follower_look();
+
     mmap_function *next = LOAD(next_mmap);
     void *start = next ? next(address, size, protection, flags, fd, offset)
                        : (void *)syscall(SYS_mmap, address, size, protection, flags, fd, offset);
@@ -166,6 +168,7 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
     void *target = flags & ~MREMAP_MAYMOVE ? va_arg(arguments, void *) : NULL;
     va_end(arguments);
 
+    follower_look();
     release(address, size);
     owners_remove(range_of_pages(address, size));
     void *start = LOAD(next_mremap)
@@ -205,6 +208,8 @@ int memslope_shmdt(const void *address)
 
 void *memslope_shmat(int segment, const void *address, int flags)
 {
+    follower_look();
+
     void *start = LOAD(next_shmat) ? next_shmat(segment, address, flags)
                                    : (void *)syscall(SYS_shmat, segment, address, flags);
     struct shmid_ds status;
@@ -227,6 +232,8 @@ static void move_break(int64_t change, bool by_allocator)
 
 void *memslope_sbrk(intptr_t change)
 {
+    follower_look();
+
     void *before = LOAD(next_sbrk) ? next_sbrk(change) : __sbrk(change);
 
     if (before != MAP_FAILED)

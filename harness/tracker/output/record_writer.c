@@ -1,6 +1,7 @@
 #include "tracker/output/record_writer.h"
 
 #include "record/protocol.h"
+#include "tracker/family/family.h"
 #include "tracker/heap/allocator.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
@@ -62,8 +63,6 @@ static bool link_brief_fault(int error)
 
 static void report_fault(void)
 {
-    if (record)
-        memcpy(record->fault, fault, sizeof fault);
     if (!link_fault(fault) && !record && !link_brief_fault(errno))
         dprintf(STDERR_FILENO, "memslope: %s\n", fault);
 }
@@ -81,6 +80,8 @@ void record_fault(const char *format, ...)
     vsnprintf(fault, sizeof fault, format, arguments);
     va_end(arguments);
 
+    if (record)
+        memcpy(record->fault, fault, sizeof fault);
     if (!LOAD(fault_is_withheld))
         report_fault();
     errno = saved_errno;
@@ -156,6 +157,7 @@ static void fill_header(void)
     record->rank = settings.rank;
     record->world_size = settings.world_size;
     record->pid = getpid();
+    family_describe(&record->lineage);
     memcpy(record->fault, fault, sizeof fault);
     gethostname(record->host, sizeof record->host - 1);
     record_copy_text(record->program, sizeof record->program, program_invocation_short_name);
@@ -191,14 +193,27 @@ static void report_failure_to_map(void)
                      settings.folder, strerror(errno));
 }
 
-bool record_open(void)
+/* It gets its name last, since a worker may be ended at any moment. */
+static void publish(const char *draft, int leader)
 {
+    fill_header();
+    record->lineage.leader = leader;
+    if (rename(draft, path) != 0)
+        record_fault("cannot write the record in %s: %s", settings.folder, strerror(errno));
+}
+
+bool record_open(int leader)
+{
+    static char draft[PATH_MAX];
     char name[48];
 
-    snprintf(name, sizeof name, "%d.XXXXXX" FILE_RECORD_SUFFIX, settings.rank);
+    snprintf(name, sizeof name, "%d.XXXXXX", settings.rank);
+    path_in_folder(draft, name);
+
+    int fd = mkostemp(draft, O_CLOEXEC);
+    snprintf(name, sizeof name, "%.32s" FILE_RECORD_SUFFIX, basename(draft));
     path_in_folder(path, name);
 
-    int fd = mkostemps(path, strlen(FILE_RECORD_SUFFIX), O_CLOEXEC);
     const uint32_t file_system = fd >= 0 ? file_system_of(fd) : 0;
     if (file_system == BTRFS_SUPER_MAGIC || file_system == OVERLAYFS_SUPER_MAGIC)
         overwrite_in_place(fd);
@@ -206,7 +221,7 @@ bool record_open(void)
         needs_flush = !is_local(file_system);
         record = own_memory_map_file(fd, record_size(RECORD_MAX_SERIES));
         if (record)
-            fill_header();
+            publish(draft, leader);
         else
             report_failure_to_map();
     }

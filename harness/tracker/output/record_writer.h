@@ -9,8 +9,8 @@
 /* NULL until the first mark, and again in a forked child. */
 extern struct record *record;
 
-/* Creates the file with the built-in series. On failure it reports a fault. */
-bool record_open(void);
+/* Creates the file with the built-in series. On failure it reports a fault. `leader` may be 0. */
+bool record_open(int leader);
 
 /* The record's file; other files of this process add a suffix to it. */
 const char *record_path(void);
@@ -39,7 +39,7 @@ void record_handshake(void);
  */
 void record_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
-/* Between these a fault is only remembered: it is of no account in a process that never ticks. */
+/* Between these a fault fails no launch: it is of no account in a process that never ticks. */
 void record_withhold_fault(void);
 void record_release_fault(void);
 

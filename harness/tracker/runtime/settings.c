@@ -24,7 +24,8 @@ bool settings_load(void)
         memcpy(settings.folder, folder, strlen(folder) + 1);
     settings.rank = protocol_rank();
     settings.world_size = protocol_world_size();
-    settings.is_command = number(SETTING_SUPERVISOR) == getppid();
+    settings.supervisor = (int)number(SETTING_SUPERVISOR);
+    settings.is_command = settings.supervisor == getppid();
     settings.iterations = number(SETTING_ITERATIONS);
     settings.quarantine = number(SETTING_QUARANTINE);
     settings.max_growth = number(SETTING_MAX_GROWTH);

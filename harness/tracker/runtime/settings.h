@@ -14,6 +14,7 @@
 struct settings {
     char folder[PATH_MAX - 64]; /* empty if no memslope started this process */
     int rank, world_size;
+    int supervisor;  /* its process id */
     bool is_command; /* and not a program that it has started */
     int64_t iterations;
     int64_t quarantine;

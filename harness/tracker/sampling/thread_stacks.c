@@ -162,6 +162,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
     int saved_errno = errno;
 
     thread_stacks_start(); /* another library's constructor may run before ours */
+    follower_look();
     struct thread_stack *stack = new_entry();
     errno = saved_errno;
     if (!stack) {

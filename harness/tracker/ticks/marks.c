@@ -1,5 +1,6 @@
 #include "tracker/ticks/marks.h"
 
+#include "tracker/family/family.h"
 #include "tracker/heap/heap.h"
 #include "tracker/libraries/libraries.h"
 #include "tracker/libraries/probe_host.h"
@@ -9,7 +10,6 @@
 #include "tracker/looks/schedule.h"
 #include "tracker/output/stack_writer.h"
 #include "tracker/runtime/kernel.h"
-#include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
 #include "tracker/sampling/breakdown.h"
 #include "tracker/sampling/footprint.h"
@@ -29,11 +29,14 @@
 
 enum { TICKS_PER_CLOCK_READ = 32 };
 
+/* Followers are shown every tick at first, and then a few in each bucket of their series. */
+enum { TICKS_ALL_SHOWN = 4 * SKETCH_BUCKETS };
+
+/* Under --tick-on, a worker that makes fewer calls than this is measured by its leader's. */
+enum { CALLS_OF_A_LOOP = 16 };
+
 /* Memory that leaps by this much and this share is surveyed at once: the end may be near. */
 enum { LEAP_BYTES = 16 << 20, LEAP_DIVISOR = 8 };
-
-/* For the first block: a thread's counters, and the allocator's own first step. */
-enum { ROOM_TO_COUNT = 4 << 20 };
 
 static struct lock lock;
 static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait for its own thread */
@@ -41,7 +44,9 @@ static THREAD_LOCAL bool inside_mark; /* a signal handler's mark must not wait f
 static struct {
     bool is_refused; /* the process cannot be measured, and has no record */
     bool started;
-    int64_t next_survey, heap_leap;
+    int leader; /* the process whose ticks this one follows, or 0 */
+    int64_t ignored_calls;
+    int64_t next_shown, next_survey, heap_leap;
     int64_t mapped, mapped_leap; /* roughly: as the wrappers have seen it since the start */
     int64_t clock_origin;        /* moves on by the time that surveys take */
 } loop;
@@ -52,20 +57,19 @@ static void leave_mark(void)
     inside_mark = false;
 }
 
-/* If not, it reports a fault. */
-static bool heap_can_be_counted(void)
+static void start_record(void)
 {
-    if (heap_is_sanitized())
-        record_fault("the program was built with a sanitizer, whose own allocator and mappings "
-                     "would be measured; build it without -fsanitize");
-    else if (heap_start() && heap_sees_malloc())
-        return true;
-    else if (heap_lost_count() || !own_memory_has_room(ROOM_TO_COUNT))
-        record_fault_of_memory();
-    else
-        record_fault("the program has its own malloc, as from a statically linked allocator or "
-                     "sanitizer, so its heap cannot be counted");
-    return false;
+    heap_pause();
+    if (!loop.is_refused && record_open(loop.leader)) {
+        meters_reset();
+        phases_reset();
+        breakdown_reset();
+        watch_reset();
+        probes_reset();
+        stack_writer_open();
+    }
+    loop.is_refused = !record;
+    heap_resume();
 }
 
 static SLOW_PATH bool open_record(void)
@@ -76,17 +80,7 @@ static SLOW_PATH bool open_record(void)
         return false;
     record_release_fault();
     loop.is_refused = !heap_can_be_counted();
-    heap_pause();
-    if (!loop.is_refused && record_open()) {
-        meters_reset();
-        phases_reset();
-        breakdown_reset();
-        watch_reset();
-        probes_reset();
-        stack_writer_open();
-    }
-    loop.is_refused = !record;
-    heap_resume();
+    start_record();
 
     lock_release(&lock);
     libraries_note();
@@ -96,8 +90,7 @@ static SLOW_PATH bool open_record(void)
     return record != NULL;
 }
 
-/* True if the caller is to do its work and then call leave_mark(). */
-static ALWAYS_INLINE bool enter_mark(void)
+static ALWAYS_INLINE bool lock_marks(void)
 {
     if (UNLIKELY(inside_mark))
         return false;
@@ -107,6 +100,14 @@ static ALWAYS_INLINE bool enter_mark(void)
         lock.held = true; /* a bus lock would be a third of a tick */
     else
         lock_acquire(&lock);
+    return true;
+}
+
+/* True if the caller is to do its work and then call leave_mark(). */
+static ALWAYS_INLINE bool enter_mark(void)
+{
+    if (!lock_marks())
+        return false;
     if (LIKELY(record) || open_record())
         return true;
     leave_mark();
@@ -124,7 +125,7 @@ static ALWAYS_INLINE void read_probes(void)
 {
     if (LOAD(probes_active))
         probes_read();
-    if (UNLIKELY(watch_count))
+    if (UNLIKELY(watch_count) && !loop.leader)
         watch_read();
 }
 
@@ -156,10 +157,30 @@ static void start_loop(void)
     loop.clock_origin = kernel_nanoseconds();
 }
 
+/* Its series cannot change from one process's ticks to another's. */
+static void end_record(void)
+{
+    record_finish(RECORD_EXITED, 0);
+    memset(&loop, 0, sizeof loop);
+}
+
+static SLOW_PATH void stop_following(void)
+{
+    follower_stop();
+    if (!lock_marks())
+        return;
+    if (loop.leader) {
+        end_record();
+        open_record();
+    }
+    leave_mark();
+}
+
 static long begin(long iterations)
 {
     int saved_errno = errno;
 
+    stop_following();
     if (enter_mark()) {
         survey_probes();
         if (!loop.started) {
@@ -202,6 +223,7 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     breakdown_save(iteration, &kernel);
     footprint_note(iteration, &kernel);
     sketch_add(&record->clock, iteration, elapsed);
+    record->lineage.seen_at = loop.clock_origin + elapsed;
     phases_note_tick(true);
     if (heap_lost_count())
         record_fault_of_memory();
@@ -215,24 +237,30 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
     loop.next_survey = kernel_metrics_next_tick(iteration, settings.iterations);
     loop.heap_leap = leap_from(record->series[METRIC_HEAP].sketch.peak);
 
-    lock_release(&lock);
-    libraries_note();
-    lock_acquire(&lock);
+    if (!loop.leader) {
+        lock_release(&lock);
+        libraries_note();
+        lock_acquire(&lock);
+    }
     loop.clock_origin = kernel_nanoseconds() - elapsed;
     errno = saved_errno;
 }
 
-/* `missed` is the number of ticks that should have come since the last. */
-static ALWAYS_INLINE void tick(int64_t missed)
+/* The gaps are uneven, lest they beat against a period of the program's. */
+static NO_INLINE void show_to_followers(int64_t iteration)
 {
-    if (!enter_mark())
-        return;
+    const enum record_state stop = family_lead(iteration);
+    const uint64_t hash = (uint64_t)iteration * 0x9e3779b97f4a7c15U >> 32;
 
-    if (UNLIKELY(record->iterations + missed + 1 >= loop.next_survey))
-        survey_probes();
-    read_probes();
+    loop.next_shown = iteration + 1 + (int64_t)(hash % (uint64_t)(iteration / TICKS_ALL_SHOWN + 1));
+    if (!*settings.tick_on || iteration >= CALLS_OF_A_LOOP)
+        follower_stop();
+    if (stop)
+        guard_stop(stop);
+}
 
-    int64_t iteration = record->iterations + missed + 1;
+static ALWAYS_INLINE void sample(int64_t iteration)
+{
     meters[METRIC_HEAP].level = counters_live_bytes();
     meter_sample(&meters[METRIC_HEAP], iteration);
     if (UNLIKELY(record->series_count > BUILTIN_METRICS) &&
@@ -253,12 +281,76 @@ static ALWAYS_INLINE void tick(int64_t missed)
             kernel_nanoseconds() - loop.clock_origin > settings.max_time)
             loop.next_survey = iteration + 1;
     }
+}
+
+/* `missed` is the number of ticks that should have come since the last. */
+static ALWAYS_INLINE void tick(int64_t missed)
+{
+    if (!enter_mark())
+        return;
+
+    if (UNLIKELY(record->iterations + missed + 1 >= loop.next_survey))
+        survey_probes();
+    read_probes();
+
+    const int64_t iteration = record->iterations + missed + 1;
+    sample(iteration);
+    if (UNLIKELY(iteration >= loop.next_shown))
+        show_to_followers(iteration);
     leave_mark();
 }
 
 void marks_tick(void)
 {
+    if (UNLIKELY(loop.leader)) {
+        if (*settings.tick_on && ++loop.ignored_calls < CALLS_OF_A_LOOP)
+            return;
+        stop_following();
+    }
     tick(0);
+}
+
+bool marks_follow(int leader, int rank, int64_t tick)
+{
+    if (loop.is_refused || heap_is_sanitized() || !lock_marks())
+        return false;
+
+    /* One that has only set gauges keeps its record. */
+    const bool needs_record = !record || record->iterations > 0;
+    if (needs_record)
+        end_record();
+    loop.leader = leader;
+    record_withhold_fault(); /* a helper may be in a sandbox, or under a tight limit */
+    if (needs_record)
+        start_record();
+
+    const bool follows = record && record->state == RECORD_RUNNING;
+    if (follows) {
+        record->rank = rank;
+        record->lineage.leader = leader;
+        record->lineage.origin = tick - 1;
+    }
+    leave_mark();
+    return follows;
+}
+
+bool marks_tick_with_leader(int64_t tick)
+{
+    if (!lock_marks())
+        return false;
+
+    const int64_t last = record->iterations, iteration = tick - record->lineage.origin;
+    const bool is_new = loop.leader && iteration > last;
+    const bool surveys = is_new && iteration >= loop.next_survey;
+    if (is_new) {
+        if (last - record->lineage.previous_look > record->lineage.longest_pause)
+            record->lineage.longest_pause = last - record->lineage.previous_look;
+        record->lineage.previous_look = last;
+        read_probes();
+        sample(iteration);
+    }
+    leave_mark();
+    return surveys;
 }
 
 void marks_tick_as(int64_t iteration)

@@ -17,6 +17,12 @@ INTERNAL void marks_tick(void);
 /* A tick that has this number, which is above that of the last. */
 void marks_tick_as(int64_t iteration);
 
+/* From this tick of the leader's on, the process has no ticks but those. False if it cannot. */
+bool marks_follow(int leader, int rank, int64_t tick);
+
+/* A tick that has the number of the leader's latest. True if that made a survey. */
+bool marks_tick_with_leader(int64_t tick);
+
 /* Bytes that were mapped or unmapped, which may bring the next survey forward. From any thread. */
 void marks_note_mapping(int64_t change);
 

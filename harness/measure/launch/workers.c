@@ -1,0 +1,267 @@
+#include "measure/launch/workers.h"
+
+#include "record/reader.h"
+#include "support/files.h"
+#include "support/map.h"
+#include "support/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+
+/* As shares of the loop. A worker may be idle towards the end for longer if it often is. */
+static const double LATEST_START = 0.5, IDLE_END = 0.125, LONGEST_IDLE_END = 0.25;
+
+static const double BRIEF_LIFE = 0.25; /* of its elder's */
+static const double LIKE_LIFE = 1.5;   /* times that of the worker whose place it took */
+
+/* A follower that is at work all along has its series start and end within these. */
+enum { FIRST_TICKS = 4, LAST_TICKS = 2 };
+
+static int by_rank_and_age(const void *left, const void *right)
+{
+    const struct relative *a = left, *b = right;
+
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (a->lineage.born_at > b->lineage.born_at) - (a->lineage.born_at < b->lineage.born_at);
+}
+
+static struct relative read_relative(const char *path, struct record *header)
+{
+    char name[2 * RECORD_NAME_SIZE];
+
+    if (!record_read_header(path, header))
+        return (struct relative){.path = path};
+    family_file_name(name, sizeof name, header->host, header->lineage.supervisor);
+    return (struct relative){.path = path,
+                             .rank = header->rank,
+                             .pid = header->pid,
+                             .host = map_mix_text(0, header->host),
+                             .family = map_mix_text(0, name),
+                             .lineage = header->lineage,
+                             .state = header->state,
+                             .iterations = header->iterations};
+}
+
+static void find_elders(const struct relatives *all)
+{
+    struct map ticking = {0};
+
+    FOR_EACH (process, *all)
+        if (process->iterations > 0 && !process->lineage.leader)
+            map_put(&ticking, map_mix(process->host, (uint64_t)process->pid), process);
+    FOR_EACH (process, *all) {
+        const struct record_lineage *lineage = &process->lineage;
+        if (lineage->leader)
+            process->elder = map_get(&ticking, map_mix(process->host, (uint64_t)lineage->leader));
+        for (size_t i = 0; !lineage->leader && !process->elder && i < RECORD_MAX_ANCESTORS; i++)
+            if (lineage->ancestors[i])
+                process->elder =
+                    map_get(&ticking, map_mix(process->host, (uint64_t)lineage->ancestors[i]));
+    }
+    map_free(&ticking, NULL);
+}
+
+/* A child that came and went within the loop may be meant to crash, as in a test. */
+static bool took_part(const struct relative *worker)
+{
+    return !worker->lineage.leader || worker->lineage.origin < FIRST_TICKS ||
+           worker->iterations >= VERDICT_MIN_ITERATIONS;
+}
+
+static bool blame_crash(const struct relatives *all, uint64_t family, struct crash crash)
+{
+    FOR_EACH (process, *all) {
+        const bool matches =
+            crash.pid ? process->pid == crash.pid
+                      : process->lineage.ancestors[0] == crash.parent && !process->was_dismissed;
+        if (matches && process->family == family && process->state == RECORD_RUNNING &&
+            !process->crash_signal && took_part(process)) {
+            process->crash_signal = crash.signal;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_endings(const struct relatives *all, const char *path, struct worker_tally *tally)
+{
+    const uint64_t key = map_mix_text(0, basename(path));
+    struct family *family = family_read(path);
+
+    if (!family)
+        return;
+    FOR_EACH (process, *all)
+        if (process->family == key)
+            process->was_dismissed = family_dismissed(family, process->pid, 0) ||
+                                     (process->elder && family->group_signals);
+
+    size_t crashes = (size_t)family->crash_count;
+    for (int64_t i = 0; i < family->crash_count && i < FAMILY_MAX_CRASHES; i++)
+        if (blame_crash(all, key, family->crashes[i]))
+            crashes--;
+        else if (!tally->crash_signal)
+            tally->crash_signal = family->crashes[i].signal;
+    tally->crashes += crashes;
+    if (family->followers > FAMILY_MAX_FOLLOWERS)
+        tally->unmeasured += (size_t)(family->followers - FAMILY_MAX_FOLLOWERS);
+    free(family);
+}
+
+struct relatives relatives_read(const char *folder, const struct string_list *paths,
+                                struct worker_tally *tally)
+{
+    struct relatives all = {xcalloc(paths->count, sizeof *all.items), paths->count};
+    struct record *header = xmalloc(sizeof *header);
+    struct string_list families = {0};
+
+    for (size_t i = 0; i < all.count; i++)
+        all.items[i] = read_relative(paths->items[i], header);
+    free(header);
+    qsort(all.items, all.count, sizeof *all.items, by_rank_and_age);
+    find_elders(&all);
+
+    folder_list(folder, FILE_FAMILY_SUFFIX, &families);
+    for (size_t i = 0; i < families.count; i++)
+        read_endings(&all, families.items[i], tally);
+    string_list_free(&families);
+    return all;
+}
+
+static double life_of(const struct relative *process)
+{
+    return (double)process->lineage.seen_at - (double)process->lineage.born_at;
+}
+
+static bool is_brief(const struct relative *worker)
+{
+    return life_of(worker) < BRIEF_LIFE * life_of(worker->elder);
+}
+
+/* Tools such as grep answer with their status, and a worker may take the end of its input ill. */
+static bool status_is_failure(const struct relative *worker)
+{
+    const struct record_lineage *lineage = &worker->lineage;
+
+    if (worker->was_dismissed)
+        return false;
+    if (!lineage->leader)
+        return !is_brief(worker);
+    return lineage->origin < FIRST_TICKS && worker->iterations >= VERDICT_MIN_ITERATIONS &&
+           lineage->left_at > 0 && lineage->left_at < worker->elder->iterations;
+}
+
+int worker_settle(const struct relative *process, struct record *record)
+{
+    if (process->crash_signal)
+        return process->elder ? W_EXITCODE(0, process->crash_signal) : 0;
+    if (record->state > RECORD_EXITED || !(process->elder || process->was_dismissed))
+        return 0;
+    if (record->state == RECORD_EXITED && record->exit_status != 0 && process->elder &&
+        status_is_failure(process))
+        return W_EXITCODE(record->exit_status & 0xff, 0);
+
+    const bool was_stopped = process->lineage.leader && process->elder &&
+                             process->elder->state >= RECORD_STOPPED_BY_GROWTH;
+    record->state = was_stopped ? process->elder->state : RECORD_EXITED;
+    record->exit_status = 0;
+    return 0;
+}
+
+static bool lives_through_loop(const struct relative *follower)
+{
+    const double loop = (double)follower->elder->iterations;
+    const double first = (double)follower->lineage.origin;
+    const double idle = fmax(IDLE_END * loop, fmin(2 * (double)follower->lineage.longest_pause,
+                                                   LONGEST_IDLE_END * loop));
+    const double last = first + (double)follower->lineage.previous_look;
+
+    return first <= LATEST_START * loop && last + LAST_TICKS + idle >= loop;
+}
+
+static bool are_of_one_pool(const struct relative *a, const struct relative *b)
+{
+    return a != b && a->elder == b->elder && a->lineage.command == b->lineage.command;
+}
+
+/* Did it take another's place, and last no longer than that one had? */
+static bool is_successor(const struct relatives *all, const struct relative *worker)
+{
+    FOR_EACH (other, *all)
+        if (are_of_one_pool(worker, other) && other->lineage.seen_at < worker->lineage.born_at &&
+            life_of(worker) < LIKE_LIFE * life_of(other))
+            return true;
+    return false;
+}
+
+static bool was_replaced(const struct relatives *all, const struct relative *worker)
+{
+    FOR_EACH (other, *all)
+        if (are_of_one_pool(worker, other) && other->lineage.born_at > worker->lineage.seen_at)
+            return true;
+    return false;
+}
+
+/* One that ticks by marks or calls has a loop of its own, however short. */
+static bool lasts(const struct relatives *all, const struct relative *worker,
+                  const struct measure_options *options)
+{
+    if (worker->lineage.leader)
+        return lives_through_loop(worker) && !is_successor(all, worker);
+    return options->tick_every == 0 ||
+           !(is_brief(worker) || was_replaced(all, worker) || is_successor(all, worker));
+}
+
+/* What a process holds goes with it. */
+static void bound_growth(const struct relative *worker, struct rank *rank,
+                         struct worker_tally *tally)
+{
+    const double loop = (double)worker->elder->iterations;
+
+    tally->ended_growing++;
+    for (struct metric *metric = rank->metrics; metric < rank->metrics + rank->metric_count;
+         metric++) {
+        const struct judgement was = metric->judgement;
+        const double floor = fmax(1, (double)was.peak) / loop;
+
+        if (verdict_passes(was.verdict))
+            continue;
+        if (metric->gated && metric->unit == UNIT_BYTES)
+            tally->steepest = fmax(tally->steepest, was.slope);
+        metric->judgement = (struct judgement){
+            .verdict = VERDICT_BOUNDED,
+            .retained = was.retained,
+            .peak = was.peak,
+            .slope_high = floor,
+            .floor = floor,
+            .settled_at = worker->lineage.origin + rank->stacks_end,
+        };
+    }
+}
+
+/* A longer launch would not make a follower that is mostly idle take more samples. */
+static void excuse_short_series(struct rank *rank)
+{
+    for (struct metric *metric = rank->metrics; metric < rank->metrics + rank->metric_count;
+         metric++)
+        if (metric->judgement.verdict == VERDICT_INCONCLUSIVE &&
+            metric->judgement.doubt == DOUBT_TOO_SHORT)
+            metric->gated = false;
+}
+
+bool worker_counts(const struct relatives *all, const struct relative *worker, struct rank *rank,
+                   const struct measure_options *options, struct worker_tally *tally)
+{
+    const bool grows = rank_verdict(rank) == VERDICT_GROWING;
+
+    if (worker->lineage.leader)
+        excuse_short_series(rank);
+    if (rank->failure || (rank_was_stopped(rank) && !worker->lineage.leader))
+        return true;
+    if (lasts(all, worker, options))
+        return grows || !worker->lineage.leader || rank->iterations >= VERDICT_MIN_ITERATIONS;
+    if (grows)
+        bound_growth(worker, rank, tally);
+    return grows;
+}
