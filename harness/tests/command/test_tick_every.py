@@ -70,7 +70,7 @@ class TickEvery(CommandTest):
         self.assertEqual(entry["options"], {"tick-every": 0.005})
         self.assert_close(entry["metrics"]["heap"]["slope"], RATE, CLOSE)
 
-        entry["tolerances"]["slope"] = 2 * CLOSE
+        entry["tolerances"] = {"slope": 2 * CLOSE}
         path.write_text(json.dumps(document))
         run = self.measure("--baseline", path, program("unmarked/timed"), "leak", status=0)
         self.assertEqual(run.result["baseline"]["outcome"], "same")
