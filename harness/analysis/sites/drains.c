@@ -40,6 +40,20 @@ static bool gains_are_lost(const struct stack_set *set)
     return 2 * lost > gained;
 }
 
+static bool gains_are_held(const struct stack_set *set, const struct drain_clues *clues)
+{
+    double level = 0, held = 0;
+
+    for (size_t i = 0; clues->held && i < set->count; i++) {
+        const struct movement movement = late_movement(set, i);
+        if (movement.net > 0 && is_persistent(set->record, movement)) {
+            level += (double)set->stacks[i]->last;
+            held += clues->held(clues->context, set->stacks[i]);
+        }
+    }
+    return 2 * held > level;
+}
+
 /* A cache runs out of old entries at a time of its own, or ever more slowly. */
 static bool falls_to_the_end(const struct stack_set *set)
 {
@@ -48,11 +62,11 @@ static bool falls_to_the_end(const struct stack_set *set)
                stack_set_movement(set, WARM_UP).slope / 2;
 }
 
-/* Each item gave way to one of its size, and all were released in the end. */
-static bool was_replaced(const struct stack_set *drains, const struct stack_set *set)
+/* Each item gave way to one of its size. */
+static bool stays_level(const struct stack_set *drains, const struct stack_set *set)
 {
-    return set->record->exited && fabs(stack_set_movement(set, WARM_UP).net) <
-                                      -ONE_FOR_ONE * stack_set_movement(drains, WARM_UP).net;
+    return fabs(stack_set_movement(set, WARM_UP).net) <
+           -ONE_FOR_ONE * stack_set_movement(drains, WARM_UP).net;
 }
 
 struct stack_set drains_find(const struct stack_set *set, const struct drain_clues *clues)
@@ -73,7 +87,9 @@ struct stack_set drains_find(const struct stack_set *set, const struct drain_clu
         if (follows || ran_dry || kept_apart)
             stack_set_add(&drains, stack);
     }
-    if (!falls_to_the_end(&drains) || (!lost && was_replaced(&drains, set)))
+    if (!falls_to_the_end(&drains) ||
+        (stays_level(&drains, set) &&
+         ((set->record->exited && !lost) || gains_are_held(set, clues))))
         drains.count = 0;
     return drains;
 }

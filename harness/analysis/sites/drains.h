@@ -10,6 +10,8 @@ struct drain_clues {
 
     /* Whether a stack starts with more when the count is higher. May be NULL. */
     bool (*follows_count)(void *context, const struct stack *stack);
+    /* How much of a stack's level pointers were found to. May be NULL. */
+    double (*held)(void *context, const struct stack *stack);
     void *context;
 };
 

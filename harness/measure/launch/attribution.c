@@ -1,6 +1,7 @@
 #include "measure/launch/attribution.h"
 
 #include "analysis/sites/drains.h"
+#include "measure/launch/looks.h"
 #include "support/map.h"
 #include "support/memory.h"
 #include "symbols/symbols.h"
@@ -140,7 +141,22 @@ static bool pass_stands(const struct judgement *total, const struct judgement *r
 struct traced_rank {
     struct attribution *attribution;
     const struct rank *rank;
+    const struct stack_record *stacks;
+    struct look_record looks;
 };
+
+static double held_bytes(void *context, const struct stack *stack)
+{
+    const struct traced_rank *traced = context;
+    const struct look_entries entries =
+        look_entries_of(&traced->looks.later, traced->stacks, stack);
+    double held = 0;
+
+    for (size_t i = 0; i < entries.count; i++)
+        if (entries.items[i].kind == LOOK_ENTRY_HELD)
+            held += (double)entries.items[i].amount.bytes;
+    return held;
+}
 
 static bool follows_count(void *context, const struct stack *stack)
 {
@@ -217,12 +233,14 @@ static void refine_metric(struct attribution *attribution, const struct stack_re
 void attribution_refine(struct attribution *attribution, struct rank *rank, struct record *record,
                         const struct measure_options *options)
 {
-    struct traced_rank traced = {attribution, rank};
-    const struct drain_clues clues = {options->tick_every > 0, follows_count, &traced};
     struct stack_record stacks;
 
     if (options->no_stacks || attribution_read(attribution, rank, &stacks) != 0)
         return;
+
+    struct traced_rank traced = {attribution, rank, &stacks, looks_read(rank)};
+    const struct drain_clues clues = {options->tick_every > 0, follows_count, held_bytes, &traced};
+
     /* A record that ends early would hide whatever came after. */
     for (size_t i = 0; !stacks.cut_short && i < rank->metric_count; i++) {
         struct metric *metric = &rank->metrics[i];
@@ -233,6 +251,7 @@ void attribution_refine(struct attribution *attribution, struct rank *rank, stru
         if (!series_is_advisory(metric->series))
             refine_metric(attribution, &stacks, &clues, metric, series, &how);
     }
+    look_record_free(&traced.looks);
     stack_record_free(&stacks);
 }
 

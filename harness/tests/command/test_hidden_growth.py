@@ -76,6 +76,12 @@ class MemoryThatOnlyMoves(Hidden):
                     self.heap(("--iterations", 4000), scenario, slots, status=0)
         self.heap(("--iterations", 4000), "convert_in_place", status=0)
 
+    def test_a_cache_that_is_as_long_as_the_launch_is_told_by_its_pointers(self):
+        if self.heap(("--iterations", 4000), "ring", 4000, status=None)["verdict"] == "growing":
+            self.assertIsNone(self.last.result["sites"][0]["lost"])
+            self.skipTest("pointers cannot be looked for here")
+        self.assertEqual((self.last.status, self.last.metric("heap")["floor"]), (0, 1000))
+
     def test_the_search_outlasts_a_cache_that_is_as_long_as_a_launch(self):
         heap = self.heap(("--budget", 20), "ring_of_smaller_entries", 16384, status=0)
         self.assertLess(heap["floor"], 1)
