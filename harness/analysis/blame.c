@@ -5,7 +5,9 @@
 
 #include <stdlib.h>
 
-enum { MOST_CREATORS = 3 };
+enum { MOST_CREATORS = 8 };
+
+static const double LEAST_SHARE = 0.05; /* of the steepest site, for another to have a finding */
 
 void blame_note_probe(struct result *result, const char *name, const char *reason_off)
 {
@@ -26,14 +28,65 @@ static bool counts_handles(const struct library_spec *library, const char *metri
     return library_of_metric(metric) == library && (!spec || spec->handle);
 }
 
+static bool is_within(const struct result_site *site, const struct library_spec *library)
+{
+    return !counts_handles(library, site->metric) && site->chain.count > 0 &&
+           library_of_module(site->library, NULL) == library;
+}
+
 /* The steepest site of memory that grows inside the library, or NULL. */
 static const struct result_site *site_within(const struct result *result,
                                              const struct library_spec *library)
 {
     FOR_EACH (site, result->sites)
-        if (!counts_handles(library, site->metric) && site->chain.count > 0 &&
-            library_of_module(site->library, NULL) == library)
+        if (is_within(site, library))
             return site;
+    return NULL;
+}
+
+static const char *innermost_function(const struct result_site *site)
+{
+    FOR_EACH (frame, site->frames)
+        if (*frame->function)
+            return frame->function;
+    return "";
+}
+
+/* What a library frees at exit it had not given away, and what it does not it had not stored. */
+static bool may_explain(const struct uncounted_calls *row, const struct library_spec *library,
+                        const struct result_site *site)
+{
+    if (row->stores)
+        return !library->probe.cleans_up || site->released_by_exit != ANSWER_NO;
+    return !row->allocators || site->released_by_exit != ANSWER_YES ||
+           words_match(row->allocators, innermost_function(site));
+}
+
+static bool leaves_to_caller(const struct result_site *site, const struct library_spec *library,
+                             const char *function, const char *module)
+{
+    const struct uncounted_calls *row = library_uncounted_call(library, function);
+
+    return row && (!row->bindings || words_match(row->bindings, module)) &&
+           may_explain(row, library, site);
+}
+
+/*
+ * The library's call under which this site's memory may be the caller's to release, or NULL. A
+ * language binding or a high-level function may have made that call.
+ */
+static const char *uncounted_call(const struct result_site *site,
+                                  const struct library_spec *library)
+{
+    FOR_EACH (link, site->chain)
+        if (leaves_to_caller(site, library, link->entry, link->library))
+            return link->entry;
+    FOR_EACH (frame, site->frames) {
+        if (frames_are_equal(frame, site->caller))
+            break;
+        if (leaves_to_caller(site, library, frame->function, frame->module))
+            return frame->function;
+    }
     return NULL;
 }
 
@@ -72,7 +125,16 @@ static void name_creator(struct result_finding *finding, const struct library_sp
     finding->rank = site->rank;
     finding->created_by = entered ? entered->entry : NULL;
     finding->created_at = creating_frame(site, library);
-    if (entered && entered > site->chain.items) {
+    if (!entered || entered == site->chain.items)
+        return;
+
+    /* A library may make the handle only to give it away, as H5Pget_fapl_mpio() does. */
+    const struct uncounted_calls *handing =
+        library_uncounted_call(library_of_module(entered[-1].library, NULL), site->entry);
+    if (handing && !handing->stores && !handing->allocators) {
+        finding->created_by = site->entry;
+        finding->created_at = site->caller;
+    } else {
         finding->party = PARTY_INTERMEDIARY;
         finding->library = entered[-1].library;
         finding->entry = site->entry;
@@ -157,22 +219,40 @@ static struct result_finding weigh_growth(const struct result *result,
                                           const struct result_site *site,
                                           const struct message_count *messages)
 {
-    const char *entry = site->chain.items[site->chain.count - 1].entry;
+    const char *call = uncounted_call(site, library);
 
-    if (library->probe.counts_messages)
-        return weigh_messages(result, messages);
-    if (words_match(library->probe.returning_calls, entry) && site->released_by_exit == ANSWER_NO)
-        return finding_of(PARTY_UNKNOWN, EVIDENCE_RETURNED_MEMORY);
-    return finding_of(PARTY_LIBRARY, EVIDENCE_HANDLES_FLAT);
+    if (call) {
+        const bool stores = library_uncounted_call(library, call)->stores;
+        struct result_finding finding = finding_of(
+            PARTY_UNKNOWN, stores ? EVIDENCE_STORED_FOR_CALLER : EVIDENCE_RETURNED_MEMORY);
+        finding.created_by = call;
+        finding.created_at = creating_frame(site, library);
+        return finding;
+    }
+    return library->probe.counts_messages ? weigh_messages(result, messages)
+                                          : finding_of(PARTY_LIBRARY, EVIDENCE_HANDLES_FLAT);
+}
+
+static void add_finding(struct result *result, const struct library_spec *library,
+                        const struct result_site *site, struct result_finding finding)
+{
+    finding.probe = library->name;
+    finding.library = site->library;
+    finding.created_by = finding.created_by ? finding.created_by : "";
+    FOR_EACH (earlier, result->blame)
+        if (earlier->probe == finding.probe && earlier->evidence == finding.evidence &&
+            strcmp(earlier->created_by, finding.created_by) == 0)
+            return;
+    *LIST_PUSH(result->blame) = finding;
 }
 
 static void blame_library(struct result *result, const struct library_spec *library,
                           const struct message_count *messages)
 {
-    const struct result_site *site = site_within(result, library);
+    const struct result_site *steepest = site_within(result, library);
     const enum handle_trend trend = judge_handles(result, library);
 
-    if (site && !LIST_FIND(result->probes, library->name))
+    if (steepest && !LIST_FIND(result->probes, library->name))
         blame_note_probe(result, library->name,
                          result->options.no_handles ? "--no-handles was given"
                                                     : "they saw no call, as with a static library");
@@ -181,17 +261,17 @@ static void blame_library(struct result *result, const struct library_spec *libr
     const bool watched = trend && probe && probe->state == PROBE_STATUS_WATCHING;
     if (watched)
         probe->verdict = trend;
-    if (!site || trend == HANDLES_GROWING)
+    if (!steepest || trend == HANDLES_GROWING)
         return;
-
-    struct result_finding finding =
-        watched && trend == HANDLES_FLAT
-            ? weigh_growth(result, library, site, messages)
-            : finding_of(PARTY_UNKNOWN,
-                         watched ? EVIDENCE_HANDLES_INCONCLUSIVE : EVIDENCE_COUNTERS_OFF);
-    finding.probe = library->name;
-    finding.library = site->library;
-    *LIST_PUSH(result->blame) = finding;
+    if (!watched || trend != HANDLES_FLAT) {
+        add_finding(result, library, steepest,
+                    finding_of(PARTY_UNKNOWN,
+                               watched ? EVIDENCE_HANDLES_INCONCLUSIVE : EVIDENCE_COUNTERS_OFF));
+        return;
+    }
+    FOR_EACH (site, result->sites)
+        if (is_within(site, library) && site->slope >= LEAST_SHARE * steepest->slope)
+            add_finding(result, library, site, weigh_growth(result, library, site, messages));
 }
 
 /* Outer libraries come first: an HDF5 identifier that is left open may hold MPI handles. */

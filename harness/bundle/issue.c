@@ -6,6 +6,8 @@
 #include "report/render/markup.h"
 #include "report/sections/sections.h"
 #include "report/summary.h"
+#include "report/words/blame.h"
+#include "report/words/sites.h"
 #include "report/words/verdict.h"
 #include "support/buffer.h"
 
@@ -39,26 +41,65 @@ static struct draft draft_for(const struct subject *subject)
     return draft;
 }
 
+/* " under H5Dread", or "" for a call without a name. */
+static const char *under(const char *entry)
+{
+    return *entry && !strstr(entry, "+0x") ? pool_printf(" under %s", site_function_text(entry))
+                                           : "";
+}
+
+/* Where a caller holds on to something, the call that allocates may well be innocent. */
+static const char *cause_of(const struct result *run, const struct result_site *site)
+{
+    const struct result_finding *left = result_left_handles(run, NULL);
+
+    if (left)
+        return pool_printf(
+            "%s leaves %s%s%s",
+            left->party == PARTY_INTERMEDIARY ? pool_printf("%s, which", under(left->entry))
+                                              : ", as the program",
+            blame_handles_text(run, left), *left->created_by ? " from " : "", left->created_by);
+    FOR_EACH (finding, run->blame)
+        if (finding->party == PARTY_CALLER && finding->evidence != EVIDENCE_HANDLES)
+            return finding->evidence == EVIDENCE_UNRECEIVED_MESSAGES
+                       ? ", as the program's messages are not received"
+                       : ", as the program's receives are not matched";
+    if (site_is_in_program(site) && *site->caller->function)
+        return pool_printf(" in the program's %s", site_function_text(site->caller->function));
+    return site ? under(site->entry) : "";
+}
+
+/* Memory is what a reader knows the problem by, even where a count decides the verdict. */
+static const struct result_metric *title_metric(const struct result *run,
+                                                const struct result_site *site)
+{
+    const struct result_metric *own = site ? result_metric(run, site->metric) : NULL;
+    const struct result_metric *heap = result_metric(run, "heap");
+
+    if (metric_grows(own) && metric_has_unit(own, "bytes"))
+        return own;
+    return metric_grows(heap) ? heap : result_deciding_metric(run);
+}
+
 static void write_title(struct document *page, const struct draft *draft)
 {
     const struct result *run = draft->run;
-    const char *entry = run->sites.count ? run->sites.items[0].entry : "";
+    const struct result_site *site = subject_top_site(draft->subject);
+    const struct result_metric *metric = title_metric(run, site);
     const char *lead = draft->holder ? pool_printf("%s: ", draft->holder) : "";
-
-    /* Memory is what a reader knows the problem by, even where a count decides the verdict. */
-    const struct result_metric *heap = result_metric(run, "heap");
-    const struct result_metric *metric = metric_grows(heap) ? heap : result_deciding_metric(run);
 
     if (draft->grows)
         document_heading(page, "%s%s grows %s%s", lead, metric->name,
-                         sentence_rate(run, metric->unit, metric->slope),
-                         *entry && !strstr(entry, "+0x") ? pool_printf(" under %s", entry) : "");
+                         sentence_rate(run, metric->unit, metric->slope), cause_of(run, site));
     else
         document_heading(page, "%sno growth was established", lead);
 }
 
 static void write_address(struct document *page, const struct draft *draft)
 {
+    const struct result *run = draft->run;
+    const char *uncounted = run->blame.count > 0 ? blame_uncounted_clause(run->blame.items) : NULL;
+
     if (!draft->grows)
         document_paragraph(page, TONE_STRONG, "This run is %s, so it shows no bug to report.",
                            verdict_words[draft->run->verdict]);
@@ -67,6 +108,9 @@ static void write_address(struct document *page, const struct draft *draft)
                            "The evidence points at the caller, not at %s. Check the program before "
                            "filing this.",
                            draft->holder ? draft->holder : "a library");
+    else if (uncounted)
+        document_paragraph(page, TONE_STRONG, "Check the program before filing this: %s.",
+                           uncounted);
     else if (draft->holder)
         document_paragraph(page, TONE_PLAIN, "For the maintainers of %s%s", draft->holder,
                            draft->tracker ? pool_printf(": %s", draft->tracker) : ".");

@@ -68,9 +68,18 @@ static const struct result_finding *finding_against(const struct result *run, en
     return NULL;
 }
 
+/* The steepest that counts towards the verdict. */
 static const struct result_site *top_site(const struct result *run)
 {
+    FOR_EACH (site, run->sites)
+        if (metric_is_gated(result_metric(run, site->metric)))
+            return site;
     return run->sites.count ? run->sites.items : NULL;
+}
+
+const struct result_site *subject_top_site(const struct subject *subject)
+{
+    return top_site(subject->run);
 }
 
 bool subject_blames_caller(const struct subject *subject)

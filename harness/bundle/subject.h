@@ -18,6 +18,9 @@ int subject_choose(struct subject *subject, struct result_files files);
 /* Whether this is another run of the same program, with other arguments, that passes. */
 bool subject_has_control(const struct subject *subject, const struct result_file *file);
 
+/* The steepest site of a gated metric, else of any; or NULL. */
+const struct result_site *subject_top_site(const struct subject *subject);
+
 /* Whether the fault lies with the program, and not with a library. */
 bool subject_blames_caller(const struct subject *subject);
 

@@ -1,5 +1,5 @@
 target_sources(memslope_core PRIVATE
-  causes.c measurement.c
+  causes.c free_lists.c measurement.c
   launch/attribution.c launch/collect.c launch/gates.c launch/launch.c launch/probes.c launch/rank.c
   launch/looks.c launch/resident.c launch/stall.c launch/ticks.c launch/watches.c launch/workers.c
   failure/diagnose.c failure/exhaustion.c failure/exits.c failure/no_ticks.c failure/passes.c

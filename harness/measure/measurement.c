@@ -118,6 +118,7 @@ void measurement_drop_launches(struct measurement *measurement)
 void measurement_free(struct measurement *measurement)
 {
     measurement_drop_launches(measurement);
+    launch_free(measurement->without_free_lists);
     attribution_free(measurement->attribution);
     *measurement = (struct measurement){0};
 }

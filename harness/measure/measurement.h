@@ -11,6 +11,7 @@ struct measurement {
     struct texts notes;          /* sentences on what happened on the way */
     struct texts launcher;
     struct attribution *attribution;
+    struct launch *without_free_lists; /* for sites alone; NULL if there was none */
 };
 
 /* A metric over all launches. */

@@ -54,6 +54,17 @@ const struct library_spec *library_of_metric(const char *metric)
     return NULL;
 }
 
+const struct uncounted_calls *library_uncounted_call(const struct library_spec *library,
+                                                     const char *function)
+{
+    const struct uncounted_calls *row = library ? library->probe.uncounted : NULL;
+
+    for (; row && row->calls; row++)
+        if (words_match(row->calls, function))
+            return row;
+    return NULL;
+}
+
 bool library_name_is_mpi(const char *name)
 {
     const struct library_spec *spec = library_named(name);

@@ -24,6 +24,17 @@ struct module_pattern {
         is_main; /* a call that passes through several of a library's modules is named after this */
 };
 
+/* Calls that leave the caller with something to release, which no counter follows. */
+struct uncounted_calls {
+    word_list calls;
+    const char *released_by; /* in words */
+    bool stores; /* in one of the caller's objects, or the library; else it is returned */
+
+    /* Set for calls that mostly return nothing: the functions that allocate when they do. */
+    word_list allocators;
+    word_list bindings; /* set for calls that are counted, unless they go through these modules */
+};
+
 struct library_spec {
     const char *name;       /* as results and baselines store it */
     const char *title;      /* as its makers write it */
@@ -53,9 +64,10 @@ struct library_spec {
         bool counts_handles;  /* which tell whose fault growth is; --no-handles leaves it out */
         bool counts_messages; /* which the library must keep until they are matched */
         const char *abandoning_call; /* even once the caller has given them up, by this */
-        word_list returning_calls; /* they can hand the caller memory that only the caller frees */
-        const char *freeing_calls; /* by these, in words */
-        const char *built_with;    /* what a build of memslope needs, to have it */
+        const struct uncounted_calls *uncounted; /* up to one without calls */
+        bool cleans_up;                          /* at exit it frees all that it has stored */
+        bool has_free_lists;                     /* which the probe can turn off */
+        const char *built_with;                  /* what a build of memslope needs, to have it */
     } probe;
 
     /*
@@ -82,7 +94,8 @@ struct library_spec {
     } sample;
 
     /* For a bug report. */
-    word_list settings; /* variables that choose its code paths and caches, and name nobody */
+    word_list settings;    /* variables that choose its code paths and caches, and name nobody */
+    word_list derivatives; /* the libraries that read those too */
     struct {
         const char *symbol, *opening; /* a text inside the library, and its first words */
         const char *file;             /* else one beside it */
@@ -106,6 +119,10 @@ extern const struct library_spec library_specs[];
 const struct library_spec *library_named(const char *name);
 const struct library_spec *library_of_module(const char *module, bool *is_main); /* may be NULL */
 const struct library_spec *library_of_metric(const char *metric); /* whose probe feeds it */
+
+/* The row that lists a function, or NULL. `library` may be NULL. */
+const struct uncounted_calls *library_uncounted_call(const struct library_spec *library,
+                                                     const char *function);
 
 bool library_name_is_mpi(const char *name);
 

@@ -7,6 +7,72 @@
 #define MAIN(name)   {name, true}
 #define PART(name)   {name, false}
 
+#define RETURNS(release, ...) {WORDS(__VA_ARGS__), release, .stores = false}
+#define STORES(release, ...)  {WORDS(__VA_ARGS__), release, .stores = true}
+
+/* From 1.8 to 2.2. test_probe_tables.py checks these two against the installed headers. */
+static const struct uncounted_calls hdf5_uncounted[] = {
+    {WORDS("H5Aread", "H5Aread_async", "H5Dread", "H5Dread_async", "H5Dread_multi*", "H5Dfill",
+           "H5Pget_fill_value", "H5Tconvert"), "H5Treclaim, H5Dvlen_reclaim or H5free_memory",
+     .allocators = WORDS("H5T_*conv_vlen*", "H5T_*vlen_*_write", "H5T_*conv_ref", "H5T_*ref_*_write",
+                         "H5R_*decode*")},
+    RETURNS("H5free_memory", "H5Eget_major", "H5Eget_minor", "H5Fget_metadata_read_retry_info",
+            "H5Otoken_to_str", "H5Pget_class_name", "H5Pget_fapl_multi", "H5Pget_file_image",
+            "H5Tget_member_name", "H5Tget_tag", "H5VLconnector_info_to_str", "H5VLtoken_to_str",
+            "H5allocate_memory", "H5resize_memory", "H5FDsubfiling_get_file_mapping"),
+    RETURNS("H5Rdestroy", "H5Rcreate_object", "H5Rcreate_region", "H5Rcreate_attr", "H5Rcopy"),
+    RETURNS("H5ESfree_err_info", "H5ESget_err_info"),
+    RETURNS("MPI_Comm_free and MPI_Info_free", "H5Pget_fapl_mpio", "H5Pget_mpi_params"),
+    RETURNS("H5Pclose", "H5Pget_fapl_splitter", "H5Pget_fapl_subfiling", "H5Pget_fapl_ioc"),
+    RETURNS("H5VLfree_connector_info", "H5Pget_vol_info", "H5VLcopy_connector_info",
+            "H5VLconnector_str_to_info"),
+    RETURNS("H5VLfree_lib_state", "H5VLretrieve_lib_state"),
+    RETURNS("H5VLclose_lib_context or H5VLfinish_lib_state", "H5VLopen_lib_context",
+            "H5VLstart_lib_state"),
+    RETURNS("H5VLfree_wrap_ctx", "H5VLget_wrap_ctx"),
+    RETURNS("H5VLunwrap_object", "H5VLwrap_object"),
+    RETURNS("its H5VL*_close", "H5VL[adfgo]*_create", "H5VL[adfgo]*_open", "H5VLdatatype_commit"),
+    RETURNS("H5FDclose", "H5FDopen"),
+
+    STORES("H5Idestroy_type", "H5Iregister_type*"),
+    STORES("the call that unregisters it", "H5[LTZ]register", "H5Pregister[12]",
+           "H5VLregister_opt_operation"),
+    STORES("H5PLremove", "H5PLappend", "H5PLprepend", "H5PLinsert"),
+    STORES("H5Funmount", "H5Fmount"),
+    STORES("H5Pclose", "H5Pinsert[12]", "H5Pset_virtual", "H5Pset_external",
+           "H5Padd_merge_committed_dtype_path"),
+    STORES("H5Tclose", "H5Tinsert", "H5Tenum_insert"),
+    STORES("H5Sselect_none or H5Sclose", "H5Sselect_elements", "H5Sselect_hyperslab",
+           "H5Smodify_select"),
+    STORES("H5ESwait", "H5ESinsert_request"),
+    STORES("H5close", "H5atclose"),
+    {0},
+};
+
+/* Up to MPI 5.0. Open MPI's Fortran bindings make keys and error handlers by themselves. */
+static const struct uncounted_calls mpi_uncounted[] = {
+    RETURNS("MPI_T_cvar_handle_free", "MPI_T_cvar_handle_alloc"),
+    RETURNS("MPI_T_pvar_handle_free", "MPI_T_pvar_handle_alloc"),
+    RETURNS("MPI_T_pvar_session_free", "MPI_T_pvar_session_create"),
+    RETURNS("MPI_T_event_handle_free", "MPI_T_event_handle_alloc", "MPI_T_event_register_callback"),
+    RETURNS("MPI_Close_port", "MPI_Open_port"),
+    RETURNS("MPIX_Stream_free", "MPIX_Stream_create"),
+    RETURNS("the call that frees the key", "MPIX_*_create_keyval*"),
+    {WORDS("MPI_*_create_keyval", "MPI_Keyval_create"), "the call that frees the key",
+     .bindings = WORDS("libmpi_mpifh*")},
+    {WORDS("MPI_*_create_errhandler", "MPI_Errhandler_create"), "MPI_Errhandler_free",
+     .bindings = WORDS("libmpi_mpifh*")},
+
+    STORES("its MPI_Remove_error call", "MPI_Add_error_*"),
+    STORES("MPI_Unpublish_name", "MPI_Publish_name"),
+    STORES("the call that detaches it", "MPI_Buffer_attach*", "MPI_*_attach_buffer*"),
+    STORES("MPI_Win_detach", "MPI_Win_attach"),
+    STORES("the call that deletes the attribute", "MPI_*_set_attr*", "MPI_Attr_put*"),
+    STORES("MPI_Info_delete or MPI_Info_free", "MPI_Info_set", "MPIX_Info_set_hex"),
+    STORES("MPI_Finalize", "MPI_Register_datarep*", "MPIX_Grequest_class_create"),
+    {0},
+};
+
 const struct library_spec library_specs[] = {
     {
         "netcdf", "netCDF-C",
@@ -44,10 +110,7 @@ const struct library_spec library_specs[] = {
         .wrappers = WORDS("H5FL_*", "H5MM_*", "H5allocate_memory", "H5resize_memory"),
         .probe = {
             .counts = "HDF5 identifiers", .counts_handles = true,
-            .returning_calls = WORDS("H5Aread", "H5Dread", "H5Dread_multi", "H5Eget_major",
-                                     "H5Eget_minor", "H5Pget_class_name", "H5Tget_member_name",
-                                     "H5Tget_tag", "H5allocate_memory", "H5resize_memory"),
-            .freeing_calls = "H5Treclaim, H5Dvlen_reclaim or H5free_memory",
+            .uncounted = hdf5_uncounted, .cleans_up = true, .has_free_lists = true,
         },
         .build = {
             .headers = WORDS("hdf5.h", "hdf5_hl.h"),
@@ -74,7 +137,7 @@ const struct library_spec library_specs[] = {
         .wrappers = WORDS("ucs_malloc", "ucs_calloc", "ucs_realloc", "ucs_strdup",
                           "ucs_posix_memalign"),
         .probe = {.counts = "MPI handles", .counts_handles = true, .counts_messages = true,
-                  .abandoning_call = "MPI_Request_free"},
+                  .abandoning_call = "MPI_Request_free", .uncounted = mpi_uncounted},
         .build = {
             .headers = WORDS("mpi.h", "netcdf_par.h"),
             .links = WORDS("mpi", "mpich"),
@@ -126,6 +189,7 @@ const struct library_spec library_specs[] = {
         .build = {.modules = WORDS("mpich"), .conda = "mpich", .apt = "mpich libmpich-dev"},
         .settings = WORDS("MPIR_CVAR_CH4_*", "MPIR_CVAR_NEMESIS_*", "MPIR_CVAR_*_ALGORITHM",
                           "MPIR_CVAR_NOLOCAL", "MPIR_CVAR_ASYNC_PROGRESS"),
+        .derivatives = WORDS("intelmpi", "mvapich", "craympich", "mpi"),
         .details = {.tool = "mpichversion", .variant = "MPICH Device"},
         .upstream = {"https://github.com/pmodels/mpich/issues", "The problem", "Environment"},
     },
@@ -154,6 +218,7 @@ const struct library_spec library_specs[] = {
         .wrappers = WORDS("PyMem_*", "_PyMem_*", "PyObject_*alloc", "_PyObject_*alloc"),
     },
     {"petsc", "PETSc", .wrappers = WORDS("PetscMalloc*", "PetscTrMalloc*")},
+    {"lammps", "LAMMPS", .wrappers = WORDS("*LAMMPS_NS::Memory::*")},
     {"fftw", "FFTW", .wrappers = WORDS("fftw*_malloc*")},
     {"mkl", "MKL", .wrappers = WORDS("mkl_malloc", "mkl_serv_*alloc*")},
     {

@@ -125,6 +125,9 @@ struct result_holder {
     struct result_frames path; /* where the blocks between were allocated, from the holder on */
 };
 
+/* With a library's free lists on, a block's stack is that of its first use, not its last. */
+enum free_lists { FREE_LISTS_NONE, FREE_LISTS_OFF, FREE_LISTS_ON };
+
 struct result_site {
     const char *metric;
     int rank;
@@ -133,7 +136,9 @@ struct result_site {
     const struct result_frame *caller; /* may be NULL */
     struct {
         LIST_OF(struct result_link);
-    } chain; /* outermost first; `items` is NULL if a file left it out */
+    } chain;            /* outermost first; `items` is NULL if a file left it out */
+    const char *branch; /* the function that sets it apart from others under the same call */
+    enum free_lists free_lists;
     double retained;
     struct optional retained_at_exit;
     enum answer released_by_exit;
@@ -216,6 +221,7 @@ enum evidence {
     EVIDENCE_HANDLES_INCONCLUSIVE,
     EVIDENCE_COUNTERS_OFF,
     EVIDENCE_RETURNED_MEMORY,
+    EVIDENCE_STORED_FOR_CALLER,
     EVIDENCE_UNRECEIVED_MESSAGES,
     EVIDENCE_UNMATCHED_RECEIVES,
     EVIDENCE_MESSAGES_UNCOUNTED,
@@ -233,7 +239,7 @@ struct result_finding {
     const char *metric;
     double slope;
     int rank;
-    const char *created_by;
+    const char *created_by; /* also the call that returns or stores memory */
     const struct result_frame *created_at;
 
     /* The call into an intermediary. */

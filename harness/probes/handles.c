@@ -10,6 +10,7 @@ struct holding {
     uintptr_t lowest_place, highest_place;
     int64_t amount;
     uint32_t receipt;
+    bool is_opener; /* nobody held the value before */
 };
 
 static THREAD_LOCAL char this_thread; /* for its address */
@@ -106,16 +107,27 @@ static struct holding *take_holding(struct handles *handles, word handle, uint32
     return holding;
 }
 
+static bool is_held(const struct handles *handles, word handle)
+{
+    const struct holding *holding = *bucket_of(handles, handle);
+
+    while (holding && holding->handle != handle)
+        holding = holding->next;
+    return holding;
+}
+
 void handles_add(struct handles *handles, word handle, const void *place, int64_t amount,
                  const struct redirect *creator)
 {
     const uint32_t receipt = memslope_probe_charge(handles->metric, amount, creator->own);
 
     enter(handles);
+    const bool opens = handles->favours_opener && !is_held(handles, handle);
     struct holding *holding = take_holding(handles, handle, receipt);
     if (holding) {
         struct holding **bucket = bucket_of(handles, handle);
         holding->amount += amount;
+        holding->is_opener = opens;
         if ((uintptr_t)place < holding->lowest_place)
             holding->lowest_place = (uintptr_t)place;
         if ((uintptr_t)place > holding->highest_place)
@@ -129,9 +141,10 @@ void handles_add(struct handles *handles, word handle, const void *place, int64_
 /* How likely it is that a handle in this place came from this holding. */
 static int likeness(const struct holding *holding, uintptr_t place)
 {
-    return 4 * (place == holding->lowest_place || place == holding->highest_place) +
-           2 * (place >= holding->lowest_place && place <= holding->highest_place) +
-           (holding->thread == &this_thread);
+    const bool is_same = place == holding->lowest_place || place == holding->highest_place;
+
+    return 8 * is_same + 4 * (place >= holding->lowest_place && place <= holding->highest_place) +
+           2 * (holding->thread == &this_thread) + (is_same && holding->is_opener);
 }
 
 /* The link to the likeliest holding of this value, the latest of equals; or NULL. */
@@ -171,7 +184,7 @@ void handles_remove(struct handles *handles, word handle, const void *place)
 bool handles_contain(struct handles *handles, word handle)
 {
     enter(handles);
-    const bool found = find(handles, handle, 0) != NULL;
+    const bool found = is_held(handles, handle);
     leave(handles);
     return found;
 }

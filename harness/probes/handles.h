@@ -13,8 +13,9 @@
 struct handles {
     struct probe *probe;
     struct probe_metric *metric;
-    bool sized;     /* a holding counts as its size in bytes, not as 1 */
-    bool is_serial; /* one thread at a time uses it, so it need not be locked */
+    bool sized;          /* a holding counts as its size in bytes, not as 1 */
+    bool is_serial;      /* one thread at a time uses it, so it need not be locked */
+    bool favours_opener; /* of two holdings from one place, the value's first is released first */
 
     struct lock lock;
     struct holding **buckets, *spare;
@@ -26,7 +27,7 @@ void handles_start(struct handles *handles, struct probe *probe, const char *met
 
 void handles_set_serial(struct handles *handles, bool is_serial);
 
-/* `place` is the caller's variable, or NULL. It tells equal values apart. */
+/* `place` tells equal values apart: the caller's variable, its depth in the stack, or NULL. */
 void handles_add(struct handles *handles, word handle, const void *place, int64_t amount,
                  const struct redirect *creator);
 void handles_remove(struct handles *handles, word handle, const void *place);

@@ -17,6 +17,7 @@
 #define SETTING_WATCH      "MEMSLOPE_WATCH"      /* as for --watch, with ',' between them */
 #define SETTING_PROBES     "MEMSLOPE_PROBES"     /* modules' paths, with ':' between them */
 #define SETTING_MPI_QUEUES "MEMSLOPE_MPI_QUEUES" /* 1 to sample them */
+#define SETTING_FREE_LISTS "MEMSLOPE_FREE_LISTS" /* 0 to have the probes turn libraries' off */
 #define SETTING_TICK_ON    "MEMSLOPE_TICK_ON"    /* a function's name, or empty */
 #define SETTING_TICK_EVERY "MEMSLOPE_TICK_EVERY" /* nanoseconds */
 #define SETTING_SKIP_TICKS "MEMSLOPE_SKIP_TICKS"

@@ -1,5 +1,6 @@
 #include "analysis/sites/site.h"
 
+#include "analysis/sites/split.h"
 #include "support/map.h"
 #include "support/memory.h"
 
@@ -296,7 +297,7 @@ struct site_list sites_find(const struct stack_set *set, double slope,
             site_free(site);
         } else {
             keep_growing_stacks(site, set->record);
-            *ARRAY_PUSH(sites.items, sites.count) = *site;
+            split_add_site(&sites, *site, set->record);
         }
         free(all.items[i]);
     }

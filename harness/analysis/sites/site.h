@@ -18,7 +18,8 @@ struct site {
     double slope;
     struct site_stack *stacks; /* at least one, steepest first */
     size_t stack_count;
-    struct blame blame; /* of the first stack */
+    struct blame blame;         /* of the first stack */
+    const struct frame *branch; /* what sets it apart from others under the same call, or NULL */
 
     /* Innermost first: the first stack's frames that most of the growth passes through. */
     const struct frame *telling[MOST_TELLING_FRAMES];

@@ -70,6 +70,7 @@ static void add_settings(struct string_list *words, const struct measure_options
     string_list_take(words, xasprintf(SETTING_WATCH "=%s", texts_join(options->watch, ",")));
     string_list_take(words, probes_setting(options));
     add_setting(words, SETTING_MPI_QUEUES, options->mpi_queues);
+    add_setting(words, SETTING_FREE_LISTS, !plan->without_free_lists);
     string_list_take(words,
                      xasprintf(SETTING_TICK_ON "=%s", options->tick_on ? options->tick_on : ""));
     add_setting(words, SETTING_TICK_EVERY, llround(options->tick_every * 1e9));

@@ -27,6 +27,8 @@ struct launch_plan {
     int64_t max_growth, max_writes;
     double max_loop_seconds;
     bool limits_need_count; /* ...but not a loop that chose its own count */
+
+    bool without_free_lists; /* the probes turn them off */
 };
 
 /* A metric on its worst rank. Only that rank's series is kept. */

@@ -76,6 +76,7 @@ static struct result_site site_of(const struct site *found, struct site_origin o
                                .slope = axis_rate(origin.axis, found->slope),
                                .library = blame->library ? blame->library : "",
                                .entry = label_of(blame->entry),
+                               .branch = label_of(found->branch),
                                .retained = (double)found->retained,
                                .frames = frames_of(&found->stacks[0].trace, blame->first),
                                .stack_count = (double)found->stack_count};

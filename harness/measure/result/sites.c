@@ -1,6 +1,7 @@
 #include "measure/result/sites.h"
 
 #include "analysis/series/surge.h"
+#include "measure/free_lists.h"
 #include "measure/result/frames.h"
 #include "measure/result/holders.h"
 #include "support/map.h"
@@ -17,6 +18,7 @@ static const double DIFFERENT_SLOPE = 0.25, NEGLIGIBLE_SLOPE = 0.001; /* of anot
 
 struct writer {
     struct result *result;
+    const struct measurement *measurement;
     struct attribution *attribution;
 
     const struct rank *rank; /* whose stacks these are; NULL for nobody's */
@@ -74,12 +76,57 @@ static struct site_list find_sites(struct writer *writer, const struct stack_set
     return sites_find(set, judgement->slope, &how, attribution_tracer(writer->attribution, true));
 }
 
-static void add_remainder(struct writer *writer, const struct metric *metric, double remainder)
+/* Stable, so that equal slopes keep their metrics' order. */
+static void sort_by_slope(struct result_sites *sites)
 {
-    if (fabs(remainder) < 1e-6 * metric->judgement.slope)
+    for (size_t i = 1; i < sites->count; i++) {
+        const struct result_site site = sites->items[i];
+        size_t place = i;
+
+        for (; place > 0 && sites->items[place - 1].slope < site.slope; place--)
+            sites->items[place] = sites->items[place - 1];
+        sites->items[place] = site;
+    }
+}
+
+static struct traced_growth describe(const struct writer *writer, const struct metric *metric,
+                                     const struct site_list *sites)
+{
+    struct traced_growth growth = {.remainder = axis_rate(&writer->result->x, sites->remainder)};
+
+    frames_add_sites(&growth.sites, sites, origin_of(writer, metric));
+    holders_add_to_sites(&growth.sites, sites, writer->attribution, writer->rank);
+    return growth;
+}
+
+/* It may turn the writer to another launch's rank. */
+static void see_past_free_lists(struct writer *writer, struct traced_growth *growth)
+{
+    const struct rank *rank =
+        free_lists_mark(growth) ? free_lists_rank(writer->measurement, writer->rank) : NULL;
+
+    if (!rank)
+        return;
+
+    const struct metric *heap = rank_metric(rank, growth->sites.items[0].metric);
+    if (turn_to(writer, rank, heap->surge_onset)) {
+        struct stack_set set =
+            attribution_stacks(writer->attribution, &writer->stacks, heap->name, NULL);
+        struct site_list sites = find_sites(writer, &set, heap, &heap->judgement);
+
+        free_lists_replace(growth, describe(writer, heap, &sites));
+        sort_by_slope(&growth->sites);
+        sites_free(&sites);
+        free(set.stacks);
+    }
+}
+
+static void add_remainder(struct result *result, const struct metric *metric, int rank,
+                          double remainder)
+{
+    if (fabs(remainder) < 1e-6 * axis_rate(&result->x, metric->judgement.slope))
         remainder = 0;
-    *LIST_PUSH(writer->result->site_remainders) = (struct result_remainder){
-        metric->name, writer->rank->number, axis_rate(&writer->result->x, remainder)};
+    *LIST_PUSH(result->site_remainders) = (struct result_remainder){metric->name, rank, remainder};
 }
 
 static void add_costs(struct writer *writer, const struct metric *metric,
@@ -107,17 +154,18 @@ static const struct result_site *add_worst_rank(struct writer *writer, const str
     struct stack_set set =
         attribution_stacks(writer->attribution, &writer->stacks, metric->name, NULL);
     struct site_list sites = find_sites(writer, &set, metric, &metric->judgement);
-    struct result_sites *all = &writer->result->sites;
-    const size_t first = all->count;
+    struct traced_growth growth = describe(writer, metric, &sites);
+    const int rank = writer->rank->number;
 
-    frames_add_sites(all, &sites, origin_of(writer, metric));
-    holders_add_to_sites(all, &sites, writer->attribution, writer->rank);
-    if (set.count > 0 && metric->judgement.verdict == VERDICT_GROWING)
-        add_remainder(writer, metric, sites.remainder);
     add_costs(writer, metric, &set, &sites);
+    see_past_free_lists(writer, &growth);
+    FOR_EACH (site, growth.sites)
+        *LIST_PUSH(writer->result->sites) = *site;
+    if (set.count > 0 && metric->judgement.verdict == VERDICT_GROWING)
+        add_remainder(writer->result, metric, rank, growth.remainder);
     sites_free(&sites);
     free(set.stacks);
-    return first < all->count ? &all->items[first] : NULL;
+    return growth.sites.count > 0 ? growth.sites.items : NULL;
 }
 
 /* The ranks whose sites for one metric are in the result. */
@@ -149,14 +197,15 @@ static void add_rank_if_different(struct writer *writer, const struct metric *me
     struct stack_set set =
         attribution_stacks(writer->attribution, &writer->stacks, metric->name, NULL);
     struct site_list sites = find_sites(writer, &set, metric, &metric->judgement);
-    struct result_sites own = {0};
+    struct traced_growth growth = describe(writer, metric, &sites);
 
-    frames_add_sites(&own, &sites, origin_of(writer, metric));
+    see_past_free_lists(writer, &growth);
+
+    const struct result_sites own = growth.sites;
     if (own.count > 0 && !is_shown(shown, metric->judgement.slope, own.items)) {
-        holders_add_to_sites(&own, &sites, writer->attribution, writer->rank);
         FOR_EACH (site, own)
             *LIST_PUSH(rank->sites) = *site;
-        add_remainder(writer, metric, sites.remainder);
+        add_remainder(writer->result, metric, rank->rank, growth.remainder);
         shown->slopes[shown->count] = metric->judgement.slope;
         shown->top_sites[shown->count++] = own.items;
     }
@@ -245,19 +294,6 @@ static void add_metric(struct writer *writer, const struct measurement *measurem
     add_suppressed(writer, tally.launch, into);
 }
 
-/* Stable, so that equal slopes keep their metrics' order. */
-static void sort_by_slope(struct result_sites *sites)
-{
-    for (size_t i = 1; i < sites->count; i++) {
-        const struct result_site site = sites->items[i];
-        size_t place = i;
-
-        for (; place > 0 && sites->items[place - 1].slope < site.slope; place--)
-            sites->items[place] = sites->items[place - 1];
-        sites->items[place] = site;
-    }
-}
-
 static void add_allocation_log(struct writer *writer, const struct launch *launch)
 {
     struct result_allocation_log *log = pool_alloc(sizeof *log);
@@ -275,7 +311,8 @@ static void add_allocation_log(struct writer *writer, const struct launch *launc
 void result_add_sites(struct result *result, const struct measurement *measurement)
 {
     const struct measure_options *options = &result->options;
-    struct writer writer = {.result = result, .attribution = measurement->attribution};
+    struct writer writer = {
+        .result = result, .measurement = measurement, .attribution = measurement->attribution};
 
     if (!options->no_stacks)
         FOR_EACH (metric, result->metrics)

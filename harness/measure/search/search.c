@@ -3,6 +3,7 @@
 
 #include "analysis/series/pace.h"
 #include "launch/process.h"
+#include "measure/free_lists.h"
 #include "measure/launch/ticks.h"
 #include "measure/launch/watches.h"
 #include "measure/search/count.h"
@@ -332,8 +333,10 @@ int search_measure(const struct measure_options *options, struct measurement *me
                          watches_check_syntax(options->watch) != 0 ||
                          attribution_prepare(&measurement->attribution, options) != 0;
 
-    if (!refused)
+    if (!refused) {
         replace_launches(&search);
+        free_lists_launch(measurement, options, &search.launcher);
+    }
     launcher_free(&search.launcher);
     return refused ? -1 : 0;
 }

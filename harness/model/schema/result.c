@@ -14,7 +14,8 @@ static const char *const handle_trend_words[] = {"", "flat", "inconclusive", "gr
 static const char *const party_words[] = {"", "caller", "intermediary", "library", "unknown", NULL};
 static const char *const evidence_words[] = {
     "", "handles", "handles_flat", "handles_inconclusive", "counters_off", "returned_memory",
-    "unreceived_messages", "unmatched_receives", "messages_uncounted", NULL};
+    "stored_for_caller", "unreceived_messages", "unmatched_receives", "messages_uncounted", NULL};
+static const char *const free_list_words[] = {"", "off", "on", NULL};
 static const char *const holder_kind_words[] = {
     "", "variable", "local", "thread_local", "thread", "mapping", "shared", "many", NULL};
 static const char *const limit_words[] = {
@@ -120,7 +121,8 @@ static const struct schema holder = {FIELDS(
 static const struct schema site = {FIELDS(
     VALUE(metric, REQUIRED), VALUE(rank, 0), VALUE(slope, MEASURED | REQUIRED),
     VALUE(library, NULLABLE), VALUE(entry, NULLABLE), POINTER(caller, frame, NULLABLE),
-    LIST(chain, link, 0), VALUE(retained, NULLABLE), VALUE(retained_at_exit, NULLABLE),
+    LIST(chain, link, 0), VALUE(branch, OMITTED), WORD(free_lists, free_list_words, OMITTED),
+    VALUE(retained, NULLABLE), VALUE(retained_at_exit, NULLABLE),
     VALUE(released_by_exit, NULLABLE), POINTER(suppression, suppression, OMITTED),
     VALUE(lost, MEASURED | NULLABLE), LIST(holders, holder, 0),
     LIST(telling_frames, frame, 0), LIST(frames, frame, 0), VALUE(stack_count, 0),
@@ -163,14 +165,15 @@ static const struct schema probe = {FIELDS(
 
 #define OWNER struct result_finding
 CONDITION(is_of_handles, it->evidence == EVIDENCE_HANDLES)
+CONDITION(is_of_call, it->evidence == EVIDENCE_HANDLES || (it->created_by && *it->created_by))
 CONDITION(is_of_messages, it->unmatched.known || it->evidence >= EVIDENCE_UNRECEIVED_MESSAGES)
 CONDITION(is_of_library, it->evidence != EVIDENCE_HANDLES || it->party == PARTY_INTERMEDIARY)
 CONDITION(is_of_intermediary, it->party == PARTY_INTERMEDIARY)
 static const struct schema finding = {FIELDS(
     VALUE(probe, 0), WORD(party, party_words, 0), WORD(evidence, evidence_words, 0),
     VALUE(metric, 0, .when = is_of_handles), VALUE(slope, MEASURED, .when = is_of_handles),
-    VALUE(rank, 0, .when = is_of_handles), VALUE(created_by, NULLABLE, .when = is_of_handles),
-    POINTER(created_at, frame, NULLABLE, .when = is_of_handles),
+    VALUE(rank, 0, .when = is_of_handles), VALUE(created_by, NULLABLE, .when = is_of_call),
+    POINTER(created_at, frame, NULLABLE, .when = is_of_call),
     VALUE(unmatched, NULLABLE, .when = is_of_messages),
     VALUE(library, NULLABLE, .when = is_of_library),
     VALUE(entry, NULLABLE, .when = is_of_intermediary),

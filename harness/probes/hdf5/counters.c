@@ -1,16 +1,19 @@
 #include "probes/hdf5/counters.h"
 
 #include "probes/handles.h"
+#include "record/protocol.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 
 enum { FILE_MEMORY_KINDS = 7 }; /* H5FD_MEM_NTYPES */
 enum { EAGER_SWEEPS = 16 };
 
 static struct probe *probe;
 static struct handles held;
-static bool watching, has_wide_ids;
+static bool watching, has_wide_ids, keeps_free_lists;
 static int (*is_valid)(word id);
+static int (*limit_free_lists)(int, int, int, int, int, int), (*empty_free_lists)(void);
 static size_t added_since_sweep, held_after_sweep, closes_since_find;
 
 const char *counters_adopt(const char *file_name)
@@ -19,6 +22,8 @@ const char *counters_adopt(const char *file_name)
     /* H5get_libversion() would initialise the library. This came with 64-bit hid_t, in 1.10. */
     has_wide_ids = memslope_probe_symbol("H5Pset_virtual") != NULL;
     is_valid = (int (*)(word))memslope_probe_symbol("H5Iis_valid");
+    *(void **)&limit_free_lists = memslope_probe_symbol("H5set_free_list_limits");
+    *(void **)&empty_free_lists = memslope_probe_symbol("H5garbage_collect");
     return is_valid ? NULL : "this HDF5 is older than 1.8.3";
 }
 
@@ -33,6 +38,19 @@ static bool succeeded(word result)
     return (int)result >= 0;
 }
 
+/* Only after a call that succeeded: these would start the library, and clear its errors. */
+static void turn_off_free_lists(void)
+{
+    if (!keeps_free_lists && limit_free_lists && empty_free_lists) {
+        limit_free_lists(0, 0, 0, 0, 0, 0);
+        empty_free_lists();
+    }
+}
+
+/*
+ * `call` lies on the stack, so it tells from how deep the call was made. Of several references to
+ * one identifier, a function is taken to close one that it got itself.
+ */
 static void note_held(const struct wrapped_call *call, int64_t id)
 {
     if (id <= 0)
@@ -40,8 +58,9 @@ static void note_held(const struct wrapped_call *call, int64_t id)
     if (UNLIKELY(!LOAD(watching))) {
         memslope_probe_set_state(probe, PROBE_WATCHING, NULL);
         STORE(watching, true);
+        turn_off_free_lists();
     }
-    handles_add(&held, (word)id, NULL, 1, call->function);
+    handles_add(&held, (word)id, call, 1, call->function);
     STORE(added_since_sweep, LOAD(added_since_sweep) + 1);
 }
 
@@ -99,7 +118,7 @@ word closes(const struct wrapped_call *call, size_t at)
     const word result = wrapped_call_make(call);
 
     if (succeeded(result))
-        handles_remove(&held, (word)id_in(call->arguments[at]), NULL);
+        handles_remove(&held, (word)id_in(call->arguments[at]), call);
     return result;
 }
 
@@ -173,6 +192,16 @@ word closes_all(const struct wrapped_call *call, size_t at)
     return result;
 }
 
+word sets_free_lists(const struct wrapped_call *call, size_t at)
+{
+    const word result = wrapped_call_make(call);
+
+    (void)at;
+    if (succeeded(result))
+        turn_off_free_lists();
+    return result;
+}
+
 static void after_fork(void)
 {
     handles_after_fork(&held);
@@ -180,8 +209,12 @@ static void after_fork(void)
 
 struct probe *counters_start(void)
 {
+    const char *free_lists = getenv(SETTING_FREE_LISTS);
+
+    keeps_free_lists = !free_lists || strcmp(free_lists, "0") != 0;
     probe = memslope_probe_register("hdf5", NULL);
     handles_start(&held, probe, "hdf5.ids", UNIT_COUNT);
+    held.favours_opener = true;
     pthread_atfork(NULL, NULL, after_fork);
     return probe;
 }

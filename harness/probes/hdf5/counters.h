@@ -19,6 +19,7 @@ handler removes;     /* every reference at once, and returns the object */
 handler closes_more; /* and perhaps others with it, as H5Fclose() does under H5F_CLOSE_STRONG */
 handler may_close;   /* others only */
 handler closes_all;
+handler sets_free_lists;
 
 /* Registers the probe and its metric. */
 struct probe *counters_start(void);

@@ -5,8 +5,10 @@
 enum {
     MPICH_KIND_SHIFT = 30, /* the top bits of a handle give its kind */
     MPICH_INVALID = 0,     /* the kind of every null handle */
+    MPICH_BUILTIN = 1,
     MPICH_GROUP_EMPTY = 0x48000000,
     MPICH_MESSAGE_NO_PROC = 0x6c000000,
+    MOST_PREDEFINED = 5,
     STANDARD_PREDEFINED_END = 4096,
     THREAD_MULTIPLE = 3, /* the standard ABI has larger values for all but MPI_THREAD_SINGLE */
 };
@@ -20,15 +22,24 @@ static const struct {
 };
 
 /* Open MPI's predefined handles are the addresses of these. */
-static const char *const open_mpi_null_names[HANDLE_KINDS] = {
-    [REQUEST] = "ompi_request_null", [COMM] = "ompi_mpi_comm_null",
-    [GROUP] = "ompi_mpi_group_null", [DATATYPE] = "ompi_mpi_datatype_null",
-    [WINDOW] = "ompi_mpi_win_null",  [MPI_FILE] = "ompi_mpi_file_null",
-    [INFO] = "ompi_mpi_info_null",   [OP] = "ompi_mpi_op_null",
+static const char *const open_mpi_names[HANDLE_KINDS][MOST_PREDEFINED] = {
+    [REQUEST] = {"ompi_request_null"},
+    [COMM] = {"ompi_mpi_comm_null"},
+    [GROUP] = {"ompi_mpi_group_null", "ompi_mpi_group_empty"},
+    [DATATYPE] = {"ompi_mpi_datatype_null"},
+    [WINDOW] = {"ompi_mpi_win_null"},
+    [MPI_FILE] = {"ompi_mpi_file_null"},
+    [INFO] = {"ompi_mpi_info_null"},
+    [OP] = {"ompi_mpi_op_null"},
+    [ERRHANDLER] = {"ompi_mpi_errhandler_null", "ompi_mpi_errors_are_fatal",
+                    "ompi_mpi_errors_return", "ompi_mpi_errors_abort",
+                    "ompi_mpi_errors_throw_exceptions"},
+    [SESSION] = {"ompi_mpi_instance_null"},
+    [MESSAGE] = {"ompi_message_null", "ompi_message_no_proc"},
 };
 
 enum abi_family abi_family;
-static word open_mpi_nulls[HANDLE_KINDS], open_mpi_empty_group, open_mpi_no_message;
+static word open_mpi_predefined[HANDLE_KINDS][MOST_PREDEFINED];
 
 static int (*initialized)(int *flag);
 static int (*get_envelope)(word type, int *integers, int *addresses, int *types, int *combiner);
@@ -41,14 +52,13 @@ const char *abi_adopt(const char *file_name)
     *(void **)&get_envelope = memslope_probe_symbol("PMPI_Type_get_envelope");
     *(void **)&get_large_envelope = memslope_probe_symbol("PMPI_Type_get_envelope_c");
     for (enum handle_kind kind = 0; kind < HANDLE_KINDS; kind++)
-        open_mpi_nulls[kind] = (word)memslope_probe_symbol(open_mpi_null_names[kind]);
-    open_mpi_empty_group = (word)memslope_probe_symbol("ompi_mpi_group_empty");
-    open_mpi_no_message = (word)memslope_probe_symbol("ompi_message_no_proc");
+        for (size_t i = 0; i < MOST_PREDEFINED && open_mpi_names[kind][i]; i++)
+            open_mpi_predefined[kind][i] = (word)memslope_probe_symbol(open_mpi_names[kind][i]);
 
     bool known = initialized && get_envelope;
     if (strncmp(file_name, "libmpi_abi.so", strlen("libmpi_abi.so")) == 0)
         abi_family = ABI_STANDARD;
-    else if (open_mpi_nulls[REQUEST])
+    else if (open_mpi_predefined[REQUEST][0])
         abi_family = ABI_OPEN_MPI;
     else if (memslope_probe_symbol("MPIR_Dup_fn")) /* MPI_DUP_FN: part of the ABI, so in all */
         abi_family = ABI_MPICH;
@@ -65,23 +75,29 @@ bool abi_calls_are_serial(void)
     return query_thread && query_thread(&level) == 0 && level < THREAD_MULTIPLE;
 }
 
-bool abi_needs_release(enum handle_kind kind, word handle)
+static bool is_predefined_in_open_mpi(enum handle_kind kind, word handle)
 {
-    if (abi_family == ABI_OPEN_MPI)
-        return handle != open_mpi_nulls[kind] && handle != open_mpi_empty_group;
-    if (abi_family == ABI_STANDARD || kind == MPI_FILE)
-        return handle >= STANDARD_PREDEFINED_END;
-    /* Built-in handles count too: completed sends get one, and in MPICH 5 the world's group. */
-    return handle >> MPICH_KIND_SHIFT != MPICH_INVALID && handle != MPICH_GROUP_EMPTY;
+    if (kind == REQUEST) /* which lies on the path of each message */
+        return handle == open_mpi_predefined[REQUEST][0];
+    for (size_t i = 0; i < MOST_PREDEFINED; i++)
+        if (handle == open_mpi_predefined[kind][i])
+            return true;
+    return false;
 }
 
-bool abi_message_has_sender(const void *place)
+bool abi_needs_release(enum handle_kind kind, word handle)
 {
-    const word message = abi_read_handle(REQUEST, place); /* they are of one size */
-
-    if (abi_family == ABI_STANDARD)
-        return message >= STANDARD_PREDEFINED_END;
-    return message != (abi_family == ABI_MPICH ? MPICH_MESSAGE_NO_PROC : open_mpi_no_message);
+    if (kind == KEYVAL)
+        return true;
+    if (abi_family == ABI_OPEN_MPI)
+        return !is_predefined_in_open_mpi(kind, handle);
+    if (abi_family == ABI_STANDARD || kind == MPI_FILE)
+        return handle >= STANDARD_PREDEFINED_END;
+    if ((kind == ERRHANDLER && handle >> MPICH_KIND_SHIFT == MPICH_BUILTIN) ||
+        (kind == MESSAGE && handle == MPICH_MESSAGE_NO_PROC))
+        return false;
+    /* Other built-in ones count: completed sends get one, and in MPICH 5 the world's group. */
+    return handle >> MPICH_KIND_SHIFT != MPICH_INVALID && handle != MPICH_GROUP_EMPTY;
 }
 
 struct envelope {

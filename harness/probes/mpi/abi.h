@@ -5,7 +5,21 @@
 #include "probes/wrapper.h"
 #include "tracker/tracker.h"
 
-enum handle_kind { REQUEST, COMM, GROUP, DATATYPE, WINDOW, MPI_FILE, INFO, OP, HANDLE_KINDS };
+enum handle_kind {
+    REQUEST,
+    COMM,
+    GROUP,
+    DATATYPE,
+    WINDOW,
+    MPI_FILE,
+    INFO,
+    OP,
+    KEYVAL,
+    ERRHANDLER,
+    SESSION,
+    MESSAGE,
+    HANDLE_KINDS
+};
 
 enum abi_family { ABI_MPICH, ABI_OPEN_MPI, ABI_STANDARD };
 
@@ -16,7 +30,9 @@ const char *abi_adopt(const char *file_name);
 
 static inline size_t abi_handle_size(enum handle_kind kind)
 {
-    return abi_family == ABI_MPICH && kind != MPI_FILE ? sizeof(uint32_t) : sizeof(word);
+    const bool is_int = kind == KEYVAL || (abi_family == ABI_MPICH && kind != MPI_FILE);
+
+    return is_int ? sizeof(uint32_t) : sizeof(word);
 }
 
 static inline word abi_read_handle(enum handle_kind kind, const void *place)
@@ -34,11 +50,11 @@ static inline int abi_no_rank(void)
 /* After MPI_Init(): has the program promised to call MPI from one thread at a time? */
 bool abi_calls_are_serial(void);
 
-/* Must whoever was given this handle release it? Not a null one, or MPI_GROUP_EMPTY. */
+/*
+ * Must whoever was given this handle release it? Not a null one, MPI_GROUP_EMPTY,
+ * MPI_MESSAGE_NO_PROC or a predefined error handler.
+ */
 bool abi_needs_release(enum handle_kind kind, word handle);
-
-/* False if the MPI_Message in this place is MPI_MESSAGE_NO_PROC. */
-bool abi_message_has_sender(const void *place);
 
 /* These two make local calls to the MPI. */
 bool abi_datatype_is_derived(word datatype);

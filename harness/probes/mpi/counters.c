@@ -10,9 +10,19 @@
 enum { MEMORY = HANDLE_KINDS, COUNTERS, REQUESTS_ON_STACK = 64 };
 
 static const char *const metric_names[COUNTERS] = {
-    [REQUEST] = "mpi.requests",   [COMM] = "mpi.comms",     [GROUP] = "mpi.groups",
-    [DATATYPE] = "mpi.datatypes", [WINDOW] = "mpi.windows", [MPI_FILE] = "mpi.files",
-    [INFO] = "mpi.infos",         [OP] = "mpi.ops",         [MEMORY] = "mpi.alloc_mem",
+    [REQUEST] = "mpi.requests",
+    [COMM] = "mpi.comms",
+    [GROUP] = "mpi.groups",
+    [DATATYPE] = "mpi.datatypes",
+    [WINDOW] = "mpi.windows",
+    [MPI_FILE] = "mpi.files",
+    [INFO] = "mpi.infos",
+    [OP] = "mpi.ops",
+    [MEMORY] = "mpi.alloc_mem",
+    [KEYVAL] = "mpi.keyvals",
+    [ERRHANDLER] = "mpi.errhandlers",
+    [SESSION] = "mpi.sessions",
+    [MESSAGE] = "mpi.messages",
 };
 
 static struct probe *probe;
@@ -53,7 +63,7 @@ static void note_if_derived(const struct wrapped_call *call, const void *place)
         note_created(call, DATATYPE, place);
 }
 
-static void note_if_released(enum handle_kind kind, word before, const void *place)
+void counters_note_if_released(enum handle_kind kind, word before, const void *place)
 {
     if (abi_read_handle(kind, place) != before) {
         changes[kind]++;
@@ -71,6 +81,15 @@ word creates(const struct wrapped_call *call, enum handle_kind kind, size_t at)
         if (kind == COMM)
             queues_add(abi_read_handle(COMM, place));
     }
+    return outcome.result;
+}
+
+word creates_if_found(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    const struct outcome outcome = make(call, kind);
+
+    if (outcome.succeeded && !outcome.counted && *(const int *)call->arguments[at - 1])
+        note_created(call, kind, (void *)call->arguments[at]);
     return outcome.result;
 }
 
@@ -120,7 +139,7 @@ word releases(const struct wrapped_call *call, enum handle_kind kind, size_t at)
 
     const struct outcome outcome = make(call, kind);
     if (!outcome.counted)
-        note_if_released(kind, before, place);
+        counters_note_if_released(kind, before, place);
     return outcome.result;
 }
 
@@ -148,7 +167,7 @@ word releases_some(const struct wrapped_call *call, enum handle_kind kind, size_
 
     const struct outcome outcome = make(call, kind);
     for (size_t i = 0; i < known && !outcome.counted; i++)
-        note_if_released(kind, before[i], array + i * size);
+        counters_note_if_released(kind, before[i], array + i * size);
     if (before != on_stack)
         free(before);
     return outcome.result;
@@ -179,22 +198,36 @@ word frees(const struct wrapped_call *call, enum handle_kind kind, size_t at)
     return outcome.result;
 }
 
-word initialises(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+static void begin_watching(void)
 {
-    (void)kind;
     STORE(saw_initialisation, true);
     memslope_probe_set_state(probe, PROBE_WATCHING, NULL);
+}
 
-    const word result = wrapped_call_make(call);
+static word finish_initialising(word result, bool of_session)
+{
     if ((int)result == 0) {
         /* Each session has a thread level of its own. */
-        has_sessions |= at == OF_SESSION;
+        has_sessions |= of_session;
         const bool is_serial = !has_sessions && abi_calls_are_serial();
         handles_set_serial(&held[REQUEST], is_serial);
         messages_open(is_serial);
         queues_open();
     }
     return result;
+}
+
+word initialises(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    (void)kind, (void)at;
+    begin_watching();
+    return finish_initialising(wrapped_call_make(call), false);
+}
+
+word creates_session(const struct wrapped_call *call, enum handle_kind kind, size_t at)
+{
+    begin_watching();
+    return finish_initialising(creates(call, kind, at), true);
 }
 
 word finalises(const struct wrapped_call *call, enum handle_kind kind, size_t at)

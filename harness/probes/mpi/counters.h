@@ -11,6 +11,7 @@ typedef word handler(const struct wrapped_call *call, enum handle_kind kind, siz
 
 handler creates;
 handler creates_with_request; /* the request is the next argument */
+handler creates_if_found;     /* as the flag in the argument before says */
 handler creates_view;         /* two datatypes, which may be predefined */
 handler creates_parts;        /* an array of such, for the datatype in the first argument */
 
@@ -18,10 +19,11 @@ handler creates_parts;        /* an array of such, for the datatype in the first
 handler releases;
 handler releases_some; /* of an array, whose length is the argument before */
 
-handler allocates, frees, finalises;
+handler allocates, frees;
+handler initialises, creates_session, finalises;
 
-enum { OF_WORLD, OF_SESSION };
-handler initialises; /* `at` is one of those */
+/* For a handler that makes the call itself. `before` is what the place held until then. */
+void counters_note_if_released(enum handle_kind kind, word before, const void *place);
 
 /* Registers the probe and its metrics. */
 struct probe *counters_start(void);

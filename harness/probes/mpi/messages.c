@@ -8,7 +8,7 @@ enum { HARMLESS_CANCELS = 8 }; /* within what the balance allows for messages in
 static struct probe *probe;
 static struct probe_metric *metric;
 static bool is_void;
-static THREAD_LOCAL unsigned calls_counted;
+static THREAD_LOCAL unsigned calls_counted, matched_receives;
 
 void messages_start(void)
 {
@@ -53,10 +53,18 @@ word receives(const struct wrapped_call *call, enum handle_kind kind, size_t at)
 
 word receives_matched(const struct wrapped_call *call, enum handle_kind kind, size_t at)
 {
-    const void *message = (void *)call->arguments[MESSAGE_AT];
+    const void *place = (void *)call->arguments[MESSAGE_AT];
 
     (void)kind;
-    return transfer(call, at, message && abi_message_has_sender(message) ? -1 : 0);
+    if (!place)
+        return transfer(call, at, 0);
+
+    const word message = abi_read_handle(MESSAGE, place);
+    const unsigned before = matched_receives;
+    const word result = transfer(call, at, abi_needs_release(MESSAGE, message) ? -1 : 0);
+    if (matched_receives++ == before || !wrapped_call_has_tool(call))
+        counters_note_if_released(MESSAGE, message, place);
+    return result;
 }
 
 word exchanges(const struct wrapped_call *call, enum handle_kind kind, size_t at)

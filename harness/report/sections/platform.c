@@ -27,13 +27,42 @@ static void add_row(struct table *table, const char *label, const char *const *p
     table_add(table, ALIGN_LEFT, TONE_PLAIN, texts_join(given, ", "));
 }
 
-static const char *settings_text(struct named_texts settings)
+/* One that cannot be seen in a process, as the C runtime, is taken to be there. */
+static bool is_in_use(const struct result *result, const struct library_spec *library)
 {
-    struct texts parts = {0};
+    if (strcmp(library->name, "mpi") == 0)
+        return result_mpi(result) || result_rank_count(result) > 1;
+    if (!library->identity.symbol && !library->implements)
+        return true;
+    FOR_EACH (site, result->sites)
+        if (library->archive && strcmp(site->library, library->archive) == 0)
+            return true;
+    return LIST_FIND(result->libraries, library->name);
+}
 
-    FOR_EACH (setting, settings)
-        texts_add(&parts, "%s=%s", setting->name, setting->text);
-    return texts_join(parts, ", ");
+static bool may_matter(const struct result *result, const char *setting)
+{
+    const struct result_library *mpi = result_mpi(result);
+    bool is_listed = false;
+
+    FOR_EACH_LIBRARY (library) {
+        if (!words_match(library->settings, setting))
+            continue;
+        if (is_in_use(result, library) || (mpi && words_match(library->derivatives, mpi->name)))
+            return true;
+        is_listed = true;
+    }
+    return !is_listed;
+}
+
+static struct texts settings_that(const struct result *result, bool matter)
+{
+    struct texts settings = {0};
+
+    FOR_EACH (setting, result->environment.settings)
+        if (may_matter(result, setting->name) == matter)
+            texts_add(&settings, "%s=%s", setting->name, setting->text);
+    return settings;
 }
 
 static const char *options_text(const struct measure_options *options)
@@ -65,13 +94,18 @@ void section_platform(struct document *document, const struct result *result)
     ADD_ROW(&table, "Hardware", machine->machine, machine->processor);
     ADD_ROW(&table, "Network", machine->network);
     ADD_ROW(&table, "Compiler", machine->compiler);
-    ADD_ROW(&table, "Library settings", settings_text(machine->settings));
+    ADD_ROW(&table, "Library settings", texts_join(settings_that(result, true), ", "));
     ADD_ROW(&table, "Command", escape_shell_words(result->command));
     ADD_ROW(&table, "Launcher", escape_shell_words(machine->launcher));
     ADD_ROW(&table, "Measured by", led("memslope ", machine->memslope),
             options_text(&result->options));
     if (table.count > 1)
         *document_table(document) = table;
+
+    const struct texts idle = settings_that(result, false);
+    if (idle.count > 0)
+        document_code(document_fold(document, "Settings of libraries that were not loaded"), "text",
+                      idle);
 }
 
 void section_builds(struct document *document, const struct result *result)

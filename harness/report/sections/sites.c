@@ -114,13 +114,21 @@ static bool is_library_pool(const struct result *result, const struct result_sit
     return metric && metric->shape == SHAPE_STEPS && site->chain.count > 0;
 }
 
+static void add_free_lists_remark(struct document *document, const struct result *result)
+{
+    const char *remark = sites_free_lists_remark(result->sites);
+
+    if (remark)
+        document_paragraph(document, TONE_PLAIN, "%s", remark);
+}
+
 void section_site_lines(struct document *document, const struct result *result)
 {
     const struct site_context context = {result, LOOKUP_OF(result->metrics), lookup_new(), NULL};
 
     FOR_EACH (rest, result->site_remainders)
         lookup_add(context.remainders, origin_of(rest->metric, rest->rank), rest);
-    add_origins(document, &context, result->sites);
+    add_origins(document, &context, sites_by_cause(result));
     FOR_EACH (rank, result->ranks) {
         struct site_context own = context;
         own.worker =
@@ -131,6 +139,7 @@ void section_site_lines(struct document *document, const struct result *result)
         document_paragraph(document, TONE_PLAIN,
                            "Steps suggest a pool. A stack shows the call that found it empty, "
                            "which may not be the one that drains it.");
+    add_free_lists_remark(document, result);
     add_origins(document, &context, result->suppressed);
 }
 
@@ -192,7 +201,8 @@ static void add_flames(struct document *document, const struct result *result)
 
 void section_steepest_sites(struct document *document, const struct result *result, size_t most)
 {
-    add_stacks(document, result, result->sites, most);
+    add_stacks(document, result, sites_by_cause(result), most);
+    add_free_lists_remark(document, result);
 }
 
 void section_site_stacks(struct document *document, const struct result *result)

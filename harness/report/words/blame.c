@@ -5,8 +5,7 @@
 #include "report/words/sites.h"
 #include "report/words/verdict.h"
 
-/* "2 MPI_Comm" */
-static const char *handles_text(const struct result *result, const struct result_finding *finding)
+const char *blame_handles_text(const struct result *result, const struct result_finding *finding)
 {
     const struct metric_spec *spec = metric_spec_named(finding->metric);
     const char *amount = sentence_amount(result_unit(result, finding->metric), finding->slope);
@@ -32,7 +31,7 @@ const char *blame_handles_sentence(const struct result *result,
 
     texts_add(&parts, "%s leaves %s per %s",
               is_callers ? caller : site_library_text(finding->library),
-              handles_text(result, finding), result_step(result));
+              blame_handles_text(result, finding), result_step(result));
     if (*finding->created_by)
         texts_add(&parts, ", created by %s", site_function_text(finding->created_by));
     add_place(&parts, finding->created_at);
@@ -61,28 +60,56 @@ static const char *unmatched_remark(const struct result_finding *finding)
         site_library_text(finding->library), messenger->probe.abandoning_call);
 }
 
-static const char *growth_remark(const struct result_finding *finding)
+const char *blame_uncounted_clause(const struct result_finding *finding)
 {
-    const struct library_spec *spec = library_named(finding->probe);
+    const bool stores = finding->evidence == EVIDENCE_STORED_FOR_CALLER;
+
+    if (!stores && finding->evidence != EVIDENCE_RETURNED_MEMORY)
+        return NULL;
+
+    const struct uncounted_calls *row =
+        library_uncounted_call(library_named(finding->probe), finding->created_by);
+    struct texts parts = {0};
+    texts_add(&parts, "%s", row ? finding->created_by : "the call that grows");
+    add_place(&parts, finding->created_at);
+    if (stores)
+        texts_add(&parts, " keeps what the caller gives it");
+    else
+        texts_add(&parts, " %s memory which the caller must free",
+                  row && !row->allocators ? "returns" : "can return");
+    if (row)
+        texts_add(&parts, "%s %s", stores ? ", until" : " with", row->released_by);
+    return texts_join(parts, "");
+}
+
+static bool has_other_finding(const struct result *result, const struct result_finding *finding)
+{
+    FOR_EACH (other, result->blame)
+        if (other != finding && strcmp(other->probe, finding->probe) == 0)
+            return true;
+    return false;
+}
+
+static const char *growth_remark(const struct result *result, const struct result_finding *finding)
+{
     const char *things = probe_subject(finding->probe);
     const char *library = site_library_text(finding->library);
     const char *flat = pool_printf("The %s that the caller holds are flat", things);
+    const char *uncounted = blame_uncounted_clause(finding);
 
     if (finding->party == PARTY_CALLER)
         return unmatched_remark(finding);
     if (finding->party == PARTY_LIBRARY)
-        return pool_printf("%s%s, so the growth in %s is the library's own.", flat,
+        return pool_printf("%s%s, so the growth in %s%s is the library's own.", flat,
                            finding->unmatched.known ? " and its messages are received" : "",
-                           library);
+                           library, has_other_finding(result, finding) ? " elsewhere" : "");
     if (finding->evidence == EVIDENCE_MESSAGES_UNCOUNTED)
         return pool_printf("%s, but its messages could not be counted: check that each is "
                            "received before blaming %s.",
                            flat, library);
-    if (finding->evidence == EVIDENCE_RETURNED_MEMORY)
-        return pool_printf(
-            "%s, but the call that grows can return memory which the caller must "
-            "free: check for a missing %s before blaming %s.",
-            flat, spec && spec->probe.freeing_calls ? spec->probe.freeing_calls : "free", library);
+    if (uncounted)
+        return pool_printf("%s, but %s. That is not counted: check it before blaming %s.", flat,
+                           uncounted, library);
     return pool_printf("This run cannot tell whether the growth in %s comes from %s that the "
                        "caller leaves open.",
                        library, things);
@@ -93,8 +120,10 @@ void blame_add_remarks(struct texts *remarks, const struct result *result)
     const struct result_finding *leading = result_left_handles(result, NULL);
 
     FOR_EACH (finding, result->blame) {
+        if (finding->party == PARTY_LIBRARY)
+            continue;
         if (finding->evidence != EVIDENCE_HANDLES)
-            *LIST_PUSH(*remarks) = growth_remark(finding);
+            *LIST_PUSH(*remarks) = growth_remark(result, finding);
         else if (finding != result_left_handles(result, finding->metric))
             texts_add(remarks, "Also, %s.", blame_handles_sentence(result, finding));
         else if (finding == leading && finding->party == PARTY_INTERMEDIARY)
@@ -103,6 +132,9 @@ void blame_add_remarks(struct texts *remarks, const struct result *result)
                       "objects open.",
                       site_library_text(finding->library));
     }
+    FOR_EACH (finding, result->blame)
+        if (finding->party == PARTY_LIBRARY)
+            *LIST_PUSH(*remarks) = growth_remark(result, finding);
     FOR_EACH (probe, result->probes)
         if (probe->state == PROBE_STATUS_OFF)
             texts_add(remarks, "The counters of %s are off: %s.", probe_subject(probe->name),

@@ -4,6 +4,12 @@
 
 #include "model/result.h"
 
+/* "2 MPI_Comm" */
+const char *blame_handles_text(const struct result *result, const struct result_finding *finding);
+
+/* "H5Tget_tag at a.c:7 returns memory which the caller must free with ...". NULL for others. */
+const char *blame_uncounted_clause(const struct result_finding *finding);
+
 /* "your code leaves 1 MPI_Request per iteration, created by MPI_Isend at solver.c:88" */
 const char *blame_handles_sentence(const struct result *result,
                                    const struct result_finding *finding);

@@ -1,5 +1,6 @@
 #include "report/words/sites.h"
 
+#include "model/metrics.h"
 #include "report/words/holders.h"
 #include "report/words/verdict.h"
 #include "symbols/names.h"
@@ -84,6 +85,8 @@ const char *site_sentence(const struct result *result, const char *unit,
             texts_add(&parts, "under %s", site_function_text(site->entry));
         if (site->caller)
             texts_add(&parts, "called from %s", site_place_text(site->caller));
+        if (*site->branch)
+            texts_add(&parts, "by way of %s", site_function_text(site->branch));
     }
     return texts_join(parts, ", ");
 }
@@ -103,10 +106,22 @@ static void add_fate(struct texts *lines, const struct result_site *site)
         texts_add(lines, "never released");
 }
 
+/* A library needs debug information for that. A handle's first frame is no more than its maker. */
+static bool has_allocating_line(const struct result_site *site)
+{
+    const struct metric_spec *metric = metric_spec_named(site->metric);
+
+    return site->chain.count > 0 && site->frames.count > 0 && *site->frames.items[0].file &&
+           !(metric && metric->handle);
+}
+
 struct texts site_details(const struct result_site *site)
 {
     const struct result_frames telling = site->telling_frames;
-    const size_t told = telling.count > 0 && frames_are_equal(telling.items, site->caller);
+    const bool has_line = has_allocating_line(site);
+    const size_t told =
+        telling.count > 0 &&
+        frames_are_equal(telling.items, has_line ? site->frames.items : site->caller);
     struct texts links = {0}, lines = {0};
 
     FOR_EACH (link, site->chain)
@@ -114,9 +129,49 @@ struct texts site_details(const struct result_site *site)
                   site_function_text(link->entry));
     if (links.count > 1)
         texts_add(&lines, "through %s", texts_join(links, " -> "));
+    if (has_line)
+        texts_add(&lines, "%s %s", site->stack_count > 1 ? "allocated most in" : "allocated in",
+                  site_frame_text(site->frames.items));
     if (telling.count > told)
         texts_add(&lines, "within %s", site_frames_text(telling, told));
     holders_add_lines(&lines, site);
     add_fate(&lines, site);
     return lines;
+}
+
+const char *sites_free_lists_remark(struct result_sites sites)
+{
+    FOR_EACH (site, sites)
+        if (site->free_lists == FREE_LISTS_ON)
+            return pool_printf("The sites in %s are uncertain: its free lists pass blocks from one "
+                               "call to another, and the growth could not be traced without them.",
+                               site_library_text(site->library));
+    FOR_EACH (site, sites)
+        if (site->free_lists == FREE_LISTS_OFF)
+            return pool_printf("The sites in %s are from one more launch, with its free lists off.",
+                               site_library_text(site->library));
+    return NULL;
+}
+
+/* Lower is nearer to the cause. */
+static int remoteness(const struct result *result, const struct result_site *site)
+{
+    const struct result_finding *leading = result_left_handles(result, NULL);
+
+    if (!metric_is_gated(result_metric(result, site->metric)))
+        return 3;
+    if (leading && strcmp(leading->metric, site->metric) == 0)
+        return 0;
+    return result_left_handles(result, site->metric) ? 1 : 2;
+}
+
+struct result_sites sites_by_cause(const struct result *result)
+{
+    struct result_sites sorted = {0};
+
+    for (int level = 0; level <= 3; level++)
+        FOR_EACH (site, result->sites)
+            if (remoteness(result, site) == level)
+                *LIST_PUSH(sorted) = *site;
+    return sorted;
 }

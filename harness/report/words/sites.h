@@ -8,8 +8,15 @@
 const char *site_sentence(const struct result *result, const char *unit,
                           const struct result_site *site);
 
-/* The chain of libraries, the telling frames, and what becomes of the memory: a line each. */
+/* The allocating line, the chain of libraries, the telling frames and the memory's fate. */
 struct texts site_details(const struct result_site *site);
+
+/* A sentence on how far the sites can be trusted, or NULL if none is in a library with free lists.
+ */
+const char *sites_free_lists_remark(struct result_sites sites);
+
+/* In the order to tell them: handles that are left behind come before the memory that they hold. */
+struct result_sites sites_by_cause(const struct result *result);
 
 const char *site_library_text(const char *module);             /* "libhdf5" */
 const char *site_function_text(const char *function);          /* "ns::cache::add" */

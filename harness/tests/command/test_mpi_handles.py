@@ -32,11 +32,37 @@ class UnderAnMpi:
     def test_every_kind_is_counted(self):
         run = self.scenario("everything", status=1, iterations=40)
         kinds = ("requests", "comms", "groups", "datatypes", "windows", "files", "infos", "ops")
+        kinds += ("keyvals", "errhandlers", "messages")
         expected = {f"mpi.{kind}": 1 for kind in kinds} | {"mpi.alloc_mem": 1000}
         self.assertEqual(self.handle_slopes(run), expected)
         creators = {finding["metric"]: finding["created_by"] for finding in run.result["blame"]}
         self.assertEqual(creators["mpi.requests"], "MPI_Send_init")
         self.assertEqual(creators["mpi.datatypes"], "MPI_Type_get_contents")
+
+    def test_a_key_that_is_left_is_the_callers(self):
+        run = self.scenario("key", status=1)
+        finding = self.assert_blames(run, "caller", "handles")
+        self.assertEqual(finding["created_by"], "MPI_Comm_create_keyval")
+        self.assertNotIn("library's own", run.text)
+
+    def test_so_is_a_session(self):
+        run = self.scenario("session", status=None, iterations=40)
+        if run.status == 77:
+            self.skipTest(run.result["reason"])
+        line = line_of(PROGRAMS / "mpi_handles.c", "/* the session */")
+        self.assertEqual(self.handle_slopes(run), {"mpi.sessions": 1})
+        self.assertEqual(self.assert_blames(run, "caller", "handles")["created_at"]["line"], line)
+
+    def test_what_is_not_counted_is_not_called_the_librarys(self):
+        for scenario, evidence, advice in (
+            ("tool", "returned_memory", "must free with MPI_T_pvar_session_free"),
+            ("info", "stored_for_caller", "until MPI_Info_delete"),
+        ):
+            with self.subTest(scenario):
+                run = self.scenario(scenario, status=1)
+                self.assert_blames(run, "unknown", evidence)
+                self.assertIn(advice, run.text)
+                self.assertNotIn("library's own", run.text)
 
     def test_the_count_follows_a_random_program(self):
         run = self.scenario("wander", status=None)
@@ -105,14 +131,22 @@ class UnderAnMpi:
         self.assertEqual(self.handle_slopes(run), {"mpi.requests": 1})
         self.assertIn("profiled: 600 sends, 300 waits", run.text)
 
-    def test_the_three_fortran_bindings(self):
+    def fortran(self, source):
         compiler = shutil.which(f"mpifort.{self.mpi}")
         if not compiler or not shutil.which("gfortran"):
             self.skipTest("there is no Fortran compiler (apt: gfortran)")
         tick = program("libtick.so")
-        build = [compiler, "-g", PROGRAMS / "bindings.f90", tick, f"-Wl,-rpath,{tick.parent}"]
+        build = [compiler, "-g", PROGRAMS / source, tick, f"-Wl,-rpath,{tick.parent}"]
         subprocess.run(build, cwd=self.folder, check=True)
-        run = self.alone("--", "./a.out", status=1)
+        return self.alone("--", "./a.out", status=1)
+
+    def test_a_key_from_fortran_is_not_called_the_librarys(self):
+        [finding] = self.fortran("keys.f90").result["blame"]
+        self.assertIn(finding["evidence"], ("handles", "returned_memory"))
+        self.assertEqual(finding["created_by"], "MPI_Comm_create_keyval")
+
+    def test_the_three_fortran_bindings(self):
+        run = self.fortran("bindings.f90")
         self.assertEqual(self.handle_slopes(run), {"mpi.requests": 3, "mpi.groups": 3})
         self.assertRegex(run.text, r"(?i)1 MPI_Group .* by MPI_Comm_group\w* at bindings.f90")
 

@@ -4,6 +4,7 @@ A missed release is a false alarm, and a missed creation clears a guilty caller.
 selects other versions.
 """
 
+import fnmatch
 import os
 import re
 import subprocess
@@ -20,17 +21,38 @@ KINDS = {
     "File": "MPI_FILE",
     "Info": "INFO",
     "Op": "OP",
+    "Errhandler": "ERRHANDLER",
+    "Session": "SESSION",
+    "Message": "MESSAGE",
 }
 # They leave the handle as it is, or give one that is not the caller's to free.
 MPI_EXEMPT = re.compile(
     r"MPI_(Cancel|Start(all)?|Comm_get_parent|T_[cp]var_get_info"
     r"|Type_(commit|create_f90_\w+|match_size|get_value_index))"
 )
-MPI_RELEASES = re.compile(r"_(free|close|disconnect)$|_Wait|_Test")
+MPI_RELEASES = re.compile(r"_(free|close|disconnect|finalize|free_keyval)$|_Wait|_Test")
 HDF5_EXEMPT = re.compile(
     r"H5FD_?\w*_init|H5VL_\w+_register|H5VLpeek_\w+|H5Pget_driver"  # identifiers that are lent
     r"|H5(FD|VL[a-z]+_)close|H5VLclose_lib_context|H5atclose|H5P[gs]et_\w*close\w*"
 )
+# Other calls that give out something, by the look of their names or types.
+MPI_GIVES = re.compile(
+    r"_(create|alloc|attach|set_attr)(_|$)|_(Add|Open|Publish|Register)_|_Attr_put"
+)
+MPI_GIVES_NOTHING = re.compile(r"MPI_(Dims_create|Type_create_f90_\w+)")
+GIVES_POINTER = re.compile(r"(void|char) ?\* ?\*")
+HDF5_LENDS = re.compile(
+    r"H5(Eget_auto\d|FD?get_vfd_handle|FDctl|ESget_requests|I(object_verify|search)"
+    r"|Pget_(\w+_cb|append_flush|buffer|vlen_mem_manager|driver_info)|VL(get_|unwrap_)?object"
+    r"|VL[a-z]*_?(read|write|get|specific|optional|close|copy|move)|VLlink_create)"
+)
+
+
+def is_listed_as_uncounted(library, name):
+    text = (SOURCE / "harness/model/library_table.c").read_text()
+    rows = re.search(rf"{library}_uncounted\[\] = .*?^}};", text, re.DOTALL | re.MULTILINE)[0]
+    calls = re.sub(r'(RETURNS|STORES)\("[^"]*"', "", rows)
+    return any(fnmatch.fnmatchcase(name, word) for word in re.findall(r'"([^"]*)"', calls))
 
 
 def table(probe):
@@ -52,17 +74,20 @@ def prototypes(package, headers, prefix):
         text=True,
     )
     text = re.sub(r"typedef[^;{]*;", "", text)
-    pattern = rf"(\w+)[\s*]+({prefix}\w+)\s*\(((?:[^()]|\([^()]*\))*)\)"
+    pattern = rf"(\w+[\s*]+)({prefix}\w+)\s*\(((?:[^()]|\([^()]*\))*)\)"
     for result, name, parameters in re.findall(pattern, text):
         words = [word.strip() for word in re.sub(r"\([^()]*\)", "", parameters).split(",")]
-        yield result, name, [word for word in words if word not in ("", "void")]
+        kind = "".join(result.split())
+        yield kind, name, [word for word in words if word not in ("", "void")]
 
 
 def writable_handles(parameters):
     """The kind of each handle that the function could change, by its index."""
     pattern = rf"MPIO?_({'|'.join(KINDS)})\b\s*(\*|\w*\s*\[)"
     found = ((index, re.match(pattern, word)) for index, word in enumerate(parameters))
-    return {str(index): KINDS[match[1]] for index, match in found if match}
+    keys = (index for index, word in enumerate(parameters) if re.match(r"int ?\*\w*keyval", word))
+    handles = {str(index): KINDS[match[1]] for index, match in found if match}
+    return handles | {str(index): "KEYVAL" for index in keys}
 
 
 class Tables(unittest.TestCase):
@@ -75,9 +100,14 @@ class Tables(unittest.TestCase):
             if handles and not MPI_EXEMPT.fullmatch(name):
                 self.assertIn(name, rows)
                 _, handler, kind, at = rows[name]
-                self.assertEqual(handles.get(at), kind, name)
+                if handler == "receives_matched":
+                    self.assertEqual(handles.pop("3"), "MESSAGE", name)
+                self.assertEqual(handles.get(at, "0"), kind, name)
                 self.assertEqual("releases" in handler, bool(MPI_RELEASES.search(name)), name)
                 checked += 1
+            elif name not in rows and MPI_GIVES.search(name):
+                listed = is_listed_as_uncounted("mpi", name)
+                self.assertTrue(listed or MPI_GIVES_NOTHING.fullmatch(name), name)
         self.assertGreater(checked, 100)
 
     def test_mpich(self):
@@ -99,6 +129,9 @@ class Tables(unittest.TestCase):
                 checked += 1
             elif result == "hid_t" or "close" in name:
                 self.assertTrue(HDF5_EXEMPT.fullmatch(name), name)
+            elif "*" in result or any(map(GIVES_POINTER.match, parameters)):
+                listed = is_listed_as_uncounted("hdf5", name)
+                self.assertTrue(listed or HDF5_LENDS.fullmatch(name), name)
         self.assertGreater(checked, 80)
 
 

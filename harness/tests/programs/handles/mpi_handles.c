@@ -118,12 +118,34 @@ static MPI_Datatype part_of_a_struct(void)
     return parts[1];
 }
 
+static void ignore_error(MPI_Comm *comm, int *error, ...) /* NOLINT: MPI's type */
+{
+    (void)comm, (void)error;
+}
+
+static MPI_Message match_a_message(MPI_Request *send)
+{
+    MPI_Message message;
+    int found;
+
+    MPI_Improbe(0, 0, MPI_COMM_SELF, &found, &message, MPI_STATUS_IGNORE);
+    REQUIRE(!found);
+    MPI_Isend(&sent, 1, MPI_INT, 0, 0, MPI_COMM_SELF, send);
+    while (!found)
+        MPI_Improbe(0, 0, MPI_COMM_SELF, &found, &message, MPI_STATUS_IGNORE);
+    return message;
+}
+
 struct one_of_each {
     MPI_Datatype type;
     MPI_Win window;
     MPI_File file;
     MPI_Info info;
     MPI_Op op;
+    int key;
+    MPI_Errhandler handler;
+    MPI_Message message;
+    MPI_Request send; /* of that */
     void *memory;
 };
 
@@ -137,6 +159,9 @@ static struct one_of_each create_one_of_each(void)
                           &made.file) == MPI_SUCCESS);
     MPI_File_get_info(made.file, &made.info);
     MPI_Op_create(add_nothing, 1, &made.op);
+    MPI_Type_create_keyval(MPI_TYPE_NULL_COPY_FN, MPI_TYPE_NULL_DELETE_FN, &made.key, NULL);
+    MPI_Comm_create_errhandler(ignore_error, &made.handler);
+    made.message = match_a_message(&made.send);
     MPI_Alloc_mem(1000, MPI_INFO_NULL, &made.memory);
     return made;
 }
@@ -172,6 +197,17 @@ static void correct(long iteration, long amount)
     MPI_Info_free(&made.info);
     MPI_Op_free(&made.op);
     MPI_Free_mem(made.memory);
+    MPI_Type_free_keyval(&made.key);
+    MPI_Mrecv(received, 1, MPI_INT, &made.message, MPI_STATUS_IGNORE);
+    MPI_Wait(&made.send, MPI_STATUS_IGNORE);
+
+    MPI_Errhandler predefined, again;
+    MPI_Comm_get_errhandler(MPI_COMM_SELF, &predefined);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, made.handler);
+    MPI_Comm_get_errhandler(MPI_COMM_SELF, &again);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, predefined);
+    MPI_Errhandler_free(&again);
+    MPI_Errhandler_free(&made.handler);
 }
 
 static void leak_everything(long iteration, long amount)
@@ -181,7 +217,8 @@ static void leak_everything(long iteration, long amount)
     MPI_Group group;
 
     (void)iteration, (void)amount;
-    create_one_of_each();
+    request = create_one_of_each().send;
+    MPI_Request_free(&request);
     MPI_Comm_group(MPI_COMM_WORLD, &group);
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
     MPI_Send_init(&sent, 1, MPI_INT, MPI_PROC_NULL, 0, comm, &request);
@@ -259,11 +296,42 @@ static void abandon_receive(long iteration, long amount)
     MPI_Request_free(&request);
 }
 
-/* Memory grows within MPI although every message is received. */
-static void grow_within_mpi(long iteration, long amount)
+static void leak_key(long iteration, long amount)
+{
+    int key;
+
+    (void)iteration, (void)amount;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, MPI_COMM_NULL_DELETE_FN, &key, NULL);
+}
+
+static void leak_one_of_two_sessions(long iteration, long amount)
+{
+    (void)iteration, (void)amount;
+#if MPI_VERSION >= 4
+    MPI_Session ended, left;
+
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &ended);
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &left); /* the session */
+    MPI_Session_finalize(&ended);
+#else
+    memslope_skip("this MPI has no sessions");
+#endif
+}
+
+static void leak_tool_session(long iteration, long amount)
+{
+    MPI_T_pvar_session session;
+    int level;
+
+    (void)amount;
+    if (iteration == 1)
+        MPI_T_init_thread(MPI_THREAD_SINGLE, &level);
+    REQUIRE(MPI_T_pvar_session_create(&session) == MPI_SUCCESS);
+}
+
+static void add_info_key(long iteration, long amount)
 {
     static MPI_Info info;
-    MPI_Message message;
     char key[32];
 
     (void)amount;
@@ -271,6 +339,23 @@ static void grow_within_mpi(long iteration, long amount)
         MPI_Info_create(&info);
     snprintf(key, sizeof key, "key %ld", iteration);
     MPI_Info_set(info, key, "value");
+}
+
+/*
+ * Stands in for a bug: memory grows within MPI although the handles are flat and every message is
+ * received. Each type keeps the one before.
+ */
+static void grow_within_mpi(long iteration, long amount)
+{
+    static MPI_Datatype chain;
+    MPI_Datatype longer;
+    MPI_Message message;
+
+    (void)amount;
+    MPI_Type_dup(iteration == 1 ? MPI_INT : chain, &longer);
+    if (iteration > 1)
+        MPI_Type_free(&chain);
+    chain = longer;
     MPI_Mprobe(MPI_PROC_NULL, 0, MPI_COMM_WORLD, &message, MPI_STATUS_IGNORE);
     MPI_Mrecv(received, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
 }
@@ -288,9 +373,19 @@ static void grow_and_cancel(long iteration, long amount)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"correct", correct},        {"everything", leak_everything}, {"twin", leak_the_later_twin},
-        {"wander", wander},          {"threads", in_threads},         {"abandon", abandon_receive},
-        {"within", grow_within_mpi}, {"cancel", grow_and_cancel},     {0},
+        {"correct", correct},
+        {"everything", leak_everything},
+        {"twin", leak_the_later_twin},
+        {"wander", wander},
+        {"threads", in_threads},
+        {"abandon", abandon_receive},
+        {"within", grow_within_mpi},
+        {"cancel", grow_and_cancel},
+        {"key", leak_key},
+        {"session", leak_one_of_two_sessions},
+        {"tool", leak_tool_session},
+        {"info", add_info_key},
+        {0},
     };
     const int wanted = argc > 2 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     int level;

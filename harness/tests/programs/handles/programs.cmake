@@ -31,6 +31,7 @@ endif()
 set(with_hdf5 MISSING "${hdf5_missing}" LIBRARIES PkgConfig::TEST_HDF5 ${CMAKE_DL_LIBS})
 test_program(hdf5_ids handles/hdf5_ids.c ${with_hdf5})
 test_program(hdf5_ids_no_pie handles/hdf5_ids.c ${with_hdf5} -no-pie OPTIONS -fno-pie)
+test_program(hdf5_blame handles/hdf5_blame.c ${with_hdf5})
 test_program(vlen_compound ${reproducers}/hdf5/vlen_compound.c ${with_hdf5})
 
 pkg_check_modules(TEST_NETCDF QUIET IMPORTED_TARGET netcdf)
