@@ -105,7 +105,8 @@ static struct texts metric_lines(const struct subject *subject)
 
     FOR_EACH (metric, subject->run->metrics) {
         const bool is_followed =
-            grows ? metric_grows(metric) : metric_is_gated(metric) && !metric->within_capacity;
+            grows ? metric_grows(metric)
+                  : metric_is_gated(metric) && !metric->within_capacity && !metric->within_caches;
         const double least = fmax(LEAST_SHARE * metric->slope, metric->floor.value);
 
         if (is_followed && is_metered(subject, metric->name))

@@ -22,9 +22,13 @@ struct scan {
     uint64_t held_back_end; /* of a mapped chunk in the quarantine */
 };
 
+/* A wrapper of malloc() often keeps a word before what it hands out. */
 static struct pointer pointer_to(const struct graph *graph, uint32_t block, uint64_t address)
 {
-    return (struct pointer){block, !block_starts_at(&graph->blocks.all.items[block], address)};
+    const struct block *to = &graph->blocks.all.items[block];
+
+    return (struct pointer){block,
+                            !block_starts_at(to, address) && !block_starts_at(to, address - WORD)};
 }
 
 static void pass_blocks_before(struct scan *scan, uint32_t end)

@@ -29,6 +29,7 @@ struct look {
     struct target target;
     struct frames frames;
     struct graph graph;
+    struct caches caches;
     struct paths paths;
     entry_list entries;
 };
@@ -45,8 +46,10 @@ static enum look_outcome attempt(struct look *look, int64_t cpu_nanoseconds)
     target_open(&look->target);
     frames_read(&look->frames, &look->target, &look->threads);
     graph_read(&look->graph, &look->target, &look->threads, &look->frames);
-    paths_find(&look->paths, &look->graph);
-    summary_add(&look->entries, &look->graph, &look->paths);
+    caches_find(&look->caches, &look->graph);
+    paths_find(&look->paths, &look->graph, look->caches.of_block);
+    caches_settle(&look->caches, &look->graph);
+    summary_add(&look->entries, &look->graph, &look->paths, &look->caches);
     return LOOK_DONE;
 }
 

@@ -12,7 +12,8 @@ static const uint64_t costs[STEPS] = {1, 10, 20, 1000, 2000, 1000000};
 enum { ARRAY_LENGTH = 16, ARRAY_GAP = 4096 };
 
 struct visit {
-    uint64_t cost;
+    uint64_t cost : 56;
+    uint64_t cache : 8; /* that the path has entered, or 0 */
     uint32_t block;
     uint32_t from; /* a path */
 };
@@ -32,6 +33,7 @@ struct slot {
 struct search {
     const struct graph *graph;
     struct paths *paths;
+    struct membership *caches;
     struct queue hops, interiors, roots[2 * STEPS];
     ARRAY_OF(uint32_t) same_stack;
     struct slot *slots;
@@ -135,7 +137,7 @@ static void queue_roots(struct search *search)
 
         effort_step(i);
         APPEND(search->roots[2 * step + is_interior].visits,
-               (struct visit){costs[step] + (is_interior ? costs[INTO_MIDDLE] : 0),
+               (struct visit){costs[step] + (is_interior ? costs[INTO_MIDDLE] : 0), 0,
                               root->pointer.block, path});
     }
 }
@@ -160,41 +162,56 @@ static struct queue *cheapest_queue(struct search *search)
     return best;
 }
 
+static void take(struct search *search, uint32_t block, uint32_t path, unsigned cache)
+{
+    search->paths->of_block[block] = path;
+    if (cache && !search->caches[block].cache)
+        search->caches[block] = (struct membership){cache, CACHE_ENTRY};
+    APPEND(search->same_stack, block);
+}
+
+static void follow_pointers(struct search *search, uint32_t block, uint64_t cost)
+{
+    const struct block *blocks = search->graph->blocks.all.items;
+    const struct membership member = search->caches[block];
+    const uint32_t *of_block = search->paths->of_block;
+
+    EACH_POINTER (pointer, search->graph, block) {
+        const uint32_t next = pointer->block;
+        struct queue *queue = pointer->is_interior ? &search->interiors : &search->hops;
+
+        if (of_block[next] ||
+            (member.role == CACHE_DATA && search->caches[next].cache != member.cache))
+            continue;
+        if (blocks[next].stack == blocks[block].stack)
+            take(search, next, of_block[block], member.cache);
+        else
+            APPEND(queue->visits,
+                   (struct visit){cost + costs[pointer->is_interior ? INTO_MIDDLE : HOP],
+                                  member.cache, next, of_block[block]});
+    }
+}
+
 /* Takes the block, and all of its stack that it leads to. */
 static void claim(struct search *search, struct visit visit)
 {
     const struct block *blocks = search->graph->blocks.all.items;
-    const uint32_t stack = blocks[visit.block].stack, path = extend(search, visit.from, stack);
+    const uint32_t path = extend(search, visit.from, blocks[visit.block].stack);
     struct look_amount *amount = &search->paths->all.items[path].amount;
-    uint32_t *of_block = search->paths->of_block;
 
-    of_block[visit.block] = path;
-    APPEND(search->same_stack, visit.block);
+    take(search, visit.block, path, visit.cache);
     while (search->same_stack.count > 0) {
         const uint32_t block = search->same_stack.items[--search->same_stack.count];
 
         amount->bytes += (int64_t)blocks[block].size;
         effort_step((size_t)++amount->blocks);
-        EACH_POINTER (pointer, search->graph, block) {
-            const uint32_t next = pointer->block;
-            if (of_block[next])
-                continue;
-            if (blocks[next].stack == stack) {
-                of_block[next] = path;
-                APPEND(search->same_stack, next);
-            } else if (pointer->is_interior) {
-                APPEND(search->interiors.visits,
-                       (struct visit){visit.cost + costs[INTO_MIDDLE], next, path});
-            } else {
-                APPEND(search->hops.visits, (struct visit){visit.cost + costs[HOP], next, path});
-            }
-        }
+        follow_pointers(search, block, visit.cost);
     }
 }
 
-void paths_find(struct paths *paths, const struct graph *graph)
+void paths_find(struct paths *paths, const struct graph *graph, struct membership *caches)
 {
-    struct search search = {.graph = graph, .paths = paths};
+    struct search search = {.graph = graph, .paths = paths, .caches = caches};
     size_t steps = 0;
 
     paths->of_block = effort_allocate(graph->blocks.all.count, sizeof *paths->of_block);

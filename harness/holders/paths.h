@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_HOLDERS_PATHS_H
 #define MEMSLOPE_HOLDERS_PATHS_H
 
-#include "holders/graph.h"
+#include "holders/caches.h"
 
 /* The blocks of one stack that one root holds by way of the same other stacks. */
 struct path {
@@ -18,6 +18,7 @@ struct paths {
     uint32_t *of_block;
 };
 
-void paths_find(struct paths *paths, const struct graph *graph);
+/* It adds to the caches the blocks whose paths lead through their entries. */
+void paths_find(struct paths *paths, const struct graph *graph, struct membership *caches);
 
 #endif

@@ -19,6 +19,28 @@ static void add_lost(entry_list *entries, const struct graph *graph, const struc
             APPEND(*entries, (struct look_entry){LOOK_ENTRY_LOST, stack, .amount = lost[stack]});
 }
 
+static void add_cached(entry_list *entries, const struct graph *graph, const struct paths *paths,
+                       const struct caches *caches, enum cache_id id)
+{
+    struct look_amount *cached = effort_allocate(graph->blocks.stack_limit, sizeof *cached);
+    struct look_entry whole = {LOOK_ENTRY_CACHE, .cache = caches->totals[id]};
+
+    for (size_t i = 0; i < graph->blocks.all.count; i++) {
+        const struct block *block = &graph->blocks.all.items[i];
+        if (caches->of_block[i].cache == id && caches->of_block[i].role != CACHE_OWNER &&
+            paths->of_block[i]) {
+            cached[block->stack].bytes += (int64_t)block->size;
+            cached[block->stack].blocks++;
+            whole.amount.bytes += (int64_t)block->size;
+        }
+    }
+    for (uint32_t stack = 0; stack < graph->blocks.stack_limit; stack++)
+        if (cached[stack].blocks > 0)
+            APPEND(*entries,
+                   (struct look_entry){LOOK_ENTRY_CACHED, stack, cached[stack], .cache.id = id});
+    APPEND(*entries, whole);
+}
+
 static int heaviest_of_stack_first(const void *left, const void *right)
 {
     const struct path *a = left, *b = right;
@@ -86,8 +108,15 @@ static void add_held(entry_list *entries, const struct graph *graph, const struc
     }
 }
 
-void summary_add(entry_list *entries, const struct graph *graph, const struct paths *paths)
+void summary_add(entry_list *entries, const struct graph *graph, const struct paths *paths,
+                 const struct caches *caches)
 {
     add_lost(entries, graph, paths);
     add_held(entries, graph, paths);
+    for (enum cache_id id = 1; id < CACHES; id++) {
+        if (caches->totals[id].count > 0)
+            add_cached(entries, graph, paths, caches, id);
+        if (caches->beyond[id].kind)
+            APPEND(*entries, caches->beyond[id]);
+    }
 }

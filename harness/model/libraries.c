@@ -65,6 +65,28 @@ const struct uncounted_calls *library_uncounted_call(const struct library_spec *
     return NULL;
 }
 
+static const struct cache_spec *cache_in(const struct library_spec *library, enum cache_id id)
+{
+    for (const struct cache_spec *cache = library->caches; cache && cache->id; cache++)
+        if (cache->id == id)
+            return cache;
+    return NULL;
+}
+
+const struct library_spec *library_of_cache(enum cache_id id)
+{
+    FOR_EACH_LIBRARY (library)
+        if (cache_in(library, id))
+            return library;
+    return NULL;
+}
+
+const struct cache_spec *cache_spec_of(enum cache_id id)
+{
+    const struct library_spec *library = library_of_cache(id);
+    return library ? cache_in(library, id) : NULL;
+}
+
 bool library_name_is_mpi(const char *name)
 {
     const struct library_spec *spec = library_named(name);

@@ -35,6 +35,25 @@ struct uncounted_calls {
     word_list bindings; /* set for calls that are counted, unless they go through these modules */
 };
 
+enum cache_id {
+    CACHE_HDF5_METADATA = 1,
+    CACHE_HDF5_CHUNKS,
+    CACHE_HDF5_FREE_LISTS,
+    CACHE_SQLITE_PAGES,
+    CACHES,
+};
+
+/* A cache that has a limit. Its finder, in the library's folder of probes/, reads that limit. */
+struct cache_spec {
+    enum cache_id id;
+    const char *name;               /* "chunk cache" */
+    const char *each_for;           /* "dataset"; NULL if the process has one */
+    const char *setting;            /* that changes its limit */
+    const char *module, *functions; /* patterns; the second for the library linked statically */
+    double most;                    /* bytes in all, if there is a limit on their sum too */
+    double expansion; /* where its limit counts bytes on disk, the most heap that one may take */
+};
+
 struct library_spec {
     const char *name;       /* as results and baselines store it */
     const char *title;      /* as its makers write it */
@@ -57,6 +76,8 @@ struct library_spec {
     const char *archive; /* which its compiler wrapper links into the program by default */
     const char *archive_functions; /* a pattern */
     word_list wrappers;            /* they allocate whatever they are asked for */
+
+    const struct cache_spec *caches; /* up to one without an id */
 
     /* Its probe, which has its name. */
     struct {
@@ -123,6 +144,8 @@ const struct library_spec *library_of_metric(const char *metric); /* whose probe
 /* The row that lists a function, or NULL. `library` may be NULL. */
 const struct uncounted_calls *library_uncounted_call(const struct library_spec *library,
                                                      const char *function);
+const struct library_spec *library_of_cache(enum cache_id id);
+const struct cache_spec *cache_spec_of(enum cache_id id);
 
 bool library_name_is_mpi(const char *name);
 

@@ -4,6 +4,7 @@
 /* clang-format off */
 #define WORDS(...)   (const char *const[]){__VA_ARGS__, NULL}
 #define MODULES(...) (const struct module_pattern[]){__VA_ARGS__, {0}}
+#define CACHE_LIST(...) (const struct cache_spec[]){__VA_ARGS__, {0}}
 #define MAIN(name)   {name, true}
 #define PART(name)   {name, false}
 
@@ -108,6 +109,16 @@ const struct library_spec library_specs[] = {
         .recycles = true,
         .archive = "libhdf5.a", .archive_functions = "H5[A-Z]*",
         .wrappers = WORDS("H5FL_*", "H5MM_*", "H5allocate_memory", "H5resize_memory"),
+        .caches = CACHE_LIST(
+            /* A node of a chunk index takes 10 times its size on disk, a small object's header 30. */
+            {CACHE_HDF5_METADATA, "metadata cache", "file", "H5Pset_mdc_config",
+             "libhdf5*", "H5[A-Z]*", .expansion = 64},
+            {CACHE_HDF5_CHUNKS, "chunk cache", "dataset",
+             "H5Pset_chunk_cache (in netCDF, nc_set_var_chunk_cache)", "libhdf5*", "H5[A-Z]*",
+             .most = 0},
+            /* The defaults in H5FL.c: 1, 4, 16 and 16 MiB for its four kinds. */
+            {CACHE_HDF5_FREE_LISTS, "free lists", NULL, "H5set_free_list_limits",
+             "libhdf5*", "H5[A-Z]*", .most = 37 << 20}),
         .probe = {
             .counts = "HDF5 identifiers", .counts_handles = true,
             .uncounted = hdf5_uncounted, .cleans_up = true, .has_free_lists = true,
@@ -225,6 +236,8 @@ const struct library_spec library_specs[] = {
         "sqlite", "SQLite",
         .wrappers = WORDS("sqlite3*Malloc*", "sqlite3*Realloc*", "sqlite3_malloc*",
                           "sqlite3_realloc*"),
+        .caches = CACHE_LIST({CACHE_SQLITE_PAGES, "page cache", "database", "PRAGMA cache_size",
+                              "libsqlite3*", "sqlite3*", .most = 0}),
     },
     {
         "glib", "GLib",

@@ -53,7 +53,7 @@ struct result_metric {
     double retained, peak;
     enum growth_shape shape;
     const char *reason; /* why it is inconclusive */
-    bool within_capacity;
+    bool within_capacity, within_caches;
     struct optional settled_at, floor;
 
     struct optional rank;
@@ -157,6 +157,17 @@ struct result_site {
 /* Steepest first. */
 struct result_sites {
     LIST_OF(struct result_site);
+};
+
+/* A library's known cache that some of the heap's rise is in. Several of one kind are summed. */
+struct result_cache {
+    const char *name, *library;
+    const char *each_for, *setting;
+    int rank, count;
+    double retained;    /* heap */
+    double used, limit; /* as the library counts */
+    bool full;
+    bool exceeded; /* it is past its limit, or that is 0 as it has none; so it excuses nothing */
 };
 
 /* What a rank's sites leave unexplained. */
@@ -341,6 +352,7 @@ enum length_limit {
     LIMIT_THREADS,
     LIMIT_MAPPINGS,
     LIMIT_FAILURE, /* a longer launch failed */
+    LIMIT_LOST,    /* a stack that grows also loses blocks */
 };
 
 struct result_launch {
@@ -416,6 +428,9 @@ struct result {
         LIST_OF(struct result_one_time_cost);
     } one_time;
     const struct result_allocation_log *allocation_log; /* may be NULL, like the last two */
+    struct {
+        LIST_OF(struct result_cache);
+    } caches; /* largest first */
     struct result_probes probes;
     struct {
         LIST_OF(struct result_finding);

@@ -53,14 +53,25 @@ enum root_kind {
 enum look_entry_kind {
     LOOK_ENTRY_START = 1,
     LOOK_ENTRY_LOST,
-    LOOK_ENTRY_HELD, /* by one root */
-    LOOK_ENTRY_END,  /* a look without this was cut off */
+    LOOK_ENTRY_HELD,   /* by one root */
+    LOOK_ENTRY_END,    /* a look without this was cut off */
+    LOOK_ENTRY_CACHED, /* the part of what is held that lies in one known cache */
+    LOOK_ENTRY_CACHE,  /* all of that cache, with no stack */
+    LOOK_ENTRY_BEYOND, /* likewise, those of its kind that are past their limits or have none */
 };
 
 enum { LOOK_PATH_LENGTH = 6 };
 
 struct look_amount {
     int64_t bytes, blocks;
+};
+
+/* Caches of one kind. Amounts are in the library's own bytes. */
+struct look_cache {
+    uint32_t id;    /* an enum cache_id */
+    uint32_t count; /* of those that are not empty, whose limits add up to `limit` */
+    int64_t used, used_in_full, limit;
+    int64_t room; /* that all have left */
 };
 
 struct look_entry {
@@ -82,6 +93,7 @@ struct look_entry {
             uint32_t path_length;
             uint32_t path[LOOK_PATH_LENGTH]; /* the stacks of the blocks between, from the root */
         } held;
+        struct look_cache cache;
     };
 };
 

@@ -1,5 +1,6 @@
 #include "record/look_reader.h"
 
+#include "model/libraries.h"
 #include "support/memory.h"
 
 #include <stdio.h>
@@ -28,6 +29,9 @@ static bool is_sound(const struct look_entry *entry, int64_t *total)
         return false;
     if (entry->kind == LOOK_ENTRY_HELD)
         return entry->held.root_kind < ROOT_KINDS && entry->held.path_length <= LOOK_PATH_LENGTH;
+    if (entry->kind >= LOOK_ENTRY_CACHED && entry->kind <= LOOK_ENTRY_BEYOND)
+        return entry->cache.id > 0 && entry->cache.id < CACHES && fits(entry->cache.used, total) &&
+               fits(entry->cache.limit, total) && fits(entry->cache.room, total);
     return entry->kind == LOOK_ENTRY_LOST;
 }
 
@@ -45,39 +49,72 @@ static bool read_entries(FILE *file, struct look *look)
     return false;
 }
 
-static bool read_look(FILE *file, int64_t last_iteration, struct look_record *record)
+struct reader {
+    struct look *looks; /* those that succeeded */
+    size_t count;
+    unsigned failures;
+};
+
+static bool read_look(FILE *file, int64_t last_iteration, struct reader *reader)
 {
     struct look_entry first;
 
     if (fread(&first, sizeof first, 1, file) != 1 || first.kind != LOOK_ENTRY_START ||
         first.start.outcome >= LOOK_OUTCOMES || first.start.iteration > last_iteration ||
-        first.start.iteration <= record->later.iteration)
+        first.start.iteration <= (reader->count ? reader->looks[reader->count - 1].iteration : 0))
         return false;
 
     struct look look = {.iteration = first.start.iteration};
     const bool is_whole = read_entries(file, &look);
     if (!is_whole || first.start.outcome != LOOK_DONE) {
-        record->failures |= 1U << (is_whole ? first.start.outcome : LOOK_DISTURBED);
+        reader->failures |= 1U << (is_whole ? first.start.outcome : LOOK_DISTURBED);
         free(look.entries);
         return is_whole;
     }
+    *ARRAY_PUSH(reader->looks, reader->count) = look;
+    return true;
+}
+
+static struct look take_sorted(struct look *from)
+{
+    const struct look look = *from;
+
+    from->entries = NULL;
     if (look.count > 0)
         qsort(look.entries, look.count, sizeof *look.entries, by_stack);
-    free(record->earlier.entries);
-    record->earlier = record->later;
-    record->later = look;
-    return true;
+    return look;
+}
+
+/* Two that are close together differ by little but noise. */
+static struct look_record choose(const struct reader *reader)
+{
+    struct look_record record = {.failures = reader->failures};
+
+    if (reader->count > 0)
+        record.later = take_sorted(&reader->looks[reader->count - 1]);
+
+    size_t end = reader->count > 0 ? reader->count - 1 : 0;
+    while (end > 1 && reader->looks[end - 1].iteration > record.later.iteration / 4 * 3)
+        end--;
+    if (end > 0)
+        record.earlier = take_sorted(&reader->looks[end - 1]);
+    return record;
 }
 
 struct look_record look_record_read(const char *path, int64_t last_iteration)
 {
     FILE *file = fopen(path, "rbe");
-    struct look_record record = {0};
+    struct reader reader = {0};
 
-    while (file && read_look(file, last_iteration, &record))
+    while (file && read_look(file, last_iteration, &reader))
         continue;
     if (file)
         fclose(file);
+
+    const struct look_record record = choose(&reader);
+    for (size_t i = 0; i < reader.count; i++)
+        free(reader.looks[i].entries);
+    free(reader.looks);
     return record;
 }
 

@@ -13,7 +13,7 @@ struct look {
 };
 
 struct look_record {
-    struct look earlier, later; /* the last two that succeeded; a single one is `later` */
+    struct look earlier, later; /* the last that succeeded is `later` */
     unsigned failures;          /* a bit for each enum look_outcome that another had */
 };
 

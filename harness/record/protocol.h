@@ -23,10 +23,12 @@
 #define SETTING_SKIP_TICKS "MEMSLOPE_SKIP_TICKS"
 #define SETTING_REPEAT     "MEMSLOPE_REPEAT"     /* 1 to preload the repeater */
 #define SETTING_SUPERVISOR "MEMSLOPE_SUPERVISOR" /* its process id */
-#define SETTING_LOOK_TIME  "MEMSLOPE_LOOK_TIME" /* nanoseconds of CPU for one look; 0 for no looks \
-                                                 */
-#define SETTING_LOOK_AFTER "MEMSLOPE_LOOK_AFTER" /* nanoseconds: a quicker launch is not the last  \
-                                                  */
+#define SETTING_LOOK_TIME                                                                          \
+    "MEMSLOPE_LOOK_TIME" /* nanoseconds of CPU for one look; 0 for no looks                        \
+                          */
+#define SETTING_LOOK_AFTER                                                                         \
+    "MEMSLOPE_LOOK_AFTER" /* nanoseconds: a quicker launch is not the last                         \
+                           */
 #define SETTING_LOOK_SOCKET "MEMSLOPE_LOOK_SOCKET" /* the supervisor's abstract name */
 /* The limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"

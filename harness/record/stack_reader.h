@@ -50,6 +50,8 @@ struct stack {
     size_t frame_count;
     bool truncated; /* too deep, so some frames in the middle are missing */
 
+    bool is_cached; /* set by the command: all that it gains is in a known cache */
+
     /* Levels: live bytes, or handles. */
     int64_t before;  /* when the loop started */
     int64_t last;    /* at the last checkpoint */

@@ -2,6 +2,7 @@
 
 #include "report/sections/sections.h"
 #include "report/words/blame.h"
+#include "report/words/holders.h"
 #include "report/words/verdict.h"
 
 enum {
@@ -127,6 +128,7 @@ struct summary summary_of_run(const struct result *result)
         if (metric != deciding && metric_fails(metric))
             texts_add(&summary.details, "Also, %s.", sentence_verdict(result, metric));
     blame_add_remarks(&summary.details, result);
+    holders_add_remarks(&summary.details, result);
     lead_with_new_cause(&summary, result);
     return summary;
 }

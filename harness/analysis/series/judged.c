@@ -26,6 +26,8 @@ struct result_metric judged_metric(const char *name, const struct judgement *jud
         metric.shape = judgement->shape;
     else if (judgement->verdict == VERDICT_INCONCLUSIVE)
         metric.reason = doubt_describe(judgement->doubt);
+    else if (judgement->within_caches)
+        metric.within_caches = true;
     else if (judgement->within_capacity)
         metric.within_capacity = true;
     else if (judgement->verdict == VERDICT_BOUNDED)

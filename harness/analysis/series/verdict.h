@@ -40,6 +40,7 @@ struct judgement {
     double floor;            /* flat, bounded: no steady growth above this could have been missed */
     int64_t settled_at;      /* bounded: the iteration at which the rise stopped */
     double recent_step;   /* bounded: the size of a last step that may yet prove to recur, or 0 */
+    bool within_caches;   /* bounded only because what rises is in known caches */
     bool within_capacity; /* bounded only because of the capacity; keeps its measured slope */
 };
 

@@ -73,6 +73,9 @@ int attribution_read(struct attribution *attribution, const struct rank *rank,
         stack_record_cut(stacks, rank->stacks_end);
     if (status == 0 && rank->gaps & GAP_STACK_RECORD)
         stacks->cut_short = true;
+    for (size_t i = 0; status == 0 && i < rank->looks.cached_count; i++)
+        if (rank->looks.cached[i] < stacks->stack_count)
+            stacks->stacks[rank->looks.cached[i]].is_cached = true;
     if (status == 0)
         symbols_select(attribution->symbols, stacks);
     free(path);
@@ -117,7 +120,7 @@ struct stack_set attribution_stacks(struct attribution *attribution,
     size_t kept = 0;
 
     for (size_t i = 0; i < set.count; i++)
-        if (suppression_of(attribution, set.stacks[i]) == entry)
+        if (!set.stacks[i]->is_cached && suppression_of(attribution, set.stacks[i]) == entry)
             set.stacks[kept++] = set.stacks[i];
     set.count = kept;
     return set;

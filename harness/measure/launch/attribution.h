@@ -21,7 +21,7 @@ int attribution_read(struct attribution *attribution, const struct rank *rank,
 void attribution_refine(struct attribution *attribution, struct rank *rank, struct record *record,
                         const struct measure_options *options);
 
-/* A metric's stacks that this entry suppresses, or for NULL those that none does. */
+/* A metric's stacks that this entry suppresses, or for NULL those that are judged. */
 struct stack_set attribution_stacks(struct attribution *attribution,
                                     const struct stack_record *stacks, const char *metric,
                                     const struct suppression *entry);

@@ -64,7 +64,7 @@ static void reconcile_phases(struct metric *metric, const struct record *record)
  * The clock, or another process's tick, finds a program in the middle of its work, so a level is
  * never exact. It passes if all that its noise could hide is a hundredth of it.
  */
-static double negligible_rate(const struct sketch *series)
+double negligible_rate(const struct sketch *series)
 {
     return 0.01 * fabs((double)series->last.value) / fmax(1, (double)series->last.iteration);
 }
@@ -167,6 +167,8 @@ void rank_free(struct rank *rank)
     for (size_t i = 0; i < rank->phase_count; i++)
         free(rank->phases[i].name);
     rank_probes_free(&rank->probes);
+    free(rank->looks.caches);
+    free(rank->looks.cached);
     free(rank->metrics);
     free(rank->phases);
     free(rank->host);

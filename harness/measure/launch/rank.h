@@ -37,6 +37,10 @@ struct phase {
 struct rank_looks {
     unsigned failures; /* as in struct look_record */
     int64_t last;      /* the iteration of the last that succeeded, or 0 */
+    bool loses;        /* stacks that grow also lose blocks */
+
+    struct cache_finding *caches; /* by enum cache_id; may be NULL */
+    size_t *cached, cached_count; /* the stacks that the heap's verdict leaves out for those */
 };
 
 /* Of `rss`, since the first tick. */
@@ -96,6 +100,9 @@ char *gauge_metric_name(const char *name);
 
 /* How the series at this index of a record is to be judged. */
 struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity);
+
+/* The growth that noise may hide from a pass under --tick-every. */
+double negligible_rate(const struct sketch *series);
 
 /* By verdict, then slope, then what is retained. */
 bool metric_is_worse(const struct metric *metric, const struct metric *than);

@@ -1,5 +1,6 @@
 #include "measure/result/holders.h"
 
+#include "analysis/holders/fates.h"
 #include "measure/launch/looks.h"
 #include "measure/result/frames.h"
 #include "support/map.h"
@@ -14,6 +15,9 @@ enum { MOST_HOLDERS = 3 };
 /* An old pointer, or a local that has the newest block, holds a few blocks by chance. */
 enum { FEW_BLOCKS = 2 };
 static const double SMALL_SHARE = 0.05, LEAST_SHARE = 0.005;
+
+/* A cache is listed if it has this share of the heap's rise, or this many bytes. */
+static const double LEAST_CACHE_SHARE = 0.02, NOTABLE_CACHE = 1e6;
 
 /* What one holder gained between two looks. */
 struct gain {
@@ -225,9 +229,76 @@ static void note_failures(struct texts *notes, const struct launch *launch)
                               : "The verdict rests on the series alone.");
 }
 
+static int fullest_first(const void *left, const void *right)
+{
+    const struct result_cache *a = left, *b = right;
+    return (a->retained < b->retained) - (a->retained > b->retained);
+}
+
+static struct result_cache cache_of(const struct rank *rank, enum cache_id id, bool exceeded)
+{
+    const struct cache_finding *found = &rank->looks.caches[id];
+    const struct look_cache *state = exceeded ? &found->beyond : &found->state;
+    const struct cache_spec *spec = cache_spec_of(id);
+    const double limit = (double)state->limit;
+
+    return (struct result_cache){.name = spec->name,
+                                 .library = library_of_cache(id)->name,
+                                 .each_for = spec->each_for,
+                                 .setting = spec->setting,
+                                 .rank = rank->number,
+                                 .count = (int)state->count,
+                                 .retained = (double)(exceeded ? found->beyond_bytes : found->gain),
+                                 .used = (double)state->used,
+                                 .limit = spec->most > 0 ? fmin(spec->most, limit) : limit,
+                                 .full = exceeded || state->used_in_full > state->used / 2,
+                                 .exceeded = exceeded};
+}
+
+/* On the rank where it has the most. One that is past its limit matters only if the heap grows. */
+static void add_cache(struct result *result, const struct launch *launch, enum cache_id id,
+                      bool exceeded)
+{
+    const struct result_metric *heap = result_metric(result, "heap");
+    struct result_cache most = {0};
+
+    for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count;
+         rank++) {
+        const struct result_cache cache = rank->looks.caches ? cache_of(rank, id, exceeded) : most;
+        if (cache.count > 0 && cache.retained > most.retained)
+            most = cache;
+    }
+    if (most.count == 0 || (exceeded && !metric_grows(heap)))
+        return;
+    if (most.retained >= LEAST_CACHE_SHARE * heap->retained ||
+        (!exceeded && most.retained >= NOTABLE_CACHE))
+        *LIST_PUSH(result->caches) = most;
+}
+
+static void note_early_end(struct result *result)
+{
+    double all = 0, lost = 0;
+
+    FOR_EACH (site, result->sites) {
+        all += site->lost.known ? site->slope : 0;
+        lost += site->lost.value;
+    }
+    if (result->search.ended_by == LIMIT_LOST && lost < (1 - SMALL_SHARE) * all)
+        texts_add(&result->notes, "The search ended early, since blocks are being lost. The growth "
+                                  "that is held may yet stop: --iterations runs longer.");
+}
+
 void result_add_looks(struct result *result, const struct measurement *measurement)
 {
     const struct launch *launch = measurement_worst_launch(measurement);
 
     note_failures(&result->notes, launch);
+    note_early_end(result);
+    for (enum cache_id id = 1; id < CACHES; id++) {
+        add_cache(result, launch, id, false);
+        add_cache(result, launch, id, true);
+    }
+    if (result->caches.count > 1)
+        qsort(result->caches.items, result->caches.count, sizeof *result->caches.items,
+              fullest_first);
 }

@@ -24,6 +24,7 @@ static const char *const limit_clauses[] = {
     [LIMIT_THREADS] = "more would start too many threads",
     [LIMIT_MAPPINGS] = "more would make too many mappings",
     [LIMIT_FAILURE] = "a longer launch failed",
+    [LIMIT_LOST] = "blocks are being lost",
 };
 
 static const char *advise_longer(const struct measurement *measurement,

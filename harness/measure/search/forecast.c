@@ -157,7 +157,8 @@ static void shorten_for_metric(struct reach *reach, const struct launch *launch,
     double share = MACHINE_SHARE / launch->world_size, first = (double)worst->series.first.value;
     double address_space = MACHINE_SHARE * (double)pressure->address_space_left;
 
-    if (verdict_passes(metric->judgement.verdict) && !metric->judgement.within_capacity)
+    if (verdict_passes(metric->judgement.verdict) && !metric->judgement.within_capacity &&
+        !metric->judgement.within_caches)
         return;
 
     bool growing = metric->judgement.verdict != VERDICT_INCONCLUSIVE;

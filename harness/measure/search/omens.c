@@ -23,6 +23,7 @@ static bool resident_memory_climbs(const struct launch *launch)
 bool omens_in_metric(const struct metric *metric)
 {
     return metric->judgement.within_capacity || metric->refinement.offset_slope > 0 ||
+           metric->judgement.within_caches ||
            metric->judgement.recent_step > (metric->unit == UNIT_BYTES ? NOTABLE_STEP : 0);
 }
 

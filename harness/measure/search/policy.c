@@ -173,6 +173,10 @@ static struct search_step choose_count(const struct search_state *state)
     if (last->stop || last->count_use < COUNT_PERHAPS_TAKEN)
         return complete(state, last->stop ? last->stop : LIMIT_PROGRAM);
 
+    /* No cache explains that, so there is nothing to wait for. */
+    if (last->verdict == VERDICT_GROWING && last->loses_blocks &&
+        last->iterations >= SOLID_ITERATIONS)
+        return complete(state, LIMIT_LOST);
     if (verdict_passes(last->verdict) && !is_early(state) && !last->may_grow_later)
         return earn_pass(state);
 

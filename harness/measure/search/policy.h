@@ -17,6 +17,7 @@ struct showing {
     enum length_limit stop; /* at which the tracker stopped the loop, or LIMIT_NONE */
     enum count_use count_use;
     bool never_called, count_is_blameless; /* as in struct launch */
+    bool loses_blocks;                     /* in stacks that grow */
     bool was_lengthened;                   /* a shorter launch came before */
     bool may_grow_later;                   /* see omens.h */
 };

@@ -4,6 +4,7 @@
 #include "analysis/series/pace.h"
 #include "launch/process.h"
 #include "measure/free_lists.h"
+#include "measure/launch/looks.h"
 #include "measure/launch/ticks.h"
 #include "measure/launch/watches.h"
 #include "measure/search/count.h"
@@ -62,6 +63,7 @@ static struct showing showing_of(const struct measurement *measurement)
                             .count_use = worst->count_use,
                             .never_called = worst->never_called,
                             .count_is_blameless = worst->count_is_blameless,
+                            .loses_blocks = looks_show_loss(worst),
                             .was_lengthened = worst->shorter_ticks > 0,
                             .may_grow_later = omens_of_growth(worst)};
 }
@@ -259,7 +261,7 @@ static void keep_settling_times(struct launch *longer, const struct launch *shor
             const struct metric *earlier = rank_metric(&shorter->ranks[i], metric->name);
 
             if (earlier && earlier->judgement.verdict == VERDICT_BOUNDED &&
-                !earlier->judgement.within_capacity &&
+                !earlier->judgement.within_capacity && !earlier->judgement.within_caches &&
                 llabs(earlier->judgement.settled_at - metric->judgement.settled_at) <= blur)
                 metric->judgement.settled_at = earlier->judgement.settled_at;
         }

@@ -20,7 +20,7 @@ static const char *const holder_kind_words[] = {
     "", "variable", "local", "thread_local", "thread", "mapping", "shared", "many", NULL};
 static const char *const limit_words[] = {
     "verdict", "iterations", "program", "budget", "timeout", "max-growth", "writes", "memory",
-    "disk", "descriptors", "threads", "mappings", "failure", NULL};
+    "disk", "descriptors", "threads", "mappings", "failure", "lost", NULL};
 
 #define NO_VERDICT_YET .initial = &(const OWNER){.verdict = VERDICT_UNSTATED}
 
@@ -78,7 +78,8 @@ CONDITION(has_series, it->series.iterations.items)
 static const struct schema metric = {FIELDS(
     WORD(verdict, verdict_words, REQUIRED), VALUE(slope, MEASURED), VALUE(interval, MEASURED),
     VALUE(retained, NULLABLE), VALUE(peak, NULLABLE), WORD(shape, shape_words, OMITTED),
-    VALUE(reason, OMITTED), VALUE(within_capacity, OMITTED), VALUE(settled_at, NULLABLE | OMITTED),
+    VALUE(reason, OMITTED), VALUE(within_capacity, OMITTED), VALUE(within_caches, OMITTED),
+    VALUE(settled_at, NULLABLE | OMITTED),
     VALUE(floor, MEASURED | OMITTED), VALUE(rank, OMITTED), VALUE(unit, OMITTED),
     VALUE(gated, OMITTED), VALUE(growing_ranks, OMITTED), VALUE(growing_launches, OMITTED),
     VALUE(worker, OMITTED),
@@ -127,6 +128,13 @@ static const struct schema site = {FIELDS(
     VALUE(lost, MEASURED | NULLABLE), LIST(holders, holder, 0),
     LIST(telling_frames, frame, 0), LIST(frames, frame, 0), VALUE(stack_count, 0),
     LIST(stacks, stack, 0))};
+#undef OWNER
+
+#define OWNER struct result_cache
+static const struct schema cache = {FIELDS(
+    VALUE(name, REQUIRED), VALUE(library, 0), VALUE(each_for, NULLABLE), VALUE(setting, 0),
+    VALUE(rank, 0), VALUE(count, 0), VALUE(retained, 0), VALUE(used, 0), VALUE(limit, 0),
+    VALUE(full, 0), VALUE(exceeded, 0))};
 #undef OWNER
 
 #define OWNER struct result_remainder
@@ -290,6 +298,7 @@ const struct schema result_schema = {FIELDS(
     LIST(nodes, node, LAUNCHED), LIST(sites, site, RUN),
     LIST(site_remainders, site_remainder, LAUNCHED), LIST(suppressed, site, LAUNCHED),
     LIST(one_time, one_time_cost, LAUNCHED), POINTER(allocation_log, allocation_log, OMITTED),
+    LIST(caches, cache, LAUNCHED),
     LIST(probes, probe, LAUNCHED), LIST(blame, finding, LAUNCHED, .most = MOST_FINDINGS),
     VALUE(count, OMITTED), VALUE(failed_pass, OMITTED), VALUE(status, OMITTED),
     POINTER(baseline, comparison_schema, NULLABLE | OMITTED),

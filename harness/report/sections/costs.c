@@ -9,7 +9,8 @@ enum { MOST_COSTS_SHOWN = 3, LEAST_COST_SHOWN = 1000 };
 /* Unless the metric is still rising, when some of it may yet turn out to be growth. */
 static bool is_settled(const struct result_metric *metric)
 {
-    return !metric || (metric->verdict != VERDICT_INCONCLUSIVE && !metric->within_capacity);
+    return !metric || (metric->verdict != VERDICT_INCONCLUSIVE && !metric->within_capacity &&
+                       !metric->within_caches);
 }
 
 /* "1.2 MB of heap in libhdf5, mostly under H5Fopen" */

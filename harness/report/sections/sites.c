@@ -80,7 +80,9 @@ static void add_origin(struct document *document, const struct site_context *con
     FOR_EACH (site, sites) {
         all += site->slope;
         if (site - first < MOST_LINES)
-            add_site_lines(document, context, site, site->slope < LEAST_SITE_DETAILED * all);
+            add_site_lines(document, context, site,
+                           site->slope < LEAST_SITE_DETAILED * all &&
+                               (site->lost.value == 0 || first->lost.value > 0));
         else
             hidden += site->slope;
     }

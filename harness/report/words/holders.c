@@ -1,10 +1,15 @@
 #include "report/words/holders.h"
 
+#include "model/libraries.h"
 #include "report/words/sites.h"
+#include "report/words/verdict.h"
+
+#include <fnmatch.h>
 
 enum { MOST_BLOCKS_SHOWN = 4 };
 
 static const double WHOLE = 0.995;
+static const double SLOWING = 0.75; /* the later half's rise, of the earlier half's */
 
 static const char *holder_text(const struct result_holder *holder)
 {
@@ -74,4 +79,110 @@ void holders_add_lines(struct texts *lines, const struct result_site *site)
                   holder_text(holder), path_text(holder->path));
     }
     add_lost(lines, lost);
+}
+
+const char *holders_cache_names(const struct result *result)
+{
+    const char *names = "known caches";
+
+    FOR_EACH (cache, result->caches) {
+        const bool is_first = cache == result->caches.items;
+        const bool is_last = cache == result->caches.items + result->caches.count - 1;
+        const char *name = is_first || strcmp(cache->library, cache[-1].library) != 0
+                               ? pool_printf("%s's %s", library_title(cache->library), cache->name)
+                               : cache->name;
+        names = is_first ? name : pool_printf("%s%s%s", names, is_last ? " and " : ", ", name);
+    }
+    return names;
+}
+
+static const char *cache_remark(const struct result *result, const struct result_cache *cache)
+{
+    const char *library = library_title(cache->library);
+    const char *scope = *cache->each_for && cache->count > 1
+                            ? pool_printf(" for %d %ss", cache->count, cache->each_for)
+                            : "";
+    const char *fill = pool_printf("%s full", percent(cache->used / fmax(1, cache->limit)));
+
+    if (cache->exceeded && cache->limit == 0)
+        return pool_printf("Counted as growth: %s's %s%s, which has no limit here.", library,
+                           cache->name, sentence_on_rank(result, cache->rank));
+    if (cache->exceeded)
+        return pool_printf("Counted as growth: %s in %s's %s%s, past the limit of %s%s.",
+                           sentence_amount("bytes", cache->used), library, cache->name,
+                           sentence_on_rank(result, cache->rank),
+                           sentence_amount("bytes", cache->limit), scope);
+    return pool_printf(
+        "Not counted as growth: %s%s in %s's %s. The limit is %s%s%s, set by %s; %s.",
+        sentence_amount("bytes", cache->retained), sentence_on_rank(result, cache->rank), library,
+        cache->name, sentence_amount("bytes", cache->limit), scope,
+        cache->retained > 2 * cache->used ? " without overhead" : "", cache->setting,
+        cache->full ? "seen full" : pool_printf("only seen %s", fill));
+}
+
+static bool is_named_like_a_cache(const char *name)
+{
+    static const char *const patterns[] = {"*cache*", "*lru*", "*memo", "*memo[!r]*"};
+
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], name, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}
+
+static bool has_cache_in_a_name(const struct result_site *site)
+{
+    const struct result_holder *holder = site->holders.items;
+    bool found = is_named_like_a_cache(holder->symbol);
+
+    FOR_EACH (block, holder->path)
+        found |= is_named_like_a_cache(site_function_text(block->function));
+    FOR_EACH (frame, site->telling_frames)
+        found |= is_named_like_a_cache(site_function_text(frame->function));
+    return found;
+}
+
+static bool slows_down(const struct result_metric *heap)
+{
+    const struct result_series *series = &heap->series;
+    const size_t last = series->values.count - 1;
+    size_t middle = 1;
+
+    if (heap->shape != SHAPE_LINEAR || series->values.count < 4)
+        return false;
+    while (middle < last - 1 &&
+           series->iterations.items[middle] < series->iterations.items[last] / 2)
+        middle++;
+
+    const size_t first = middle / 2;
+    const double *at = series->iterations.items, *level = series->values.items;
+    return (level[last] - level[middle]) * (at[middle] - at[first]) <
+           SLOWING * (level[middle] - level[first]) * (at[last] - at[middle]);
+}
+
+static bool looks_like_a_cache(const struct result *result)
+{
+    const struct result_metric *heap = result_metric(result, "heap");
+
+    if (!metric_grows(heap) || result->options.capacity > 0 || result_left_handles(result, NULL))
+        return false;
+    FOR_EACH (cache, result->caches)
+        if (cache->exceeded)
+            return false;
+    FOR_EACH (site, result->sites)
+        if (site->lost.value > 0)
+            return false;
+    FOR_EACH (site, result->sites)
+        if (site->holders.count > 0)
+            return has_cache_in_a_name(site) || slows_down(heap);
+    return false;
+}
+
+void holders_add_remarks(struct texts *remarks, const struct result *result)
+{
+    FOR_EACH (cache, result->caches)
+        *LIST_PUSH(*remarks) = cache_remark(result, cache);
+    if (looks_like_a_cache(result))
+        texts_add(remarks, "Nothing is lost, and what holds it looks like a cache. If that has a "
+                           "limit, give its size with --capacity.");
 }

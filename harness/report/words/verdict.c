@@ -2,6 +2,7 @@
 
 #include "report/escape.h"
 #include "report/words/blame.h"
+#include "report/words/holders.h"
 #include "report/words/sites.h"
 #include "support/units.h"
 
@@ -140,6 +141,9 @@ const char *sentence_verdict(const struct result *result, const struct result_me
     if (metric->verdict == VERDICT_INCONCLUSIVE)
         return pool_printf("%s%s cannot be judged from %s: %s", name, where, length_of(result),
                            metric->reason);
+    if (metric->within_caches)
+        return pool_printf("%s rose%s%s in %s, within the limits of %s", name, rise_of(metric),
+                           where, length_of(result), holders_cache_names(result));
     if (metric->within_capacity)
         return pool_printf("%s rose%s%s in %s, which is within --capacity", name, rise_of(metric),
                            where, length_of(result));

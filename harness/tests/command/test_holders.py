@@ -110,6 +110,32 @@ class Holders(HolderTest):
             self.assertIn("held by first_list", text.replace("\\", ""))
 
 
+class Verdicts(HolderTest):
+    def search(self, *case, options=()):
+        return self.case(*case, options=("--budget", "10m", *options), iterations=None)
+
+    def test_a_steady_loss_ends_the_search_early(self):
+        run = self.search("lost")
+        self.assertEqual(run.result["search"]["ended_by"], "lost")
+        self.assertLessEqual(run.result["iterations"], 1024)
+
+    def test_a_rare_loss_is_found_behind_a_cache(self):
+        for entries in (5000, 10**9):
+            run = self.search("rarely_lost", entries)
+            self.assertEqual(run.result["search"]["ended_by"], "lost")
+            self.assert_close(run.result["sites"][-1]["lost"], 0.024)
+            self.assertIn(NO_POINTER, run.stdout)
+
+    def test_held_growth_goes_on_to_a_limit_and_fails(self):
+        run = self.search("in_a_global", options=("--max-growth", "1MiB"))
+        self.assertEqual(run.result["search"]["ended_by"], "max-growth")
+        self.assertNotIn("--capacity", run.stdout)
+
+    def test_an_unknown_cache_fails_with_a_hint(self):
+        self.assertIn("--capacity", self.case("in_a_cache").stdout)
+        self.case("in_a_cache", options=("--capacity", "1MiB"), status=0)
+
+
 class Harmless(HolderTest):
     def test_threads_that_resize_and_wait_are_not_disturbed(self):
         holder, _ = self.only_holder("beside_threads", 1000)

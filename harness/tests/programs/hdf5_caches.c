@@ -1,4 +1,7 @@
-/* Loops that fill one of HDF5's caches and leak nothing. usage: hdf5_caches CASE FILE */
+/*
+ * Loops that fill one of HDF5's caches, and leak nothing unless a twist is given.
+ * usage: hdf5_caches CASE FILE [lost|rare|held|spaces|corked|unevicted|roomy|unlimited]
+ */
 #include <hdf5.h>
 #include <memslope.h>
 #include <stdio.h>
@@ -14,6 +17,29 @@ static hid_t checked(hid_t result)
     return result;
 }
 
+static const char *twist = "";
+void *volatile newest;
+
+static int has(const char *name)
+{
+    return strcmp(twist, name) == 0;
+}
+
+static void tick(long i)
+{
+    if (has("lost") || (has("rare") && i % 1000 == 999)) {
+        newest = malloc(24);
+        newest = NULL;
+    } else if (has("held")) {
+        void **link = malloc(sizeof *link);
+        *link = newest;
+        newest = link;
+    } else if (has("spaces") && i % 8 == 0) {
+        checked(H5Screate(H5S_SCALAR));
+    }
+    memslope_tick();
+}
+
 static hid_t create_dataset(hid_t file, hsize_t chunks)
 {
     hsize_t size = chunks * CHUNK_BYTES, limit = H5S_UNLIMITED, chunk = CHUNK_BYTES;
@@ -24,6 +50,8 @@ static hid_t create_dataset(hid_t file, hsize_t chunks)
         checked(H5Dcreate2(file, "data", H5T_NATIVE_CHAR, space, H5P_DEFAULT, layout, H5P_DEFAULT));
     checked(H5Pclose(layout));
     checked(H5Sclose(space));
+    if (has("corked"))
+        checked(H5Odisable_mdc_flushes(dataset));
     return dataset;
 }
 
@@ -48,7 +76,7 @@ static void append_chunks(hid_t file)
         hsize_t size = (hsize_t)(i + 1) * CHUNK_BYTES;
         checked(H5Dset_extent(dataset, &size));
         write_chunk(dataset, i);
-        memslope_tick();
+        tick(i);
     }
     checked(H5Dclose(dataset));
     checked(H5Fclose(file));
@@ -62,7 +90,7 @@ static void rewrite_chunks(hid_t file)
     long n = memslope_begin(1000);
     for (long i = 0; i < n; i++) {
         write_chunk(dataset, rand_r(&seed) % STORED_CHUNKS);
-        memslope_tick();
+        tick(i);
     }
     checked(H5Dclose(dataset));
     checked(H5Fclose(file));
@@ -86,7 +114,7 @@ static void open_groups(hid_t file)
     for (long i = 0; i < n; i++) {
         snprintf(name, sizeof name, "g%d", rand_r(&seed) % STORED_GROUPS);
         checked(H5Gclose(checked(H5Gopen2(file, name, H5P_DEFAULT))));
-        memslope_tick();
+        tick(i);
     }
     checked(H5Fclose(file));
 }
@@ -101,10 +129,53 @@ static void create_datasets(hid_t file)
         snprintf(name, sizeof name, "d%ld", i);
         checked(H5Dclose(checked(
             H5Dcreate2(file, name, H5T_NATIVE_INT, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT))));
-        memslope_tick();
+        tick(i);
     }
     checked(H5Sclose(space));
     checked(H5Fclose(file));
+}
+
+/* Each attribute is longer than the last, so its buffer is kept on a free list of its own. */
+static void vary_sizes(hid_t file)
+{
+    static const char bytes[1 << 16];
+    long n = memslope_begin(1000);
+    for (long i = 0; i < n; i++) {
+        hsize_t size = 1 + (hsize_t)i % sizeof bytes;
+        hid_t space = checked(H5Screate_simple(1, &size, NULL));
+        hid_t attribute =
+            checked(H5Acreate2(file, "a", H5T_NATIVE_CHAR, space, H5P_DEFAULT, H5P_DEFAULT));
+        checked(H5Awrite(attribute, H5T_NATIVE_CHAR, bytes));
+        checked(H5Aclose(attribute));
+        checked(H5Adelete(file, "a"));
+        checked(H5Sclose(space));
+        tick(i);
+    }
+    checked(H5Fclose(file));
+}
+
+static hid_t create_file(const char *path)
+{
+    hid_t access = checked(H5Pcreate(H5P_FILE_ACCESS));
+    H5AC_cache_config_t cache = {.version = H5AC__CURR_CACHE_CONFIG_VERSION};
+
+    checked(H5Pget_mdc_config(access, &cache));
+    if (has("corked") || has("unevicted")) {
+        cache.incr_mode = H5C_incr__off;
+        cache.flash_incr_mode = H5C_flash_incr__off;
+        cache.decr_mode = H5C_decr__off;
+        cache.evictions_enabled = has("corked");
+        cache.initial_size = cache.min_size = has("corked") ? 64 << 10 : cache.initial_size;
+    }
+    checked(H5Pset_mdc_config(access, &cache));
+    if (has("roomy"))
+        checked(H5Pset_cache(access, 0, 100003, 8000000, 0.75));
+    if (has("unlimited"))
+        checked(H5set_free_list_limits(-1, -1, -1, -1, -1, -1));
+
+    hid_t file = checked(H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    checked(H5Pclose(access));
+    return file;
 }
 
 int main(int argc, char **argv)
@@ -113,18 +184,17 @@ int main(int argc, char **argv)
         const char *name;
         void (*loop)(hid_t file); /* closes it */
     } cases[] = {
-        {"append", append_chunks},
-        {"rewrite", rewrite_chunks},
-        {"open", open_groups},
-        {"create", create_datasets},
+        {"append", append_chunks},   {"rewrite", rewrite_chunks}, {"open", open_groups},
+        {"create", create_datasets}, {"vary", vary_sizes},
     };
 
-    for (size_t i = 0; argc == 3 && i < sizeof cases / sizeof *cases; i++) {
+    twist = argc > 3 ? argv[3] : "";
+    for (size_t i = 0; argc >= 3 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {
-            cases[i].loop(checked(H5Fcreate(argv[2], H5F_ACC_TRUNC, H5P_DEFAULT, H5P_DEFAULT)));
+            cases[i].loop(create_file(argv[2]));
             return 0;
         }
     }
-    fputs("usage: hdf5_caches append|rewrite|open|create FILE\n", stderr);
+    fputs("usage: hdf5_caches append|rewrite|open|create|vary FILE [TWIST]\n", stderr);
     return 2;
 }

@@ -1,4 +1,4 @@
-/* Inserts rows until SQLite's page cache is full. usage: sqlite_cache FILE LEAKED_BYTES */
+/* Inserts rows until SQLite's page cache is full. usage: sqlite_cache FILE LEAKED_BYTES [SQL] */
 #include <memslope.h>
 #include <sqlite3.h>
 #include <stdio.h>
@@ -17,8 +17,8 @@ static void expect(int result, int expected)
 
 int main(int argc, char **argv)
 {
-    if (argc != 3) {
-        fputs("usage: sqlite_cache FILE LEAKED_BYTES\n", stderr);
+    if (argc < 3) {
+        fputs("usage: sqlite_cache FILE LEAKED_BYTES [SQL]\n", stderr);
         return 2;
     }
     size_t leak = strtoul(argv[2], NULL, 10);
@@ -26,6 +26,7 @@ int main(int argc, char **argv)
 
     remove(argv[1]);
     expect(sqlite3_open(argv[1], &database), SQLITE_OK);
+    expect(sqlite3_exec(database, argc > 3 ? argv[3] : "", NULL, NULL, NULL), SQLITE_OK);
     expect(sqlite3_exec(database,
                         "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
                         "CREATE TABLE t (id INTEGER PRIMARY KEY, payload BLOB); BEGIN",

@@ -86,6 +86,8 @@ static void translate_holder(struct look_entry *entry)
 /* False for an entry that is of no use: most stacks never change in the loop. */
 static bool translate(struct look_entry *entry)
 {
+    if (entry->kind == LOOK_ENTRY_CACHE || entry->kind == LOOK_ENTRY_BEYOND)
+        return true;
     if (!rises_has_changed(entry->stack))
         return false;
     entry->stack = stack_writer_number(entry->stack);

@@ -12,16 +12,19 @@ struct trend {
     uint32_t window;  /* 0 if it never has */
     uint16_t steps;   /* to a new high */
     bool rose_before; /* in the window before that one */
+    bool is_known;    /* it was rising at some look */
 };
 
 static struct trend *trends[CHUNKS];
 static uint32_t window = 1, rising_stacks;
+static bool has_news;
 
 void rises_reset(void)
 {
     for (size_t i = 0; i < CHUNKS; i++)
         if (trends[i])
             memset(trends[i], 0, sizeof **trends << CHUNK_BITS);
+    has_news = false;
     window = 1;
     rising_stacks = 0;
 }
@@ -49,6 +52,7 @@ void rises_note(uint32_t stack, int64_t change)
         rising_stacks -= keeps_rising(trend);
     else
         *trend = (struct trend){.window = window,
+                                .is_known = trend->is_known,
                                 .rose_before = trend->window + 1 == window && rose(trend)};
 
     trend->net += change;
@@ -59,6 +63,21 @@ void rises_note(uint32_t stack, int64_t change)
         trend->setback = trend->high - trend->net;
     }
     rising_stacks += keeps_rising(trend);
+    has_news |= keeps_rising(trend) && !trend->is_known;
+}
+
+bool rises_have_news(void)
+{
+    return has_news;
+}
+
+void rises_note_look(void)
+{
+    for (size_t i = 0; i < CHUNKS; i++)
+        for (size_t j = 0; trends[i] && j < 1 << CHUNK_BITS; j++)
+            if (keeps_rising(&trends[i][j]))
+                trends[i][j].is_known = true;
+    has_news = false;
 }
 
 bool rises_has_changed(uint32_t stack)

@@ -18,4 +18,8 @@ bool rises_has_changed(uint32_t stack);
 bool rises_go_on(const struct sketch *heap);
 void rises_close_window(void);
 
+/* Whether a stack has begun to rise since the last look. */
+bool rises_have_news(void);
+void rises_note_look(void);
+
 #endif

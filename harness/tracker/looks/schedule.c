@@ -10,8 +10,12 @@
 
 enum { FIRST_WINDOW = 4, FIRST_LOOK = 8 };
 
-/* In a loop of unknown length, looks take this long, and this share of its time beyond that. */
-enum { FREE_NANOSECONDS = 100000000, TIME_DIVISOR = 4 };
+/*
+ * In a loop of unknown length, looks may take a share of its time, and so many nanoseconds beyond
+ * that. The first iterations must not use those up.
+ */
+enum { TIME_DIVISOR = 4, EARLY_ITERATIONS = 256 };
+enum { EARLY_ALLOWANCE = 100000000, ALLOWANCE = 500000000, ALLOWANCE_FOR_NEWS = 1000000000 };
 
 /* A heap that has gained this much is looked at early, since later it may be too large. */
 enum { LARGE_GAIN = 32 << 20 };
@@ -71,6 +75,7 @@ static void look(int64_t iteration)
     const enum look_outcome outcome = request_look(iteration);
 
     STORE(time_taken, time_taken + kernel_nanoseconds() - start);
+    rises_note_look();
     loop.last_look = iteration;
     loop.has_given_up = outcome != LOOK_DONE && outcome != LOOK_DISTURBED;
 }
@@ -82,11 +87,21 @@ static bool can_look(int64_t iteration)
            iteration > loop.last_look;
 }
 
+static bool has_known_length(int64_t iteration)
+{
+    return record->began && iteration <= settings.iterations;
+}
+
+static bool has_time(int64_t iteration, int64_t allowance)
+{
+    return time_taken <= record->clock.last.value / TIME_DIVISOR +
+                             (iteration < EARLY_ITERATIONS ? EARLY_ALLOWANCE : allowance);
+}
+
 static bool is_due(int64_t iteration)
 {
-    if (!record->began || iteration > settings.iterations)
-        return iteration >= FIRST_LOOK &&
-               time_taken <= FREE_NANOSECONDS + record->clock.last.value / TIME_DIVISOR;
+    if (!has_known_length(iteration))
+        return iteration >= FIRST_LOOK && has_time(iteration, ALLOWANCE);
     if (iteration < settings.iterations / 2)
         return gain() >= LARGE_GAIN && loop.last_look == 0;
     return gain() >= LARGE_GAIN || kernel_nanoseconds() - process_started_at >= settings.look_after;
@@ -94,8 +109,15 @@ static bool is_due(int64_t iteration)
 
 void looks_consider(int64_t iteration)
 {
-    if (iteration < loop.window_end || !can_look(iteration))
+    if (!can_look(iteration))
         return;
+    /* A loop that has been looked at has moved on to other work, and may end before the window. */
+    if (iteration < loop.window_end) {
+        if (!has_known_length(iteration) && loop.last_look > 0 && rises_have_news() &&
+            has_time(iteration, ALLOWANCE_FOR_NEWS))
+            look(iteration);
+        return;
+    }
 
     const bool rises = rises_go_on(heap());
     const bool is_last = record->began && iteration == settings.iterations;
@@ -110,7 +132,6 @@ void looks_consider(int64_t iteration)
 
 void looks_consider_last(int64_t iteration)
 {
-    /* Two looks that are close together differ by little but noise. */
     if (can_look(iteration) && iteration - iteration / 8 > loop.last_look &&
         (loop.has_risen || loop.last_look > 0 || rises_go_on(heap())))
         look(iteration);
