@@ -8,8 +8,25 @@
 #include "report/chart/charts.h"
 #include "report/report.h"
 #include "support/buffer.h"
+#include "support/memory.h"
 
 extern const char packed_header[], packed_meter[];
+extern const char packed_host[], packed_host_h[], packed_repeater_h[], packed_passes_c[],
+    packed_image_c[], packed_handlers_c[], packed_surroundings_c[], packed_mpi_c[];
+
+/* The very code that repeated the measured program. */
+static void pack_repeater(struct contents *contents)
+{
+    const struct named_text files[] = {
+        {"passes.c", packed_passes_c},     {"image.c", packed_image_c},
+        {"handlers.c", packed_handlers_c}, {"surroundings.c", packed_surroundings_c},
+        {"mpi.c", packed_mpi_c},           {"repeater.h", packed_repeater_h},
+        {"host.h", packed_host_h},         {"memslope_host.c", packed_host}};
+
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        contents_add(contents, pool_printf("memslope_repeat/%s", files[i].name), files[i].text,
+                     "runs main() over and over");
+}
 
 /* The files that run.sh knows by name come first, so that the source cannot take their names. */
 static const char *pack_reproducer(struct contents *contents, const struct subject *subject)
@@ -19,6 +36,8 @@ static const char *pack_reproducer(struct contents *contents, const struct subje
     contents_add(contents, "run.sh", NULL, "shows the growth without memslope")->executable = true;
     contents_add(contents, "memslope.h", packed_header, "the marks");
     contents_add(contents, "memslope_meter.c", packed_meter, "what run.sh measures with");
+    if (subject->run->options.repeat)
+        pack_repeater(contents);
 
     const char *source_name = sources_pack(contents, subject->run->source);
     contents->items[script].text = script_text(subject, source_name);

@@ -221,6 +221,11 @@ static void write_steps(struct document *page, const struct subject *subject,
                        "Unpack the attached archive. Its run.sh builds %s with only a compiler and "
                        "the library, and prints the memory in use as the loop goes on.",
                        source_name);
+    if (subject->run->options.repeat)
+        document_paragraph(page, TONE_PLAIN,
+                           "Each iteration is one run of its main(), all in one process. Between "
+                           "two, the program's own variables are put back, and the libraries are "
+                           "not shut down.");
     document_code(page, "sh", commands_of(subject));
     document_list(page, script_caveats(subject));
     if (strlen(source) <= LONGEST_QUOTED_SOURCE) {

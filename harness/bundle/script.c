@@ -137,6 +137,7 @@ static void put_case(FILE *stream, const struct subject *subject, const char *so
     fprintf(stream, "ranks=%d\niterations=%.0f\nlaunches=%d\nquarantine=%" PRId64 "\n",
             launched ? result_rank_count(run) : 0, iterations_of(run),
             intermittent ? INTERMITTENT_LAUNCHES : 1, run->options.quarantine);
+    assign(stream, "repeat", run->options.repeat ? "yes" : "");
     fputs("# A line for each metric: the least growth per iteration that counts, and its name.\n",
           stream);
     assign(stream, "metrics", texts_join(metric_lines(subject), "\n"));
@@ -169,7 +170,7 @@ struct texts script_caveats(const struct subject *subject)
     const bool follows_any = metric_lines(subject).count > 0;
     struct texts caveats = {0};
 
-    if (!subject_source_names(subject, "memslope_tick"))
+    if (!subject->run->options.repeat && !subject_source_names(subject, "memslope_tick"))
         texts_add(&caveats, "The source never calls memslope_tick(), which run.sh needs at the end "
                             "of each iteration.");
     if (subject->run->verdict == VERDICT_FAILED)

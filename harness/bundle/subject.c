@@ -46,7 +46,8 @@ int subject_choose(struct subject *subject, struct result_files files)
     if (best == 0)
         return error_set("there is nothing to bundle: every run failed or was skipped before any "
                          "growth showed");
-    subject->has_gauges = subject_source_names(subject, "memslope_gauge");
+    subject->has_gauges =
+        !subject->run->options.repeat && subject_source_names(subject, "memslope_gauge");
     return 0;
 }
 

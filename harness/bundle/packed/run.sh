@@ -19,6 +19,7 @@ ranks=0
 iterations=1024
 launches=1
 quarantine=0
+repeat=''
 metrics='0 heap'
 with_own_flags() { "$@"; }
 with_own_arguments() { "$@"; }
@@ -76,13 +77,24 @@ system_flags() {
     fi
 }
 
+# Where main() is repeated, the program's variables are put back. The meter's must be elsewhere.
+build_meter() {
+    set -- -O1 -I"$here" "$here/memslope_meter.c"
+    if [ -n "$repeat" ]; then
+        ${CC:-cc} "$@" -D_GNU_SOURCE -shared -fPIC -fno-builtin "$here"/memslope_repeat/*.c \
+            -o "$work/meter.so" -Wl,--wrap=getenv -pthread -ldl
+    else
+        ${CC:-cc} "$@" -c -o "$work/meter.o"
+    fi
+}
+
 # A prefix's own wrappers, such as conda's h5cc and mpicc, often do not run. Plain flags do.
 build() {
     case $source_file in
     *.c) compiler=${CC:-cc} wrapper=mpicc ;;
     *) compiler=${CXX:-c++} wrapper=mpicxx ;;
     esac
-    set -- "$here/$source_file" "$work/meter.o" -o "$work/case" -I"$here"
+    set -- "$here/$source_file" -o "$work/case" -I"$here"
     while IFS= read -r prefix; do
         set -- "$@" -I"$prefix/include" -Wl,--allow-shlib-undefined -Wl,--disable-new-dtags
         for folder in "$prefix/lib" "$prefix/lib64" "$prefix"/lib/*-linux-gnu; do
@@ -117,10 +129,11 @@ build() {
         fail "PREFIX has no header of: $needs"
     have "${compiler%% *}" || fail "cannot find the compiler, $compiler"
 
+    build_meter || return
+    [ -n "$repeat" ] || set -- "$work/meter.o" -Wl,--wrap=getenv "$@"
     # shellcheck disable=SC2086 # these are lists of words
-    ${CC:-cc} -O1 -c -I"$here" "$here/memslope_meter.c" -o "$work/meter.o" &&
-        with_own_flags $compiler -g -fno-builtin ${CFLAGS:-} "$@" ${LDFLAGS:-} $libraries \
-            -rdynamic -Wl,--wrap=getenv -pthread -lm -ldl
+    with_own_flags $compiler -g -fno-builtin ${CFLAGS:-} "$@" ${LDFLAGS:-} $libraries \
+        -rdynamic -pthread -lm -ldl
 }
 
 # Shows what will be loaded, since an answer about another library would mislead.
@@ -154,14 +167,16 @@ choose_launcher() {
 }
 
 launch() {
-    rm -rf "$work/findings" && mkdir "$work/findings" || exit 2
+    rm -rf "$work/findings" "$work/passes" && mkdir "$work/findings" "$work/passes" || exit 2
     how=with_own_arguments
     [ $# -eq 0 ] || how=''
     [ "${1:-}" != -- ] || shift
     # shellcheck disable=SC2086 # the launcher is a list of words
     $how $launcher env METER_ITERATIONS="$iterations" METER_METRICS="$metrics" \
-        METER_QUARANTINE="$quarantine" METER_OUTPUT="$work/findings" "$work/case" "$@"
+        METER_QUARANTINE="$quarantine" METER_OUTPUT="$work/findings" \
+        ${repeat:+METER_PASSES="$work/passes" LD_PRELOAD="$work/meter.so"} "$work/case" "$@"
     status=$?
+    [ "$status" -eq 0 ] || cat "$work"/passes/* 2>/dev/null
     [ "$status" -ne 77 ] || exit 77
     [ "$status" -eq 0 ] || fail "the reproducer failed with status $status"
 

@@ -87,3 +87,4 @@ include(handles/programs.cmake)
 
 add_subdirectory(tracker)
 add_subdirectory(unmarked)
+add_subdirectory(repeat)

@@ -1,0 +1,33 @@
+// Objects with static storage, which a pass changes. With an argument, it loses 64 bytes.
+#include <iostream>
+#include <map>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+static std::vector<int> numbers = {1, 2, 3};
+static thread_local std::string of_thread(100, 'x');
+static char *volatile lost;
+
+static std::map<int, std::string> &names()
+{
+    static std::map<int, std::string> made_at_first_use;
+    return made_at_first_use;
+}
+
+int main(int argc, char **)
+{
+    if (numbers.size() != 3 || of_thread.size() != 100 || !names().empty())
+        return 9;
+    numbers.resize(1000);
+    of_thread.append(1000, 'y');
+    try {
+        throw std::runtime_error(of_thread);
+    } catch (const std::exception &error) {
+        names()[1] = error.what();
+    }
+    if (argc > 1)
+        lost = new char[64];
+    std::cout << "done\n";
+    return 0;
+}

@@ -1,0 +1,26 @@
+! Saved and common variables, a file, and STOP. With an argument, it loses 80 bytes.
+program saved
+#ifdef WITH_MPI
+  use mpi
+#endif
+  implicit none
+  integer :: runs = 0, total, error, unit
+  real(8), pointer :: lost(:)
+  common /sums/ total
+
+#ifdef WITH_MPI
+  call MPI_Init(error)
+  call MPI_Allreduce(MPI_IN_PLACE, total, 1, MPI_INTEGER, MPI_SUM, MPI_COMM_WORLD, error)
+#endif
+  if (runs /= 0 .or. total /= 0) error stop 9
+  runs = 1
+  total = 1
+  open (newunit=unit, file='/dev/null', iostat=error)
+  close (unit)
+  if (command_argument_count() > 0) allocate (lost(10))
+  print *, 'done'
+#ifdef WITH_MPI
+  call MPI_Finalize(error)
+#endif
+  stop
+end program
