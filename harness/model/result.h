@@ -121,6 +121,7 @@ struct result_holder {
     enum holder_kind kind;
     const char *symbol, *module, *offset;
     const char *function; /* whose local it is */
+    bool put_back;        /* after each pass of main, as a variable of the program's */
     double share;
     struct result_frames path; /* where the blocks between were allocated, from the holder on */
 };

@@ -75,7 +75,7 @@ struct pass_note {
     int64_t pass; /* the one that it is in, from 1 */
     int32_t is_last;
     int32_t status;    /* that it gave exit(), if not 0 */
-    char refusal[128]; /* why the pass cannot be made */
+    char refusal[128]; /* why it cannot be repeated */
     char program[64];
 };
 

@@ -1,6 +1,6 @@
 /*
- * Joins the repeater, which runs the reproducer's main() over and over, to the meter: each run is an
- * iteration. run.sh builds both into one preloaded library, and sets:
+ * Joins the repeater, which runs the reproducer's main() over and over, to the meter: each run is
+ * an iteration. run.sh builds both into one preloaded library, and sets:
  *
  *   METER_PASSES  the folder in which each process keeps what its latest pass printed
  */
@@ -56,5 +56,5 @@ void memslope_host_fail(int status)
 
 void memslope_host_refuse(const char *reason)
 {
-    fprintf(stderr, "pass %ld of main() cannot be made: %s\n", current_pass, reason);
+    fprintf(stderr, "main() cannot be repeated: %s\n", reason);
 }

@@ -99,8 +99,7 @@ static const char *describe_cause(const struct launch *launch, const struct pass
     if (note->status != 0)
         return pool_printf("rank %d exited with status %d", note->rank, note->status);
     if (ended_well)
-        return pool_printf("%s ended without returning from main or calling exit in its main "
-                           "thread, as by _exit, exec or pthread_exit",
+        return pool_printf("%s never finished main: it was killed, or called exec or pthread_exit",
                            note->program);
     return without_progress(launch->reason, note->pass);
 }
@@ -151,8 +150,8 @@ void passes_explain(struct launch *launch, const struct measure_options *options
 
     const bool ended_well = exited_0 && !note->is_last && note->status == 0;
     const char *cause = describe_cause(launch, note, ended_well);
-    if (ended_well && note->pass == 1)
-        note->pass = 2; /* the test is sound, and there is no way to go on */
+    if (*note->refusal && note->pass == 1)
+        note->pass = 2; /* the first went well, and there is no way to go on */
     else if (note->pass > 1 && !*note->refusal)
         show_first_output(&stopped, paths, options);
     launch->failed_pass = note->pass;

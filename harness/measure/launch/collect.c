@@ -72,6 +72,7 @@ static bool add_rank(struct launch *launch, struct record *record, const struct 
     rank->stacks_end = stacks_end;
     rank->worker_of = process->elder ? process->elder->pid : 0;
     rank->failure = failure;
+    rank->is_repeated = options->repeat;
     rank->left_loop = record->exited_at_once && record->began &&
                       record->iterations < launch->planned - 1 &&
                       record->iterations != record->own_count;

@@ -61,6 +61,7 @@ struct rank {
     unsigned gaps; /* a set of enum gap */
     int64_t iterations;
     int64_t stacks_end; /* later checkpoints are of its tear-down */
+    bool is_repeated;   /* each iteration is a pass of its main */
     bool is_descendant; /* of the process that memslope started */
     int worker_of;      /* the process that ticks and has started it, or 0 */
     int failure;        /* of a worker: a status of waitpid(), or 0 */

@@ -29,6 +29,8 @@ struct gain {
 struct tally {
     struct symbols *symbols;
     const struct stack_record *stacks;
+    const struct look *latest;
+    bool is_repeated;
     struct look_amount lost;
     LIST_OF(struct gain *);
     struct map by_name;
@@ -61,6 +63,7 @@ static struct result_holder holder_of(const struct tally *tally, const struct lo
         holder.symbol = pool_keep(variable.name);
         holder.module = variable.module ? variable.module->name : NULL;
         holder.offset = pool_printf("0x%" PRIx64, variable.offset);
+        holder.put_back = tally->is_repeated && variable.module && variable.module->is_program;
     } else {
         const struct trace trace = symbols_trace(tally->symbols, place, TRACE_FUNCTIONS);
         name_local(&holder, &trace);
@@ -84,22 +87,37 @@ static struct gain *gain_of(struct tally *tally, const struct look_entry *entry)
     return gain;
 }
 
+/*
+ * A look comes at the end of a pass of main. A variable that then holds this stack's newest block
+ * held the older ones too, until it was put back. NULL if there is none.
+ */
+static struct gain *find_former_holder(struct tally *tally, const struct stack *stack)
+{
+    const struct look_entries entries = look_entries_of(tally->latest, tally->stacks, stack);
+
+    FOR_EACH (entry, entries)
+        if (entry->kind == LOOK_ENTRY_HELD && gain_of(tally, entry)->holder.put_back)
+            return gain_of(tally, entry);
+    return NULL;
+}
+
 static void count_look(struct tally *tally, const struct site *site, const struct look *look,
                        int sign)
 {
     for (size_t i = 0; i < site->stack_count; i++) {
         const struct look_entries entries =
             look_entries_of(look, tally->stacks, site->stacks[i].stack);
+        struct gain *former = find_former_holder(tally, site->stacks[i].stack);
 
         FOR_EACH (entry, entries) {
             if (entry->kind != LOOK_ENTRY_HELD && entry->kind != LOOK_ENTRY_LOST)
                 continue;
 
-            struct gain *gain = entry->kind == LOOK_ENTRY_HELD ? gain_of(tally, entry) : NULL;
+            struct gain *gain = entry->kind == LOOK_ENTRY_HELD ? gain_of(tally, entry) : former;
             struct look_amount *amount = gain ? &gain->amount : &tally->lost;
             amount->bytes += sign * entry->amount.bytes;
             amount->blocks += sign * entry->amount.blocks;
-            if (gain && sign > 0 &&
+            if (entry->kind == LOOK_ENTRY_HELD && sign > 0 &&
                 (!gain->heaviest || entry->amount.bytes > gain->heaviest->amount.bytes))
                 gain->heaviest = entry;
         }
@@ -178,9 +196,10 @@ static void add_shares(struct result_site *site, struct tally *tally)
 /* The difference cancels what was lost or kept once. It is nothing if the site grew at other times.
  */
 static void add_to_site(struct result_site *into, const struct site *site, struct symbols *symbols,
-                        const struct look_record *looks)
+                        const struct look_record *looks, bool is_repeated)
 {
-    struct tally tally = {symbols, symbols_selected(symbols), .lost = {0}};
+    struct tally tally = {symbols, symbols_selected(symbols), &looks->later, is_repeated,
+                          .lost = {0}};
 
     count_look(&tally, site, &looks->later, 1);
     count_look(&tally, site, &looks->earlier, -1);
@@ -199,7 +218,7 @@ void holders_add_to_sites(struct result_sites *added, const struct site_list *si
     struct look_record looks = looks_read(rank);
     for (size_t i = 0; i < sites->count; i++)
         add_to_site(&added->items[added->count - sites->count + i], &sites->items[i],
-                    attribution_symbols(attribution), &looks);
+                    attribution_symbols(attribution), &looks, rank->is_repeated);
     look_record_free(&looks);
 }
 

@@ -115,7 +115,7 @@ static const struct schema suppression = {FIELDS(
 static const struct schema holder = {FIELDS(
     WORD(kind, holder_kind_words, 0), VALUE(symbol, NULLABLE), VALUE(module, NULLABLE),
     VALUE(offset, NULLABLE), VALUE(function, NULLABLE), VALUE(share, MEASURED),
-    LIST(path, frame, 0))};
+    VALUE(put_back, OMITTED), LIST(path, frame, 0))};
 #undef OWNER
 
 #define OWNER struct result_site

@@ -74,9 +74,10 @@ void holders_add_lines(struct texts *lines, const struct result_site *site)
             add_lost(lines, lost);
             lost = 0;
         }
-        texts_add(lines, "%sheld by %s%s",
+        texts_add(lines, "%sheld by %s%s%s",
                   holder->share >= WHOLE ? "" : pool_printf("%s is ", percent(holder->share)),
-                  holder_text(holder), path_text(holder->path));
+                  holder_text(holder), holder->put_back ? " when main ends" : "",
+                  path_text(holder->path));
     }
     add_lost(lines, lost);
 }

@@ -24,7 +24,9 @@ class UnderAnMpi:
 
     def test_a_handle_that_is_left_open_is_the_programs(self):
         blame = self.repeat(self.exchange(), "comm", status=1).result["blame"]
-        self.assertEqual([(one["party"], one["metric"]) for one in blame], [("caller", "mpi.comms")])
+        self.assertEqual(
+            [(one["party"], one["metric"]) for one in blame], [("caller", "mpi.comms")]
+        )
 
     def test_an_abort_on_the_second_pass(self):
         run = self.repeat(self.exchange(), "abort", status=4)

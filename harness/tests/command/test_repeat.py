@@ -85,6 +85,13 @@ class Growth(RepeatTest):
     def test_a_block_in_a_variable_is_the_programs(self):
         self.assertIn("100 B per iteration, in the program", self.once("keep", status=1).stdout)
 
+    def test_a_librarys_object_in_a_variable_is_told_from_the_librarys_leak(self):
+        unclosed, leak = self.once("unclosed", status=1).result["sites"]
+        self.assertEqual((unclosed["slope"], unclosed["lost"]), (224, 0))
+        holder = unclosed["holders"][0]
+        self.assertEqual((holder["symbol"], holder["put_back"]), ("kept_store", True))
+        self.assertEqual((leak["entry"], leak["lost"]), ("store_leak", 48))
+
     def test_a_baseline_supplies_the_option(self):
         options = "--baseline", "known.json"
         self.once("leak", options=(*options, "--update-baseline"), status=0)
@@ -146,7 +153,7 @@ class Failures(RepeatTest):
         for how in "_exit", "thread":
             for number, on_pass in (1, 2), (50, 50):
                 with self.subTest(how=how, number=number):
-                    self.assert_fails(self.once(how, number, status=4), on_pass, "ended")
+                    self.assert_fails(self.once(how, number, status=4), on_pass, r"exit\(\)")
 
     def test_only_the_first_pass_may_skip(self):
         self.once("skip", 1, status=77)

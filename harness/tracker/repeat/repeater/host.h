@@ -29,7 +29,7 @@ void memslope_host_tick(void);
 /* The current pass has ended with a status other than 0, which a script may yet hide. */
 void memslope_host_fail(int status);
 
-/* The current pass cannot be made. The reason is a clause that starts with "it". */
+/* The program cannot be repeated. The reason is a clause that starts with "it". */
 void memslope_host_refuse(const char *reason);
 
 #pragma GCC visibility pop

@@ -40,7 +40,8 @@ void passes_abandon(void)
 void passes_refuse(const char *reason)
 {
     memslope_host_refuse(reason);
-    _exit(EXIT_FAILURE);
+    HIDDEN(_exit)(EXIT_FAILURE);
+    __builtin_unreachable();
 }
 
 void *passes_allocate(size_t size)
@@ -52,14 +53,36 @@ void *passes_allocate(size_t size)
     return memory;
 }
 
-STAND_IN void exit(int status)
+/* Tells the host why the process ends before its time. */
+static void note_end(int status, const char *how)
 {
     if ((status & 0xff) != 0 && getpid() == loop.process)
         memslope_host_fail(status & 0xff);
-    else if (passes_remain() && pthread_equal(pthread_self(), loop.thread) && loop.in_main)
+    else if (passes_remain())
+        memslope_host_refuse(how);
+}
+
+STAND_IN void exit(int status)
+{
+    if ((status & 0xff) == 0 && passes_remain() && pthread_equal(pthread_self(), loop.thread) &&
+        loop.in_main)
         longjmp(loop.end_of_main, 1);
+    note_end(status, "it calls exit() from another thread, or from an exit handler");
     HIDDEN(exit)(status);
     __builtin_unreachable();
+}
+
+/* A program that skips its own clean-up would seem to leak. */
+STAND_IN void _exit(int status)
+{
+    note_end(status, "it ends with _exit()");
+    HIDDEN(_exit)(status);
+    __builtin_unreachable();
+}
+
+STAND_IN void _Exit(int status)
+{
+    _exit(status);
 }
 
 /* It returns only if the pass went well, and is not the last. */
