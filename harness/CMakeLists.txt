@@ -24,7 +24,7 @@ add_library(memslope_core STATIC)
 target_link_libraries(memslope_core PUBLIC memslope_internal PkgConfig::JANSSON m)
 
 foreach(part support model record watch symbols suppress compile launch holders measure analysis fit baseline
-             run versions report bundle doctor cli tracker probes)
+             run versions sweep report bundle doctor cli tracker probes)
   add_subdirectory(${part})
 endforeach()
 

@@ -3,4 +3,4 @@ target_sources(memslope_core PRIVATE
   series/trend.c series/verdict.c
   sites/caller.c sites/drains.c sites/one_time.c sites/site.c sites/split.c sites/stack_set.c
   holders/fates.c
-  blame.c)
+  blame.c by_cause.c)

@@ -58,6 +58,11 @@ static int check_options(const struct measure_options *options)
     return 0;
 }
 
+int consistency_check_options(const struct measure_options *options)
+{
+    return check_options(options) == 0 ? 0 : error_prefix("options");
+}
+
 static int check_entry(struct entry *entry)
 {
     lower_builtin_names(entry);
@@ -73,7 +78,7 @@ static int check_entry(struct entry *entry)
             return error_set("causes[%td] is of %s, which \"metrics\" does not list as growing",
                              cause - entry->causes.items, cause->metric);
     }
-    return check_options(&entry->options) == 0 ? 0 : error_prefix("options");
+    return consistency_check_options(&entry->options);
 }
 
 int consistency_check(struct entries entries)

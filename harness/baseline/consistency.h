@@ -6,5 +6,6 @@
 
 /* It also puts built-in metrics in their own letter case. An error names the entry and the key. */
 int consistency_check(struct entries entries);
+int consistency_check_options(const struct measure_options *options);
 
 #endif

@@ -62,12 +62,11 @@ static void expand(struct entries *entries, struct entry entry, size_t index)
     }
 }
 
-int baseline_document_read(json_t *stored, struct entries *entries)
+/* First, since a newer format may have keys that this release would call misspelt. */
+static int check_kind(json_t *stored, bool is_for_sweep)
 {
     const double format = json_number_value(member_like(stored, "format"));
-    struct baseline_document document = {0};
 
-    /* First, since a newer format may have keys that this release would call misspelt. */
     if (format >= BASELINE_FORMAT + 1)
         return error_set("it has baseline format %.15g, and memslope " MEMSLOPE_VERSION
                          " reads up to format %d; use a newer memslope",
@@ -75,7 +74,26 @@ int baseline_document_read(json_t *stored, struct entries *entries)
     if (json_object_get(stored, "verdict") && !json_object_get(stored, "entries"))
         return error_set(
             "it is a result, as --json writes; a baseline comes from --update-baseline");
-    if (schema_read(&baseline_schema, stored, EDITED_BY_HAND, &document) != 0 ||
+    if (member_like(stored, is_for_sweep ? "entries" : "sweeps"))
+        return error_set("it is a baseline for `memslope %s`", is_for_sweep ? "run" : "sweep");
+    return 0;
+}
+
+int baseline_document_read_sweeps(json_t *stored, struct sweep_baseline *baseline)
+{
+    *baseline = (struct sweep_baseline){.tolerances = DEFAULT_TOLERANCES};
+    if (check_kind(stored, true) != 0 ||
+        schema_read(&sweep_baseline_schema, stored, EDITED_BY_HAND, baseline) != 0)
+        return -1;
+    return consistency_check_options(&baseline->options);
+}
+
+int baseline_document_read(json_t *stored, struct entries *entries)
+{
+    struct baseline_document document = {0};
+
+    if (check_kind(stored, false) != 0 ||
+        schema_read(&baseline_schema, stored, EDITED_BY_HAND, &document) != 0 ||
         (document.format == 1 &&
          read_format_1(document.entries, member_like(stored, "entries")) != 0))
         return -1;
@@ -175,11 +193,19 @@ static void trim_tolerances(json_t *tolerances, json_t *as_typed)
     }
 }
 
-/* `old` is the JSON that it replaces, or NULL. Defaults and flat metrics take no lines. */
-static json_t *entry_json(const struct entry *entry, json_t *old)
+static void drop_empty_objects(json_t *json)
 {
     static const char *const may_be_empty[] = {"libraries", "builds", "options", "tolerances",
                                                "metrics"};
+
+    for (size_t i = 0; i < COUNT_OF(may_be_empty); i++)
+        if (json_object_size(json_object_get(json, may_be_empty[i])) == 0)
+            json_object_del(json, may_be_empty[i]);
+}
+
+/* `old` is the JSON that it replaces, or NULL. Defaults and flat metrics take no lines. */
+static json_t *entry_json(const struct entry *entry, json_t *old)
+{
     json_t *json = schema_write(&entry_schema, entry);
 
     keep_comments(json, old);
@@ -187,18 +213,29 @@ static json_t *entry_json(const struct entry *entry, json_t *old)
     trim_tolerances(json_object_get(json, "tolerances"), member_like(old, "tolerances"));
     drop_if_equal(json, "ranks", 1);
     drop_if_equal(json, "launches", RECORDED_LAUNCHES);
-    for (size_t i = 0; i < COUNT_OF(may_be_empty); i++)
-        if (json_object_size(json_object_get(json, may_be_empty[i])) == 0)
-            json_object_del(json, may_be_empty[i]);
+    drop_empty_objects(json);
     return json;
 }
 
 /* ---- Updating ---- */
 
-json_t *baseline_document_new(void)
+json_t *baseline_document_new(bool is_for_sweep)
 {
     return json_keep(
-        schema_write(&baseline_schema, &(struct baseline_document){BASELINE_FORMAT, {0}}));
+        json_pack("{s:i, s:[]}", "format", BASELINE_FORMAT, is_for_sweep ? "sweeps" : "entries"));
+}
+
+json_t *baseline_document_of_sweeps(const struct sweep_baseline *baseline, json_t *old)
+{
+    json_t *json = json_keep(schema_write(&sweep_baseline_schema, baseline)), *suite;
+    size_t index;
+
+    keep_comments(json, old);
+    json_array_foreach (json_object_get(json, "sweeps"), index, suite)
+        keep_comments(suite, json_array_get(member_like(old, "sweeps"), index));
+    trim_tolerances(json_object_get(json, "tolerances"), member_like(old, "tolerances"));
+    drop_empty_objects(json);
+    return json;
 }
 
 static void rewrite(json_t *list, const struct entry *entry)
@@ -309,11 +346,28 @@ void baseline_document_put(json_t *stored, struct entries entries, const struct 
 
 /* ---- Its text ---- */
 
-enum { INDENT = 2, ENTRY_DEPTH = 2 };
+enum { INDENT = 2, ENTRY_DEPTH = 2, WIDTH = 100 };
 
 static const char *one_line(const json_t *value)
 {
     return pool_keep(json_dumps(value, JSON_ENCODE_ANY | JSON_TYPED_DIGITS));
+}
+
+/* A suite may have thousands of names, which are filled into lines like prose. */
+static const char *fill_lines(json_t *names, int column)
+{
+    struct texts parts = {0};
+    size_t index, used = 0;
+    json_t *name;
+
+    json_array_foreach (names, index, name) {
+        const char *text = one_line(name);
+        const bool breaks = used > 0 && (size_t)column + used + strlen(text) >= WIDTH - 1;
+
+        texts_add(&parts, "%s%*s%s", breaks ? "\n" : "", breaks ? column + 1 : index > 0, "", text);
+        used = (breaks ? 0 : used) + strlen(text) + 2;
+    }
+    return pool_printf("[%s]", texts_join(parts, ","));
 }
 
 /* `column` is where the value starts. Within an entry, only a table of objects has several lines.
@@ -334,8 +388,11 @@ static const char *lay_out(json_t *value, int depth, int column)
         *LIST_PUSH(lines) = lay_out(member, depth + 1, indent);
     json_object_foreach (value, key, member) {
         const char *name = one_line(json_keep(json_string(key)));
+        const int start = indent + (int)strlen(name) + 2;
         texts_add(&lines, "%s: %s", name,
-                  lay_out(member, depth + 1, indent + (int)strlen(name) + 2));
+                  strcmp(key, "tests") == 0 && json_is_array(member)
+                      ? fill_lines(member, start)
+                      : lay_out(member, depth + 1, start));
     }
 
     /* The brackets take no lines, so that a first item, like any other, adds only one. */

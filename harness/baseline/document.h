@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_BASELINE_DOCUMENT_H
 #define MEMSLOPE_BASELINE_DOCUMENT_H
 
-#include "model/baseline.h"
+#include "model/sweep.h"
 
 struct json_t;
 
@@ -10,7 +10,12 @@ struct json_t;
 int baseline_document_read(struct json_t *stored, struct entries *entries);
 
 /* A document with no entry, in the pool. */
-struct json_t *baseline_document_new(void);
+struct json_t *baseline_document_new(bool is_for_sweep);
+
+/* A sweep's. The second is in the pool, and has the comments of the one that it was read from. */
+int baseline_document_read_sweeps(struct json_t *stored, struct sweep_baseline *baseline);
+struct json_t *baseline_document_of_sweeps(const struct sweep_baseline *baseline,
+                                           struct json_t *old);
 
 /* Records the entry, and brings the rest to the current format. `entries` are those read from it.
  */

@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_BASELINE_FILE_H
 #define MEMSLOPE_BASELINE_FILE_H
 
-#include "model/baseline.h"
+#include "model/sweep.h"
 
 enum { BASELINE_MAX_BYTES = 16 << 20 };
 
@@ -14,5 +14,10 @@ int baseline_read(const char *path, bool for_update, struct entries *entries);
  * tolerances it inherits. The file is read again under a lock, so concurrent updates lose nothing.
  */
 int baseline_store(const char *path, const struct entry *entry);
+
+/* The same two for a sweep. Tests that it did not include are dropped, unless they are kept. */
+int baseline_read_sweeps(const char *path, bool for_update, struct sweep_baseline *baseline);
+int baseline_store_sweep(const char *path, const struct sweep *sweep,
+                         const struct measure_options *options, bool keeps_other_tests);
 
 #endif

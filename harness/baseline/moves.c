@@ -69,8 +69,7 @@ static bool is_same_call(const struct cause *a, const struct cause *b)
            isdigit((unsigned char)b->entry[length - 1]);
 }
 
-/* A stripped program has no names, so its growth may be that of any function. */
-static bool is_same_cause(const struct cause *a, const struct cause *b)
+bool moves_is_same_cause(const struct cause *a, const struct cause *b)
 {
     if (strcmp(a->library, b->library) != 0)
         return false;
@@ -84,7 +83,7 @@ static double slope_like(const struct entry *entry, const struct cause *cause)
     double slope = 0;
 
     FOR_EACH (other, entry->causes)
-        if (strcmp(other->metric, cause->metric) == 0 && is_same_cause(other, cause))
+        if (strcmp(other->metric, cause->metric) == 0 && moves_is_same_cause(other, cause))
             slope += other->slope;
     return slope;
 }
@@ -140,7 +139,7 @@ static bool moved_from_other_metric(const struct entry *recorded, const struct c
     FOR_EACH (own, recorded->causes)
         if (moves_may_involve(own->metric) &&
             (*cause->library ? strcmp(own->library, cause->library) == 0
-                             : is_same_cause(own, cause)))
+                             : moves_is_same_cause(own, cause)))
             return true;
     return false;
 }

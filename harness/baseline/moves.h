@@ -12,6 +12,9 @@ bool moves_may_involve(const char *metric);
 bool moves_between_metrics(const struct entry *recorded, const struct entry *measured,
                            double tolerance);
 
+/* In any metric. A stripped program has no names, so its growth may be that of any function. */
+bool moves_is_same_cause(const struct cause *a, const struct cause *b);
+
 enum cause_standing {
     CAUSE_KNOWN, /* or there is no telling, as when the entry was recorded without stacks */
     CAUSE_NEW,

@@ -115,6 +115,11 @@ int bundle_make(struct bundle *bundle, struct result_files files, const char *pa
     struct result_files clean = {0};
     struct subject subject;
 
+    FOR_EACH (file, files)
+        if (file->sweep)
+            return error_set("%s is a whole sweep; `memslope report` on it gives the command that "
+                             "bundles each cause",
+                             file->name);
     *bundle = (struct bundle){folder_for(&identity, path), .contents = contents_new()};
     if (scrub_files(&identity, files, &clean) != 0 || subject_choose(&subject, clean) != 0)
         return -1;

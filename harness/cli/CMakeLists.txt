@@ -5,12 +5,14 @@ target_sources(memslope_core PRIVATE
   case_flags.c
   doctor.c
   fit.c
+  formats.c
   measure_flags.c
   output.c
   report.c
   run.c
   run_source.c
-  scan.c)
+  scan.c
+  sweep.c)
 
 add_executable(memslope main.c)
 add_executable(memslope::command ALIAS memslope)

@@ -61,9 +61,15 @@ int output_result(const struct result_file *file, const char *json_path)
     FILE *stream = takes_stdout(json_path) ? stderr : stdout;
 
     text_report_print(stream, stderr, file);
-    if (!file->scan)
+    if (!file->scan && !file->sweep)
         ctest_announce(stream, file->run);
     return written;
+}
+
+int output_flush(void)
+{
+    return fflush(stdout) || ferror(stdout) ? error_set_errno("cannot write to standard output")
+                                            : 0;
 }
 
 void output_error(void)

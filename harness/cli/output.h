@@ -21,6 +21,9 @@ int output_json(const struct result_file *file, const char *json_path);
 /* That, and the report, which goes to standard error if the JSON takes standard output. */
 int output_result(const struct result_file *file, const char *json_path);
 
+/* Fails if anything written to standard output was lost. */
+int output_flush(void);
+
 /* Prints the current error. */
 void output_error(void);
 

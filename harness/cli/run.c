@@ -8,7 +8,6 @@
 #include "support/error.h"
 
 #include <stddef.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct run_request {
@@ -70,19 +69,11 @@ static int check_request(const struct run_request *request, const struct measure
     return check_json_path(request, options);
 }
 
-/* So that `MEMSLOPE_UPDATE_BASELINES=1 ctest` records every test that has a baseline. */
-static bool environment_asks_for_update(void)
-{
-    const char *value = getenv("MEMSLOPE_UPDATE_BASELINES");
-
-    return value && *value && strcmp(value, "0") != 0;
-}
-
 static enum status run(struct run_request *request, struct measure_options *options)
 {
     struct result *result = NULL;
 
-    request->baseline.update |= request->baseline.path && environment_asks_for_update();
+    baseline_request_finish(&request->baseline);
     if (check_request(request, options) != 0 || measure_flags_finish(options) != 0)
         return STATUS_USAGE;
     options->is_saved = request->json_path != NULL;

@@ -48,7 +48,7 @@ static bool is_interrupt(int number)
     return number != 0 && number != SIGCHLD && number != SIGNAL_END;
 }
 
-static double now(void)
+double process_clock(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -73,7 +73,7 @@ static bool reap(struct shepherd *shepherd)
 /* The next signal, or 0 at the deadline. */
 static int await_signal(const sigset_t *signals, double deadline)
 {
-    for (double left; (left = fmin(deadline - now(), 3600)) > 0;) {
+    for (double left; (left = fmin(deadline - process_clock(), 3600)) > 0;) {
         struct timespec wait = {(time_t)left, (long)(fmod(left, 1) * 1e9)};
         int number = sigtimedwait(signals, NULL, &wait);
         if (number > 0)
@@ -84,7 +84,7 @@ static int await_signal(const sigset_t *signals, double deadline)
 
 static bool all_end_within(struct shepherd *shepherd, double seconds)
 {
-    double deadline = now() + seconds;
+    double deadline = process_clock() + seconds;
 
     while (reap(shepherd))
         if (!await_signal(&shepherd->signals, deadline))
@@ -157,7 +157,8 @@ static void herd(struct shepherd *shepherd, const struct process_spec *spec, int
                  const sigset_t *command_mask)
 {
     const bool has_own_group = leave_group();
-    double started = now(), deadline = spec->timeout > 0 ? started + spec->timeout : INFINITY;
+    double started = process_clock(),
+           deadline = spec->timeout > 0 ? started + spec->timeout : INFINITY;
 
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     shepherd->start_error = spawn(spec, output, command_mask, &shepherd->command);
@@ -165,16 +166,17 @@ static void herd(struct shepherd *shepherd, const struct process_spec *spec, int
     const pid_t command = shepherd->command;
     int number = await_command(shepherd, deadline);
     shepherd->outcome.timed_out = number == 0;
-    shepherd->outcome.seconds = now() - started;
+    shepherd->outcome.seconds = process_clock() - started;
 
     sigdelset(&shepherd->signals, SIGNAL_END);
     if (number == SIGNAL_END && !has_own_group)
-        number = await_command(shepherd, now() + ECHO_TIME);
+        number = await_command(shepherd, process_clock() + ECHO_TIME);
 
     const bool was_interrupted = is_interrupt(number);
-    for (deadline = now() + TERMINATE_TIME; is_interrupt(number);)
+    for (deadline = process_clock() + TERMINATE_TIME; is_interrupt(number);)
         number = await_command(shepherd, deadline);
-    end_the_rest(shepherd, was_interrupted);
+    if (shepherd->command || !spec->may_leave_processes)
+        end_the_rest(shepherd, was_interrupted);
     if (spec->tidy && !shepherd->start_error)
         spec->tidy(command);
     shepherd->reported = true;
@@ -182,15 +184,16 @@ static void herd(struct shepherd *shepherd, const struct process_spec *spec, int
 
 static void await_shepherd(pid_t pid, const struct process_spec *spec, const sigset_t *child_ended)
 {
-    const double started = now();
+    const double started = process_clock();
     double next_look = spec->look ? started + FIRST_LOOK : INFINITY;
 
     while (waitpid(pid, NULL, WNOHANG) == 0) {
         if (await_signal(child_ended, next_look) || !spec->look)
             continue;
-        if (!interrupt && !spec->look(spec->context, now() - started))
+        if (!interrupt && !spec->look(spec->context, process_clock() - started))
             kill(pid, SIGNAL_END);
-        next_look = now() + fmin(LONGEST_LOOK, fmax(FIRST_LOOK, LOOK_SHARE * (now() - started)));
+        next_look = process_clock() +
+                    fmin(LONGEST_LOOK, fmax(FIRST_LOOK, LOOK_SHARE * (process_clock() - started)));
     }
 }
 
@@ -292,6 +295,11 @@ void process_catch_interrupts(void)
 int process_interrupt(void)
 {
     return interrupt;
+}
+
+void process_forget_interrupt(void)
+{
+    interrupt = 0;
 }
 
 const char *process_signal_name(int number)

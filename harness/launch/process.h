@@ -12,6 +12,8 @@ struct process_spec {
     double timeout;                        /* seconds; 0 for none */
     char **output; /* if set, receives standard output and error, for the caller to free */
 
+    bool may_leave_processes; /* once it has ended by itself, as when it starts a server */
+
     /* If set, it is called now and then while the command runs, and ends it by returning false. */
     bool (*look)(void *context, double seconds);
     void *context;
@@ -34,6 +36,12 @@ void process_catch_interrupts(void);
 
 /* The signal that asked memslope to stop, or 0. */
 int process_interrupt(void);
+
+/* For a forked child that is to clean up after one. */
+void process_forget_interrupt(void);
+
+/* Seconds, on the clock that time-outs use. */
+double process_clock(void);
 
 /* "SIGINT" */
 const char *process_signal_name(int number);

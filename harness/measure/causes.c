@@ -4,7 +4,6 @@
 #include "support/map.h"
 #include "symbols/names.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 /* A rise that is too uneven to call growth is a cause only if it is this much of its metric's. */
@@ -16,20 +15,6 @@ struct group {
     struct stack_set stacks;
     double steepest; /* of the stack that gave the cause its place */
 };
-
-/* "libfoo-1.2.so.3" is "libfoo", and every part of a library in the table has that one's name. */
-static const char *lasting_name(const char *module)
-{
-    const struct library_spec *listed = library_of_module(module, NULL);
-    int length = 0;
-
-    if (listed && !listed->is_binding)
-        return listed->name;
-    while (module[length] && module[length] != '.' &&
-           !(module[length] == '-' && isdigit((unsigned char)module[length + 1])))
-        length++;
-    return pool_printf("%.*s", length, module);
-}
 
 static const char *function_of(const struct frame *frame)
 {
@@ -48,7 +33,7 @@ static struct cause cause_of(const struct blame *blame, const char *metric)
     if (blame->chain_length == 0 && caller) {
         cause.function = function_of(caller);
     } else if (blame->library) {
-        cause.library = pool_keep(text_printable(lasting_name(blame->library)));
+        cause.library = pool_keep(text_printable(cause_library_name(blame->library)));
         /* Where a library's own thread starts is no call of the program's, and may be renamed. */
         cause.entry = function_of(caller ? blame->entry : NULL);
     }

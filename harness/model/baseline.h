@@ -67,6 +67,12 @@ struct cause {
     const char *place;  /* "solver.c:88" */
 };
 
+/* "libfoo-1.2.so.3" is "libfoo", and every part of a library in the table has that one's name. */
+const char *cause_library_name(const char *module);
+
+/* Whether it is in a function of the program that other programs may have too: any but main(). */
+bool cause_is_in_helper(const struct cause *cause);
+
 /* "in hdf5, under H5Dread (reader.c:41)", "in solve (solver.c:88)" */
 const char *cause_describe(const struct cause *cause);
 

@@ -225,6 +225,7 @@ struct result_probes {
 };
 
 enum party { PARTY_UNSTATED, PARTY_CALLER, PARTY_INTERMEDIARY, PARTY_LIBRARY, PARTY_UNKNOWN };
+extern const char *const party_words[];
 
 enum evidence {
     EVIDENCE_UNSTATED,
@@ -436,6 +437,7 @@ struct result {
     struct {
         LIST_OF(struct result_finding);
     } blame;
+    struct causes causes; /* only with --repeat; else `items` is NULL */
 
     struct optional status; /* the command's exit status; a logged series has none */
     const struct comparison *baseline;

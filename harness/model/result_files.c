@@ -24,7 +24,7 @@ static int check_format(const json_t *stored)
                          "use a newer memslope",
                          number, RESULT_FORMAT, MEMSLOPE_VERSION);
     if (!json_object_get(stored, "verdict") && !json_object_get(stored, "versions"))
-        return error_set(json_object_get(stored, "entries")
+        return error_set(json_object_get(stored, "entries") || json_object_get(stored, "sweeps")
                              ? "this is a baseline, not a result; `run --json FILE` writes one"
                              : "this is not a memslope result: .verdict is missing");
     return 0;
@@ -40,8 +40,33 @@ static void supply_units(struct result *result)
     }
 }
 
+struct result_file result_file_of_sweep(const struct sweep *sweep)
+{
+    struct result *run = result_new(sweep->verdict);
+
+    run->status = sweep->status;
+    result_finish(run);
+    return (struct result_file){"", .run = run, .sweep = sweep};
+}
+
+static int read_sweep(json_t *stored, struct result_file *file)
+{
+    struct sweep *sweep = pool_alloc(sizeof *sweep);
+
+    if (check_format(stored) != 0 ||
+        schema_read(&sweep_schema, stored, WRITTEN_BY_MEMSLOPE, sweep) != 0)
+        return -1;
+    sweep_finish(sweep);
+    *file = result_file_of_sweep(sweep);
+    file->stored = stored;
+    return 0;
+}
+
 int result_file_from_json(json_t *stored, struct result_file *file)
 {
+    if (json_object_get(stored, "tests"))
+        return read_sweep(stored, file);
+
     struct scan *scan = json_object_get(stored, "versions") ? pool_alloc(sizeof *scan) : NULL;
     struct result *run = scan ? NULL : pool_alloc(sizeof *run);
     const struct schema *schema = scan ? &scan_schema : &result_schema;
@@ -52,7 +77,7 @@ int result_file_from_json(json_t *stored, struct result_file *file)
     schema_copy_texts(schema, value);
     if (run)
         supply_units(run);
-    *file = (struct result_file){"", scan, scan ? scan->result : run, stored};
+    *file = (struct result_file){"", scan, scan ? scan->result : run, .stored = stored};
     return 0;
 }
 
@@ -91,6 +116,7 @@ static int add_file(struct result_files *files, struct map *names, const char *p
     if (result_file_read(path, &file) != 0)
         return -1;
     file.name = unused_name(names, path);
+    file.path = pool_keep(text_printable(path));
     *LIST_PUSH(*files) = file;
     return 0;
 }
@@ -128,8 +154,9 @@ int result_files_read(struct texts paths, struct result_files *files)
 
 int result_file_write(const struct result_file *file, const char *path)
 {
-    json_t *json = file->scan ? schema_write(&scan_schema, file->scan)
-                              : schema_write(&result_schema, file->run);
+    json_t *json = file->sweep  ? schema_write(&sweep_schema, file->sweep)
+                   : file->scan ? schema_write(&scan_schema, file->scan)
+                                : schema_write(&result_schema, file->run);
     const int outcome = json_write(json, path);
 
     json_decref(json);

@@ -3,6 +3,7 @@
 #define MEMSLOPE_MODEL_RESULT_FILES_H
 
 #include "model/scan.h"
+#include "model/sweep.h"
 
 /* What one file holds, or would hold. */
 struct result_file {
@@ -12,11 +13,17 @@ struct result_file {
 
     /* If it was read: with the members that this release does not know, for a bundle to copy. */
     struct json_t *stored;
+
+    const struct sweep *sweep; /* if this is set, `run` has only its verdict and status */
+    const char *path;          /* if it was read among several */
 };
 
 struct result_files {
     LIST_OF(struct result_file);
+    bool each_in_full; /* however many they are, reports are not to group them */
 };
+
+struct result_file result_file_of_sweep(const struct sweep *sweep);
 
 int result_file_read(const char *path, struct result_file *file);
 

@@ -6,10 +6,12 @@ target_sources(memslope_core PRIVATE
   data/csv.c
   data/ctest.c
   data/folded.c
+  data/junit.c
   document.c
   escape.c
   html_report.c
   lookup.c
+  many.c
   markdown_report.c
   render/html.c
   render/markdown.c
@@ -17,6 +19,7 @@ target_sources(memslope_core PRIVATE
   render/terminal.c
   sections/baseline.c
   sections/boundaries.c
+  sections/causes.c
   sections/costs.c
   sections/metrics.c
   sections/phases.c
@@ -29,6 +32,7 @@ target_sources(memslope_core PRIVATE
   summary.c
   text_report.c
   words/blame.c words/holders.c
+  words/causes.c
   words/sites.c
   words/verdict.c)
 

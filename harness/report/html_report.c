@@ -1,6 +1,7 @@
 /* The page around the sections: its header, its tiles, and for several results a row each. */
 #include "report/chart/charts.h"
 #include "report/escape.h"
+#include "report/many.h"
 #include "report/render/markup.h"
 #include "report/report.h"
 #include "report/sections/sections.h"
@@ -94,7 +95,7 @@ static void put_row(FILE *stream, const struct result_file *file, bool open)
     const size_t mark = pool_mark();
     const struct summary summary = summary_of(file);
     const char *outcome = summary_outcome(file);
-    const bool is_news = *outcome && file->run->baseline->outcome != OUTCOME_SAME;
+    const bool is_news = *outcome && strcmp(outcome, outcome_words[OUTCOME_SAME]) != 0;
 
     fprintf(stream, "<details class=\"result\"%s><summary>", open ? " open" : "");
     put_badge(stream, &summary);
@@ -114,11 +115,19 @@ static void write_several(FILE *stream, struct result_files files)
     size_t urgent = 0;
 
     open_page(stream, "memslope report", summary_of_all(files));
+    if (many_are_grouped(files)) {
+        struct document document = {MEDIUM_HTML, .level = 2};
+
+        section_sweep(&document, many_as_sweep(files));
+        document_heading(&document, "Each result");
+        html_render(stream, &document);
+    }
     FOR_EACH (file, files)
         urgent += result_file_needs_attention(file);
     FOR_EACH (file, files)
         put_row(stream, file,
-                file->scan || (urgent <= MOST_OPEN && result_file_needs_attention(file)));
+                !file_is_one_run(file) ||
+                    (urgent <= MOST_OPEN && result_file_needs_attention(file)));
 }
 
 void html_write(FILE *stream, struct result_files files)

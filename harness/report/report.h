@@ -16,11 +16,14 @@ void html_write(FILE *stream, struct result_files files);
 /* For a pull request or a CI job's summary. */
 void markdown_write(FILE *stream, struct result_files files);
 
-/* A row for each point of each series. For scans alone, a row for each version. */
+/* A row for each point of each series. For scans alone, each version; for sweeps, each test. */
 void csv_write(FILE *stream, struct result_files files);
 
 /* A line for each growing stack, as flamegraph.pl and speedscope read them. */
 void folded_write(FILE *stream, struct result_files files);
+
+/* A test case for each result, or for each test of a sweep. */
+void junit_write(FILE *stream, struct result_files files);
 
 /*
  * If CTest started this process, prints the result's figures as tags that it passes on to CDash.

@@ -2,6 +2,7 @@
 
 #include "report/sections/sections.h"
 #include "report/words/blame.h"
+#include "report/words/causes.h"
 #include "report/words/holders.h"
 #include "report/words/verdict.h"
 
@@ -133,11 +134,25 @@ struct summary summary_of_run(const struct result *result)
     return summary;
 }
 
+static struct summary summary_of_sweep(const struct result_file *file)
+{
+    const struct sweep *sweep = file->sweep;
+    const bool has_failed = sweep->status.value == STATUS_FAILED;
+    struct summary summary = {verdict_words[has_failed ? VERDICT_FAILED : sweep->verdict],
+                              has_failed ? TONE_BAD : tone_for(file->run), sweep_sentence(sweep),
+                              TEXTS_OF(sweep_tally(sweep))};
+
+    texts_add_all(&summary.details, sweep->notes);
+    return summary;
+}
+
 struct summary summary_of(const struct result_file *file)
 {
     struct document conclusions = {0};
     struct texts details = {0};
 
+    if (file->sweep)
+        return summary_of_sweep(file);
     if (!file->scan)
         return summary_of_run(file->run);
     section_boundaries(&conclusions, file->scan);
@@ -149,6 +164,8 @@ struct summary summary_of(const struct result_file *file)
 
 const char *summary_outcome(const struct result_file *file)
 {
+    if (file->sweep && file->sweep->baseline)
+        return outcome_words[file->sweep->baseline->outcome];
     return !file->scan && file->run->baseline ? outcome_words[file->run->baseline->outcome] : "";
 }
 
@@ -168,7 +185,7 @@ static enum urgency urgency_of(const struct result_file *file)
 
 struct result_files files_by_urgency(struct result_files files)
 {
-    struct result_files sorted = {0};
+    struct result_files sorted = {.each_in_full = files.each_in_full};
 
     for (enum urgency urgency = 0; urgency <= URGENCY_SKIPPED; urgency++)
         FOR_EACH (file, files)

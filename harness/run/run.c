@@ -16,6 +16,8 @@
 #include "support/files.h"
 #include "support/units.h"
 
+#include <stdlib.h>
+
 struct run {
     const struct measure_options *given;
     const struct baseline_request *request;
@@ -25,6 +27,13 @@ struct run {
     struct measurement measurement;
     struct comparison *comparison;
 };
+
+void baseline_request_finish(struct baseline_request *request)
+{
+    const char *value = getenv("MEMSLOPE_UPDATE_BASELINES");
+
+    request->update |= request->path && value && *value && strcmp(value, "0") != 0;
+}
 
 static bool is_measured(const struct run *run)
 {
@@ -256,6 +265,8 @@ static struct result *describe(const struct run *run, enum status status)
 
     if (run->given->is_saved)
         provenance_add(result, run->given->command.items[0]);
+    if (run->given->is_saved && run->options.repeat && result_shows_growth(result))
+        result->causes = causes_find(&run->measurement, &run->options);
     result->status = known(status);
     result->baseline = run->comparison;
     if (run->comparison)

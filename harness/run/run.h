@@ -9,6 +9,9 @@ struct baseline_request {
     bool update, strict;
 };
 
+/* So that `MEMSLOPE_UPDATE_BASELINES=1 ctest` records every test that has a baseline. */
+void baseline_request_finish(struct baseline_request *request);
+
 /*
  * Sets `result`, which is finished, whenever the program was launched and judged. With STATUS_USAGE
  * there is an error to report.

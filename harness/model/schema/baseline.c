@@ -36,6 +36,20 @@ static const char *check_cause(const void *value, const struct json_t *stored)
     return cause->slope > 0 ? NULL : " needs a \"slope\" above 0";
 }
 
+static const char *check_known_cause(const void *value, const struct json_t *stored)
+{
+    const struct known_cause *known = value;
+
+    FOR_EACH (test, known->tests) {
+        struct cause cause = known->cause;
+
+        cause.slope = test->slope;
+        if (check_cause(&cause, stored))
+            return check_cause(&cause, stored);
+    }
+    return known->tests.count ? NULL : " needs a slope for at least one of its \"tests\"";
+}
+
 static bool has_entry(const void *comparison)
 {
     return ((const struct comparison *)comparison)->entry;
@@ -61,6 +75,8 @@ static const struct schema compared_metric = {
 static const struct schema cause = {FIELDS(WHERE, VALUE(pool, OMITTED)),
     .initial = &(const OWNER){"", "", "", "", .place = ""}, .check = check_cause};
 static const struct schema new_cause = {FIELDS(WHERE, VALUE(place, OMITTED))};
+const struct schema run_cause_schema = {FIELDS(WHERE, VALUE(place, OMITTED), VALUE(pool, OMITTED),
+    VALUE_AS("certain", is_certain, 0), VALUE(least_slope, MEASURED))};
 #undef OWNER
 
 #define OWNER struct platform
@@ -121,6 +137,31 @@ const struct schema entry_schema = {FIELDS(
 #define OWNER struct baseline_document
 const struct schema baseline_schema = {FIELDS(
     VALUE(format, REQUIRED, .form = FORM_COUNT), LIST(entries, entry_schema, REQUIRED))};
+#undef OWNER
+
+#define OWNER struct known_cause
+static const struct schema known_cause = {FIELDS(
+    VALUE_AS("metric", cause.metric, REQUIRED, .form = FORM_NAME),
+    VALUE_AS("library", cause.library, OMITTED, .form = FORM_NAME),
+    VALUE_AS("entry", cause.entry, OMITTED), VALUE_AS("function", cause.function, OMITTED),
+    VALUE_AS("file", cause.place, OMITTED), WORD(party, party_words, OMITTED),
+    VALUE_AS("pool", cause.pool, OMITTED),
+    {"tests", offsetof(OWNER, tests), HELD_BY_NAME, FIELD_DOUBLE, .flags = REQUIRED | FIELD_REAL,
+     .form = FORM_AMOUNT},
+    VALUE(reason, OMITTED | FIELD_VERBATIM), VALUE(link, OMITTED | FIELD_VERBATIM)),
+    .initial = &(const OWNER){.cause = {"", "", "", "", .place = ""}}, .check = check_known_cause};
+#undef OWNER
+
+#define OWNER struct known_suite
+const struct schema known_suite_schema = {FIELDS(
+    VALUE(libraries, OMITTED | FIELD_LOWER_CASE, .form = FORM_NAME),
+    LIST(causes, known_cause, 0, .most = MAX_CAUSES), VALUE(tests, 0, .form = FORM_NAME))};
+#undef OWNER
+
+#define OWNER struct sweep_baseline
+const struct schema sweep_baseline_schema = {FIELDS(
+    VALUE(format, REQUIRED, .form = FORM_COUNT), STRUCT(options, options, 0),
+    STRUCT(tolerances, tolerances, 0), LIST(sweeps, known_suite_schema, REQUIRED))};
 #undef OWNER
 
 #define OWNER struct entry_summary

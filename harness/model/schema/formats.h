@@ -4,6 +4,7 @@
 
 #include "model/scan.h"
 #include "model/schema/schema.h"
+#include "model/sweep.h"
 
 struct baseline_document {
     int64_t format;
@@ -12,5 +13,9 @@ struct baseline_document {
 
 extern const struct schema result_schema, scan_schema, comparison_schema;
 extern const struct schema baseline_schema, entry_schema;
+extern const struct schema sweep_schema, sweep_baseline_schema, known_suite_schema;
+
+/* Parts that several of those have. */
+extern const struct schema site_schema, run_cause_schema;
 
 #endif

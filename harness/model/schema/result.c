@@ -11,7 +11,7 @@ const char *const scan_kind_words[] = {"scan", "bisect", NULL};
 const char *const boundary_kind_words[] = {"introduced", "fixed", NULL};
 static const char *const probe_state_words[] = {"", "watching", "off", NULL};
 static const char *const handle_trend_words[] = {"", "flat", "inconclusive", "growing", NULL};
-static const char *const party_words[] = {"", "caller", "intermediary", "library", "unknown", NULL};
+const char *const party_words[] = {"", "caller", "intermediary", "library", "unknown", NULL};
 static const char *const evidence_words[] = {
     "", "handles", "handles_flat", "handles_inconclusive", "counters_off", "returned_memory",
     "stored_for_caller", "unreceived_messages", "unmatched_receives", "messages_uncounted", NULL};
@@ -119,7 +119,7 @@ static const struct schema holder = {FIELDS(
 #undef OWNER
 
 #define OWNER struct result_site
-static const struct schema site = {FIELDS(
+const struct schema site_schema = {FIELDS(
     VALUE(metric, REQUIRED), VALUE(rank, 0), VALUE(slope, MEASURED | REQUIRED),
     VALUE(library, NULLABLE), VALUE(entry, NULLABLE), POINTER(caller, frame, NULLABLE),
     LIST(chain, link, 0), VALUE(branch, OMITTED), WORD(free_lists, free_list_words, OMITTED),
@@ -193,7 +193,7 @@ static const struct schema rank = {FIELDS(
     VALUE(rank, REQUIRED), WORD(verdict, verdict_words, 0), VALUE(iterations, 0), VALUE(host, 0),
     VALUE(program, 0), VALUE(pid, 0), VALUE(worker_of, OMITTED),
     BY_NAME(metrics, metric, 0, .most = MOST_METRICS),
-    LIST(sites, site, OMITTED))};
+    LIST(sites, site_schema, OMITTED))};
 #undef OWNER
 
 #define OWNER struct result_group_metric
@@ -295,11 +295,12 @@ const struct schema result_schema = {FIELDS(
     STRUCT(environment, environment, LAUNCHED), STRUCT(search, search, LAUNCHED),
     STRUCT(time, times, LAUNCHED), BY_NAME(metrics, metric, 0, .most = MOST_METRICS),
     LIST(ranks, rank, RUN), LIST(phases, phase, RUN), LIST(rank_groups, rank_group, LAUNCHED),
-    LIST(nodes, node, LAUNCHED), LIST(sites, site, RUN),
-    LIST(site_remainders, site_remainder, LAUNCHED), LIST(suppressed, site, LAUNCHED),
+    LIST(nodes, node, LAUNCHED), LIST(sites, site_schema, RUN),
+    LIST(site_remainders, site_remainder, LAUNCHED), LIST(suppressed, site_schema, LAUNCHED),
     LIST(one_time, one_time_cost, LAUNCHED), POINTER(allocation_log, allocation_log, OMITTED),
     LIST(caches, cache, LAUNCHED),
     LIST(probes, probe, LAUNCHED), LIST(blame, finding, LAUNCHED, .most = MOST_FINDINGS),
+    LIST(causes, run_cause_schema, OMITTED),
     VALUE(count, OMITTED), VALUE(failed_pass, OMITTED), VALUE(status, OMITTED),
     POINTER(baseline, comparison_schema, NULLABLE | OMITTED),
     POINTER(source, source, NULLABLE | OMITTED)), .check = check_is_no_scan};

@@ -67,7 +67,7 @@ static void attach_report(FILE *stream, const struct result *result)
     const char *name = report_name(result), *path;
     struct buffer page;
 
-    html_write(buffer_open(&page), (struct result_files){&file, 1});
+    html_write(buffer_open(&page), (struct result_files){&file, .count = 1});
     pool_keep(buffer_close(&page));
     if (file_replace(name, page.text, page.size) == 0 && (path = pool_keep(realpath(name, NULL))))
         fprintf(stream,

@@ -38,9 +38,21 @@ static void put_run(FILE *stream, const char *name, const struct result *result)
     pool_release(mark);
 }
 
+/* Each cause has the stacks of its smallest test. */
+static void put_sweep(FILE *stream, const struct sweep *sweep)
+{
+    FOR_EACH (own, sweep->causes)
+        if (own->site && strcmp(own->unit, "count") != 0)
+            put_metric(stream, own->tests.items[0], own->cause.metric,
+                       (struct result_sites){pool_copy(own->site, sizeof *own->site), 1});
+}
+
 void folded_write(FILE *stream, struct result_files files)
 {
-    FOR_EACH (file, files)
-        if (file->run)
+    FOR_EACH (file, files) {
+        if (file->sweep)
+            put_sweep(stream, file->sweep);
+        else if (file->run)
             put_run(stream, files.count > 1 ? file->name : NULL, file->run);
+    }
 }

@@ -89,6 +89,10 @@ static void write_kept_run(struct document *document, const struct scan *scan)
 
 void sections_write(struct document *document, const struct result_file *file)
 {
+    if (file->sweep) {
+        section_sweep(document, file->sweep);
+        return;
+    }
     if (!file->scan) {
         write_run(document, file->run);
         return;

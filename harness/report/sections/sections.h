@@ -32,6 +32,9 @@ run_section section_ranks, section_phases;
 /* platform.c. A logged series has none. */
 run_section section_platform, section_builds, section_footer;
 
+/* Its causes, the tests that gave no answer, and its baseline. */
+void section_sweep(struct document *document, const struct sweep *sweep);
+
 /* Each boundary with its warnings, or why there is none; and the notes. */
 void section_boundaries(struct document *document, const struct scan *scan);
 

@@ -30,7 +30,7 @@ static void pack(struct result_files files)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     static void (*const writers[])(FILE *, struct result_files) = {
-        text_report_write, html_write, markdown_write, csv_write, folded_write};
+        text_report_write, html_write, markdown_write, csv_write, folded_write, junit_write};
     const char *path = fuzz_file(data, size);
     const size_t mark = pool_mark();
     struct result_file twice[2];
@@ -40,11 +40,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         twice[0].name = "first";
         twice[1].name = "second";
         for (size_t i = 0; i < COUNT_OF(writers); i++)
-            draw(writers[i], (struct result_files){twice, 1});
-        pack((struct result_files){twice, 1});
+            draw(writers[i], (struct result_files){twice, .count = 1});
+        pack((struct result_files){twice, .count = 1});
         /* Several have a layout of their own. */
-        draw(html_write, (struct result_files){twice, 2});
-        draw(markdown_write, (struct result_files){twice, 2});
+        draw(html_write, (struct result_files){twice, .count = 2});
+        draw(markdown_write, (struct result_files){twice, .count = 2});
     } else {
         FUZZ_REQUIRE(strstr(error_message(), path));
     }

@@ -100,7 +100,7 @@ START_TEST(every_version_is_judged_by_what_it_last_recorded)
 {
     enum { VERSIONS = 6 };
     uint64_t seed = 1 + (uint64_t)_i;
-    json_t *document = baseline_document_new();
+    json_t *document = baseline_document_new(false);
     struct entry *latest[VERSIONS] = {0};
 
     for (int round = 0; round < 40; round++) {

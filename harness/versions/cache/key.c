@@ -68,6 +68,27 @@ uint64_t key_mix_word(uint64_t key, const char *word)
     return equals ? key_mix_file(key, equals + 1) : key;
 }
 
+uint64_t key_mix_words(uint64_t key, struct texts words)
+{
+    FOR_EACH (word, words)
+        key = key_mix_word(key, *word);
+    return map_mix(key, words.count);
+}
+
+uint64_t key_mix_options(uint64_t key, const struct measure_options *options)
+{
+    for (const struct option_spec *spec = measure_option_specs; spec->name; spec++) {
+        uint64_t number = 0;
+
+        if (spec->type == OPTION_TEXT || option_is_list(spec))
+            key = key_mix_words(key, option_values(spec, options));
+        else /* as it is, since option_values() rounds */
+            memcpy(&number, option_member(spec, options), option_member_size(spec));
+        key = map_mix(key, number);
+    }
+    return key;
+}
+
 static bool describes_login(const char *setting)
 {
     char *name = xstrndup(setting, strcspn(setting, "="));

@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_VERSIONS_CACHE_KEY_H
 #define MEMSLOPE_VERSIONS_CACHE_KEY_H
 
-#include <stdint.h>
+#include "model/options.h"
 
 /* The content of a regular file; for a very large one, as key_mix_stamp(). */
 uint64_t key_mix_file(uint64_t key, const char *path);
@@ -15,6 +15,10 @@ uint64_t key_mix_folder(uint64_t key, const char *folder);
 
 /* A word of a command, and the file that it names, alone or after "=". */
 uint64_t key_mix_word(uint64_t key, const char *word);
+uint64_t key_mix_words(uint64_t key, struct texts words);
+
+/* All but the command. */
+uint64_t key_mix_options(uint64_t key, const struct measure_options *options);
 
 /* Every variable, since any may steer a library, but for those that only describe a login. */
 uint64_t key_mix_environment(uint64_t key);

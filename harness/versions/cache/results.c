@@ -11,27 +11,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static uint64_t mix_words(uint64_t key, struct texts words)
-{
-    FOR_EACH (word, words)
-        key = key_mix_word(key, *word);
-    return map_mix(key, words.count);
-}
-
-static uint64_t mix_options(uint64_t key, const struct measure_options *options)
-{
-    for (const struct option_spec *spec = measure_option_specs; spec->name; spec++) {
-        uint64_t number = 0;
-
-        if (spec->type == OPTION_TEXT || option_is_list(spec))
-            key = mix_words(key, option_values(spec, options));
-        else /* as it is, since option_values() rounds */
-            memcpy(&number, option_member(spec, options), option_member_size(spec));
-        key = map_mix(key, number);
-    }
-    return key;
-}
-
 static uint64_t mix_headers(uint64_t key, struct named_texts headers)
 {
     FOR_EACH (header, headers)
@@ -46,7 +25,7 @@ static uint64_t mix_source(uint64_t key, const struct result_source *source)
     key = mix_headers(mix_headers(key, source->headers), source->searched_headers);
     key = map_mix_text(key, texts_join(source->cflags, "\n"));
     key = map_mix_text(key, texts_join(source->libs, "\n"));
-    return mix_words(key, source->arguments);
+    return key_mix_words(key, source->arguments);
 }
 
 /*
@@ -82,7 +61,7 @@ const char *cached_result_path(const struct test_case *test, const struct measur
 {
     uint64_t key = key_mix_environment(key_mix_self(variant));
 
-    key = mix_source(mix_options(key, options), case_describe(test));
+    key = mix_source(key_mix_options(key, options), case_describe(test));
     key = mix_installation(key, prefix, executable);
 
     const char *path = cache_path(CACHE_RESULTS, pool_printf("%016" PRIx64 ".json", key));

@@ -1,0 +1,2 @@
+target_sources(memslope_core PRIVATE
+  command.c environment.c folder.c gather.c once.c schedule.c sweep.c worker.c workers.c)
