@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct match {
+struct suppression_match {
     const struct suppression *entry;
 };
 
@@ -101,7 +101,7 @@ static const struct suppression *suppression_of(struct attribution *attribution,
 
     const bool on_heap = strcmp(stack->metric, "heap") == 0;
     const uint64_t key = map_mix(symbols_stack_key(attribution->symbols, stack), on_heap);
-    struct match *match = map_get(&attribution->matches, key);
+    struct suppression_match *match = map_get(&attribution->matches, key);
     if (!match) {
         struct trace trace = symbols_trace(attribution->symbols, stack, TRACE_ALL);
         match = xmalloc(sizeof *match);

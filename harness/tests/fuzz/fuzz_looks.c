@@ -23,7 +23,8 @@ static void check_look(const struct look *look, const struct stack_record *stack
 
 static struct trace trace_in_hdf5(void *context, const struct stack *stack)
 {
-    static const struct frame frame = {.module = &(const struct module){.name = "libhdf5.so.310"}};
+    static const struct module module = {.name = "libhdf5.so.310"};
+    static const struct frame frame = {.module = &module};
     const struct trace trace = {xmalloc(sizeof(struct frame *)), 1, NULL};
 
     (void)context, (void)stack;
