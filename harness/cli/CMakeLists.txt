@@ -6,6 +6,7 @@ target_sources(memslope_core PRIVATE
   doctor.c
   fit.c
   formats.c
+  job.c
   measure_flags.c
   output.c
   report.c

@@ -5,6 +5,7 @@
 #include "support/status.h"
 
 enum status command_run(int argc, char **argv);
+enum status command_job(int argc, char **argv);
 enum status command_sweep(int argc, char **argv);
 enum status command_fit(int argc, char **argv);
 enum status command_report(int argc, char **argv);

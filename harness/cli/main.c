@@ -15,6 +15,7 @@ static const struct command {
     enum status (*run)(int argc, char **argv);
 } commands[] = {
     {"run", "measure a program's loop, judge it, and compare it with a baseline", command_run},
+    {"job", "run a whole application, and tell whether it will run out of memory", command_job},
     {"sweep", "repeat every test of a suite, and group the growth by cause", command_sweep},
     {"fit", "judge a series that was logged elsewhere", command_fit},
     {"scan", "give a verdict for each version of a library, and every boundary", command_scan},

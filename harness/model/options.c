@@ -98,7 +98,7 @@ const char *option_clash(const struct option_spec *spec, const struct measure_op
 
 bool options_pass_count(const struct measure_options *options)
 {
-    for (size_t i = 1; i < options->command.count; i++)
+    for (size_t i = 1; !options->is_job && i < options->command.count; i++)
         if (strstr(options->command.items[i], COUNT_PLACEHOLDER))
             return true;
     return false;

@@ -77,6 +77,10 @@ struct measure_options {
     int64_t unexpected_growth; /* stands in for max_growth, where a baseline has chosen the count */
     bool is_saved;             /* the result goes to a file, so it needs what a bundle asks of it */
 
+    bool is_job;          /* `memslope job`: the command runs once, just as it was given */
+    int64_t memory_limit; /* these two only go into a job's forecast; 0 if not given */
+    double time_limit;
+
     /* Told of each launch before it starts, with its expected seconds if they are known. */
     void (*announce)(int64_t iterations, double seconds);
     void (*warn)(const char *warning); /* of what the user should know before the run ends */

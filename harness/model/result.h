@@ -313,6 +313,40 @@ struct result_phase {
     bool in_loop, estimated;
 };
 
+/* ---- Jobs. Times are seconds from the job's start, and slopes are per second. ---- */
+
+/* The resident memory of all of a job's processes on one node: the fullest, or the one that grows.
+ */
+struct result_job {
+    const char *host;
+    struct result_series memory; /* from 0, so its values are levels */
+};
+
+enum limit_origin {
+    LIMIT_FROM_UNSTATED,
+    LIMIT_FROM_OPTION,
+    LIMIT_FROM_CONTROL_GROUP,
+    LIMIT_FROM_BATCH_JOB,
+    LIMIT_FROM_NODE, /* all the memory that it has */
+};
+
+struct result_forecast {
+    double limit; /* bytes; 0 if none is known */
+    enum limit_origin limit_from;
+    double used, at; /* the line that is forecast starts at this level and time */
+    double slope;
+    struct optional seconds; /* when it reaches the limit; not known unless the job grows */
+    struct optional wall_time;
+};
+
+struct result_stage {
+    double from, to;
+    enum verdict verdict;
+    double slope;
+    double level;                   /* bytes, at its end */
+    const struct result_site *site; /* that gained the most in it; may be NULL */
+};
+
 /* ---- Where and how it was measured ---- */
 
 struct result_library {
@@ -438,6 +472,12 @@ struct result {
         LIST_OF(struct result_finding);
     } blame;
     struct causes causes; /* only with --repeat; else `items` is NULL */
+
+    const struct result_job *job; /* NULL unless it is of `memslope job`, like the next */
+    const struct result_forecast *forecast;
+    struct {
+        LIST_OF(struct result_stage);
+    } stages;
 
     struct optional status; /* the command's exit status; a logged series has none */
     const struct comparison *baseline;

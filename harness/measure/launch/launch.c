@@ -102,9 +102,12 @@ static int add_helper(struct string_list *words, const char *name)
     return 0;
 }
 
-static void add_program(struct string_list *words, const struct texts *command, int64_t iterations)
+static void add_program(struct string_list *words, const struct measure_options *options,
+                        int64_t iterations)
 {
-    char *count = xasprintf("%lld", (long long)iterations);
+    const struct texts *command = &options->command;
+    char *count = options_pass_count(options) ? xasprintf("%lld", (long long)iterations)
+                                              : xstrdup(COUNT_PLACEHOLDER);
 
     string_list_add(words, command->items[0]);
     for (size_t i = 1; i < command->count; i++)
@@ -131,7 +134,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     if (add_helper(words, "memslope-rank") != 0 || add_helper(words, "libmemslope-tracker.so") != 0)
         return -1;
     add_settings(words, options, plan, launch->folder);
-    add_program(words, &options->command, plan->iterations);
+    add_program(words, options, plan->iterations);
 
     struct stall stall = stall_start(options, launch->folder);
     const struct process_spec spec = {

@@ -158,6 +158,8 @@ struct result *result_from_measurement(const struct measurement *measurement,
     result_explain_rss(result, measurement);
     result_add_sites(result, measurement);
     result_add_looks(result, measurement);
+    if (options->is_job)
+        result->job = pool_alloc(sizeof *result->job);
 
     /* These two read what a report would. */
     result_finish(result);

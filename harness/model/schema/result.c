@@ -18,6 +18,8 @@ static const char *const evidence_words[] = {
 static const char *const free_list_words[] = {"", "off", "on", NULL};
 static const char *const holder_kind_words[] = {
     "", "variable", "local", "thread_local", "thread", "mapping", "shared", "many", NULL};
+static const char *const limit_origin_words[] = {
+    "", "option", "control_group", "batch_job", "node", NULL};
 static const char *const limit_words[] = {
     "verdict", "iterations", "program", "budget", "timeout", "max-growth", "writes", "memory",
     "disk", "descriptors", "threads", "mappings", "failure", "lost", NULL};
@@ -222,6 +224,24 @@ static const struct schema phase = {FIELDS(
     VALUE(visits, OMITTED), VALUE(in_loop, 0), VALUE(estimated, OMITTED))};
 #undef OWNER
 
+#define OWNER struct result_job
+static const struct schema job = {FIELDS(VALUE(host, 0), STRUCT(memory, series, REQUIRED))};
+#undef OWNER
+
+#define OWNER struct result_forecast
+static const struct schema forecast = {FIELDS(
+    VALUE(limit, NULLABLE), WORD(limit_from, limit_origin_words, OMITTED), VALUE(used, 0),
+    VALUE(at, MEASURED), VALUE(slope, MEASURED), VALUE(seconds, MEASURED | NULLABLE),
+    VALUE(wall_time, MEASURED | NULLABLE))};
+#undef OWNER
+
+#define OWNER struct result_stage
+static const struct schema stage = {FIELDS(
+    VALUE(from, MEASURED | REQUIRED), VALUE(to, MEASURED | REQUIRED),
+    WORD(verdict, verdict_words, REQUIRED), VALUE(slope, MEASURED), VALUE(level, 0),
+    POINTER(site, site_schema, NULLABLE))};
+#undef OWNER
+
 #define OWNER struct result_library
 static const struct schema library = {FIELDS(
     VALUE(name, REQUIRED), VALUE(version, NULLABLE), VALUE(path, NULLABLE), VALUE(build, NULLABLE),
@@ -301,6 +321,7 @@ const struct schema result_schema = {FIELDS(
     LIST(caches, cache, LAUNCHED),
     LIST(probes, probe, LAUNCHED), LIST(blame, finding, LAUNCHED, .most = MOST_FINDINGS),
     LIST(causes, run_cause_schema, OMITTED),
+    POINTER(job, job, OMITTED), POINTER(forecast, forecast, OMITTED), LIST(stages, stage, OMITTED),
     VALUE(count, OMITTED), VALUE(failed_pass, OMITTED), VALUE(status, OMITTED),
     POINTER(baseline, comparison_schema, NULLABLE | OMITTED),
     POINTER(source, source, NULLABLE | OMITTED)), .check = check_is_no_scan};

@@ -18,6 +18,9 @@
 
 enum { SECOND = 1000000000 };
 
+/* A series keeps one sample for each of its buckets, and a few to choose from are enough. */
+enum { TICKS_TAKEN = 2 * SKETCH_BUCKETS };
+
 /* These only start the program and wait for it. Measuring them would pass a program never seen. */
 static const char wrappers[] = " sh bash dash ash ksh mksh zsh csh tcsh fish env time timeout nice "
                                "nohup setsid flock xargs make numactl taskset mpiexec mpirun srun "
@@ -67,6 +70,15 @@ static bool is_last_thread(void)
     return LOAD(main_thread_ended) && kernel_count_threads() <= 2;
 }
 
+/* So that one period serves a run of any length. The gaps are uneven, lest they beat. */
+static int64_t next_tick(int64_t tick)
+{
+    const int64_t most = SECOND / settings.tick_every, wanted = 2 * tick / TICKS_TAKEN;
+    const uint64_t hash = (uint64_t)tick * 0x9e3779b97f4a7c15U >> 32;
+
+    return tick + 1 + (int64_t)(hash % (uint64_t)((wanted < most ? wanted : most) + 1));
+}
+
 /* Ticks are numbered by the time, so those that a busy machine misses leave the slope true. */
 static void *run_clock(void *unused)
 {
@@ -87,7 +99,7 @@ static void *run_clock(void *unused)
         pthread_mutex_unlock(&ticking);
 
         const int64_t origin = start + looks_time_taken(); /* the program stood still for those */
-        tick = (kernel_nanoseconds() - origin) / period + 1;
+        tick = next_tick((kernel_nanoseconds() - origin) / period);
         sleep_until(origin + tick * period);
         tick = (kernel_nanoseconds() - origin) / period;
     }
