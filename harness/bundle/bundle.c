@@ -4,7 +4,7 @@
 #include "bundle/script.h"
 #include "bundle/scrub.h"
 #include "bundle/sources.h"
-#include "compile/source_file.h"
+#include "compile/languages.h"
 #include "report/chart/charts.h"
 #include "report/report.h"
 #include "support/buffer.h"
@@ -70,7 +70,7 @@ static const char *why_no_script(const struct result *run)
     if (!run->source)
         return "The result holds no source, so there is no run.sh. Measure with --source FILE.c "
                "to keep it.";
-    if (!case_file_is_compilable(run->source->name))
+    if (!language_of(run->source->name))
         return "The source is not C or C++, so there is no run.sh.";
     return NULL;
 }

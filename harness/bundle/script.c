@@ -1,6 +1,6 @@
 #include "bundle/script.h"
 
-#include "compile/source_file.h"
+#include "compile/languages.h"
 #include "model/libraries.h"
 #include "model/metrics.h"
 #include "report/escape.h"
@@ -185,7 +185,7 @@ struct texts script_caveats(const struct subject *subject)
                       metric->name);
     }
     FOR_EACH (word, subject->run->source->libs)
-        if (case_file_is_compilable(*word) && !strstr(*word, "{prefix}"))
+        if (language_of(*word) && !strstr(*word, "{prefix}"))
             texts_add(&caveats, "run.sh also compiles %s, which is not packed.", *word);
     return caveats;
 }

@@ -36,7 +36,7 @@ static const struct option_spec result_flags[] = {
 
 static bool is_program(const char *operand)
 {
-    return !case_file_is_compilable(operand);
+    return !language_of(operand);
 }
 
 static int check_json_path(const struct run_request *request, const struct measure_options *options)

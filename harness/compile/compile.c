@@ -51,10 +51,9 @@ bool compile_uses_mpi(const struct case_file *source, const struct compile_optio
 
 static const char *compiler_for(const struct case_file *source)
 {
-    bool cxx = case_file_is_cxx(source->path);
-    const char *chosen = getenv(cxx ? "CXX" : "CC");
+    const char *chosen = getenv(source->language->variable);
 
-    return chosen && chosen[strspn(chosen, " ")] ? chosen : cxx ? "c++" : "cc";
+    return chosen && chosen[strspn(chosen, " ")] ? chosen : source->language->program;
 }
 
 /* If that word completes "-LDIR" or "-L DIR", the folder's absolute path. */
@@ -165,7 +164,7 @@ static int run_compiler(struct executable *executable, const struct case_file *s
     struct tool compiler = {executable->command, .setting = "LC_ALL=C"};
 
     if (tool_run(&compiler) != 0)
-        return error_prefix("no compiler (CC names one)");
+        return error_prefix("no compiler (%s names one)", source->language->variable);
     executable->log = compiler.output;
     if (process_interrupt())
         return error_set("memslope was interrupted while %s was being compiled", source->path);

@@ -11,22 +11,6 @@ enum { MAX_SOURCE = 16 << 20, MAX_NESTING = 16 };
 
 static const char BLANKS[] = " \t";
 
-bool case_file_is_cxx(const char *path)
-{
-    static const char *const suffixes[] = {".cpp", ".cc", ".cxx", ".C",
-                                           ".CPP"}; /* as compilers do */
-
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (text_ends_with(path, suffixes[i]))
-            return true;
-    return false;
-}
-
-bool case_file_is_compilable(const char *path)
-{
-    return text_ends_with(path, ".c") || case_file_is_cxx(path);
-}
-
 static const char *read_code(const char *path)
 {
     size_t size;
@@ -135,7 +119,7 @@ static void scan_code(struct case_file *source, const char *text, const char *fo
 
 int case_file_read(struct case_file *source, const char *path)
 {
-    *source = (struct case_file){.path = path, .text = read_code(path)};
+    *source = (struct case_file){path, read_code(path), .language = language_of(path)};
     if (!source->text)
         return -1;
     scan_code(source, source->text, ".", true, 0);

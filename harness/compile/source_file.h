@@ -2,19 +2,16 @@
 #ifndef MEMSLOPE_COMPILE_SOURCE_FILE_H
 #define MEMSLOPE_COMPILE_SOURCE_FILE_H
 
-#include "model/libraries.h"
+#include "compile/languages.h"
 #include "support/pool.h"
 
 struct case_file {
     const char *path, *text;
+    const struct language *language;  /* NULL for a header, or a file that is only kept */
     struct named_texts local_headers; /* by their paths from the source's folder */
     struct texts headers;             /* the others that it includes */
     struct texts uncertain;           /* those that it includes only under an #if */
 };
-
-/* Does the name end as a C or C++ file's does? */
-bool case_file_is_compilable(const char *path);
-bool case_file_is_cxx(const char *path);
 
 int case_file_read(struct case_file *source, const char *path);
 

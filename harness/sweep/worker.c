@@ -212,7 +212,7 @@ static void keep_source(struct result *result, const struct measure_options *opt
 
     FOR_EACH (site, result->sites) {
         FOR_EACH (frame, site->frames) {
-            if (strcmp(frame->function, "main") == 0 && case_file_is_compilable(frame->file) &&
+            if (strcmp(frame->function, "main") == 0 && language_of(frame->file) &&
                 case_open(&source, frame->file, options) == 0) {
                 result->source = case_describe(&source);
                 result_finish(result);
