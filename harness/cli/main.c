@@ -4,6 +4,7 @@
 #include "support/text.h"
 
 #include <fcntl.h>
+#include <jansson.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +86,7 @@ int main(int argc, char **argv)
     const char *word = argc > 1 ? argv[1] : "";
     enum status status = STATUS_PASS;
 
+    json_set_alloc_funcs(xmalloc, free); /* its parser would blame the file */
     fill_standard_streams();
     survive_failed_writes();
     if (argc < 2) {

@@ -14,6 +14,7 @@ enum {
     FAMILY_MAX_FOLLOWERS = 2048, /* each takes a record */
     FAMILY_MAX_CRASHES = 64,
     FAMILY_DISMISSALS = 4096,
+    FAMILY_TEXT_SIZE = 1024,
 };
 
 struct leader {
@@ -41,6 +42,9 @@ struct family {
     struct crash crashes[FAMILY_MAX_CRASHES];
     struct leader leaders[FAMILY_MAX_LEADERS];
     struct dismissal dismissals[FAMILY_DISMISSALS]; /* by the process id's remainder */
+    int64_t other_users;          /* followers that have dropped root, and so have no record */
+    char fault[FAMILY_TEXT_SIZE]; /* of a process that cannot write to the folder */
+    char unseen_program[FAMILY_TEXT_SIZE]; /* why one that was started cannot be measured */
 };
 
 /* With that signal, or for 0 with any. Who was in a group is not known, so all may have been. */

@@ -36,6 +36,7 @@
 /* A probe's module lies beside the tracker, under this and the probe's name and ".so". */
 #define PROBE_FILE_PREFIX "memslope-probe-"
 
+#define TRACKER_FILE  "libmemslope-tracker.so"
 #define REPEATER_FILE "libmemslope-repeater.so" /* also beside the tracker */
 
 /* The CUDA driver loads the module that this names. The supervisor sets it to the probe's. */

@@ -155,6 +155,9 @@ struct family *family_read(const char *path)
     }
     family->followers = clamp_count(family->followers);
     family->crash_count = clamp_count(family->crash_count);
+    family->other_users = clamp_count(family->other_users);
+    TERMINATE(family->fault);
+    TERMINATE(family->unseen_program);
     /* The process that was noting a crash may have been killed in turn. */
     for (size_t i = 0; i < FAMILY_MAX_CRASHES; i++)
         if (family->crashes[i].signal <= 0 || family->crashes[i].signal >= NSIG)

@@ -123,6 +123,7 @@ enum gap {
     GAP_MODULES = 1 << 2,
     GAP_MAPPINGS = 1 << 3, /* some are charged to no stack */
     GAP_LIBRARIES = 1 << 4,
+    GAP_OTHER_USER = 1 << 16, /* the reason for GAP_STACK_RECORD: the process has dropped root */
 };
 
 /* Where a process comes from. Times are those of CLOCK_MONOTONIC, in nanoseconds. */

@@ -89,9 +89,10 @@ struct stack_record {
     char **metrics;
     size_t metric_count;
 
-    bool exited;     /* the process ran its destructors, so `at_exit` is known */
-    bool overflowed; /* a table filled up, and later stacks went to the catch-all */
-    bool cut_short;  /* the file ends in mid-write, as on a full disk; what came before is sound */
+    bool exited;       /* the process ran its destructors, so `at_exit` is known */
+    bool overflowed;   /* a table filled up, and later stacks went to the catch-all */
+    bool changed_user; /* it is cut short because the process dropped root */
+    bool cut_short; /* the file ends in mid-write, as on a full disk; what came before is sound */
 };
 
 /*

@@ -5,11 +5,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+
+static void name_limit(int resource, const char *option)
+{
+    struct rlimit limit;
+
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        fprintf(stderr, ", under ulimit %s %llu", option,
+                (unsigned long long)limit.rlim_cur / 1024);
+}
 
 void *memory_or_exit(void *block)
 {
     if (!block) {
-        fputs("memslope: out of memory\n", stderr);
+        fputs("memslope: out of memory", stderr);
+        name_limit(RLIMIT_AS, "-v");
+        name_limit(RLIMIT_DATA, "-d");
+        fputs("\n", stderr);
         exit(STATUS_FAILED);
     }
     return block;

@@ -17,13 +17,15 @@ add_library(memslope_tracker MODULE
   imports/deep_binding.c imports/dlsym.c imports/image.c imports/imports.c
   libraries/libraries.c libraries/probe_host.c
   ticks/callable_names.c ticks/calls.c ticks/clock.c ticks/marks.c ticks/stubs.c
-  family/descriptor_calls.c family/endings.c family/family.c family/follower.c
+  family/descriptor_calls.c family/endings.c family/exec_calls.c family/family.c
+  family/follower.c
   sampling/breakdown.c sampling/footprint.c sampling/kernel_metrics.c sampling/memory_files.c
   sampling/meters.c sampling/phases.c sampling/thread_stacks.c
   watch/watch.c watch/watch_search.c
   limits/guard.c limits/pressure.c limits/refusals.c
   output/allocation_log.c output/journal.c output/record_writer.c output/stack_writer.c
   runtime/kernel.c runtime/loader.c runtime/maps.c runtime/own_memory.c runtime/settings.c
+  runtime/spare_stack.c
   ../model/library_table.c ../model/metrics.c
   ../record/group_name.c ../record/protocol.c ../record/sketch.c ../watch/spec.c
   ../watch/symbol_file.c)
@@ -43,6 +45,11 @@ set_target_properties(memslope_tracker PROPERTIES
   OUTPUT_NAME memslope-tracker
   C_VISIBILITY_PRESET hidden
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${MEMSLOPE_HELPER_DIR})
+
+if(x86_64) # see ticks/stubs.c
+  set_source_files_properties(runtime/own_memory.c runtime/spare_stack.c PROPERTIES
+    COMPILE_OPTIONS -mgeneral-regs-only)
+endif()
 
 add_subdirectory(repeat)
 

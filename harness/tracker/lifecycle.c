@@ -12,6 +12,7 @@
 #include "tracker/runtime/loader.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/sampling/thread_stacks.h"
 #include "tracker/ticks/calls.h"
 #include "tracker/ticks/clock.h"
@@ -61,22 +62,33 @@ static void after_fork(void)
     follower_start();
 }
 
-static void before_exit_handlers(void *unused)
+static NO_INLINE void finish_loop(void)
 {
-    (void)unused;
     follower_finish();
     calls_stop();
     clock_stop();
     marks_finish();
 }
 
-static void after_destructors(int status, void *unused)
+static NO_INLINE void finish_process(int status)
 {
-    before_exit_handlers(unused); /* for an exit() from another thread than the main one */
+    finish_loop(); /* for an exit() from another thread than the main one */
     family_resign();
     endings_note_unreaped();
     marks_after_destructors((status & 0xff) != 0);
     record_finish(RECORD_EXITED, status & 0xff);
+}
+
+static void before_exit_handlers(void *unused)
+{
+    (void)unused;
+    WITH_STACK_ROOM(finish_loop);
+}
+
+static void after_destructors(int status, void *unused)
+{
+    (void)unused;
+    WITH_STACK_ROOM(finish_process, status);
 }
 
 EXPORTED void _exit(int status)

@@ -1,6 +1,7 @@
 /*
  * What every file of the tracker shares. The tracker runs inside other people's malloc() calls, so
- * it takes memory only from own_memory.h, keeps no descriptor open, and leaves errno as it was.
+ * it takes memory only from own_memory.h, keeps no descriptor open, and leaves errno as it was. It
+ * computes only with integers, since a program may trap any floating-point exception.
  */
 #ifndef MEMSLOPE_TRACKER_H
 #define MEMSLOPE_TRACKER_H

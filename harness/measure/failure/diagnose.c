@@ -111,6 +111,8 @@ static void check_cut_short(const struct diagnosis *diagnosis)
         FAIL(diagnosis, "%s", fault);
     if (diagnosis->collection->fault)
         FAIL(diagnosis, "%s", diagnosis->collection->fault);
+    if (diagnosis->launch->workers.fault)
+        FAIL(diagnosis, "%s", diagnosis->launch->workers.fault);
     free(progress);
     free(link);
 }
@@ -385,6 +387,22 @@ static void add_likely_cause(struct launch *launch)
     }
 }
 
+/* That may have been a mere helper, so the usual reason is given too. */
+static void explain_silence(const struct diagnosis *diagnosis)
+{
+    struct launch *launch = diagnosis->launch;
+    const bool is_explained = launch->outcome != LAUNCH_MEASURED || diagnosis->collection->marked;
+
+    explain_no_ticks(diagnosis);
+    if (launch->workers.unseen_program && !is_explained) {
+        char *usual = launch->reason;
+        launch->reason = xasprintf("%s (if that is not the program to measure, %s)",
+                                   launch->workers.unseen_program, usual);
+        launch->never_called = false;
+        free(usual);
+    }
+}
+
 /* The first conclusion stands, so causes come before their effects. */
 static void check_everything(const struct diagnosis *diagnosis)
 {
@@ -405,7 +423,7 @@ static void check_everything(const struct diagnosis *diagnosis)
         FAIL(diagnosis, "%s", diagnosis->collection->unreadable);
     add_likely_cause(launch);
     if (launch->rank_count == 0)
-        explain_no_ticks(diagnosis);
+        explain_silence(diagnosis);
     check_mpi_matches(diagnosis);
     if (!ran_away)
         check_all_ranks_ticked(diagnosis);

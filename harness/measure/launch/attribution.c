@@ -73,6 +73,8 @@ int attribution_read(struct attribution *attribution, const struct rank *rank,
         stack_record_cut(stacks, rank->stacks_end);
     if (status == 0 && rank->gaps & GAP_STACK_RECORD)
         stacks->cut_short = true;
+    if (status == 0 && rank->gaps & GAP_OTHER_USER)
+        stacks->changed_user = true;
     for (size_t i = 0; status == 0 && i < rank->looks.cached_count; i++)
         if (rank->looks.cached[i] < stacks->stack_count)
             stacks->stacks[rank->looks.cached[i]].is_cached = true;

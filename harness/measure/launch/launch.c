@@ -131,7 +131,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
                            struct string_list *words)
 {
     string_list_add_all(words, &launcher->words);
-    if (add_helper(words, "memslope-rank") != 0 || add_helper(words, "libmemslope-tracker.so") != 0)
+    if (add_helper(words, "memslope-rank") != 0 || add_helper(words, TRACKER_FILE) != 0)
         return -1;
     add_settings(words, options, plan, launch->folder);
     add_program(words, options, plan->iterations);

@@ -4,6 +4,7 @@
 #include "support/files.h"
 #include "support/map.h"
 #include "support/memory.h"
+#include "support/pool.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -106,6 +107,11 @@ static void read_endings(const struct relatives *all, const char *path, struct w
     tally->crashes += crashes;
     if (family->followers > FAMILY_MAX_FOLLOWERS)
         tally->unmeasured += (size_t)(family->followers - FAMILY_MAX_FOLLOWERS);
+    tally->other_users += (size_t)family->other_users;
+    if (*family->fault && !tally->fault)
+        tally->fault = pool_printf("%s", family->fault);
+    if (*family->unseen_program && !tally->unseen_program)
+        tally->unseen_program = pool_printf("%s", family->unseen_program);
     free(family);
 }
 

@@ -23,11 +23,13 @@ struct relative {
 
 /* What a launch has to say of the children that are not among its ranks, or not as measured. */
 struct worker_tally {
-    size_t ended_growing; /* they grew, but did not last */
-    double steepest;      /* of those, in bytes per iteration */
-    size_t unmeasured;    /* for want of room, or after a fault */
-    size_t crashes;       /* of children that hardly took part in the loop */
-    int crash_signal;     /* of the first of those */
+    size_t ended_growing;               /* they grew, but did not last */
+    double steepest;                    /* of those, in bytes per iteration */
+    size_t unmeasured;                  /* for want of room, or after a fault */
+    size_t crashes;                     /* of children that hardly took part in the loop */
+    int crash_signal;                   /* of the first of those */
+    size_t other_users;                 /* unmeasured, because they dropped root */
+    const char *fault, *unseen_program; /* as in struct family; NULL for none */
 };
 
 struct relatives {

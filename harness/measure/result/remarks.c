@@ -142,6 +142,9 @@ static void note_workers(struct texts *notes, const struct worker_tally *workers
     if (workers->unmeasured > 0)
         texts_add(notes, "%zu child process%s could not be measured.", workers->unmeasured,
                   workers->unmeasured == 1 ? "" : "es");
+    if (workers->other_users > 0)
+        texts_add(notes, "%zu child process%s dropped root, and so could not be measured.",
+                  workers->other_users, workers->other_users == 1 ? "" : "es");
     if (workers->crashes == 1)
         texts_add(notes, "A child process that was not measured died of %s.",
                   process_signal_name(workers->crash_signal));

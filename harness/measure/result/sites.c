@@ -29,6 +29,8 @@ struct writer {
 
 static const char *fault_of(const struct stack_record *stacks)
 {
+    if (stacks->changed_user)
+        return "their record ends where the program dropped root; run memslope as the new user";
     if (stacks->cut_short)
         return "their record ends early, for want of disk space or descriptors";
     return stacks->overflowed ? "there were too many to keep apart" : NULL;

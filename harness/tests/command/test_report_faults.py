@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 
 from bundling import BundleTest
 from hindrances import contents, file_size_limit, read_only
@@ -72,6 +73,12 @@ class Input(BundleTest):
 
         os.truncate(self.folder / "in.json", 1 << 30)
         self.assertIn("over the limit", self.memslope("report", "in.json", status=2).stderr)
+
+    def test_a_lack_of_memory_is_not_blamed_on_the_file(self):
+        (self.folder / "in.json").write_text('{"format": 1, "notes": [' + "{}," * 1000000 + "{}]}")
+        limit = {"preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_DATA, (30 << 20,) * 2)}
+        run = self.memslope("report", "in.json", status=4, **limit)
+        self.assertEqual(run.stderr, "memslope: out of memory, under ulimit -d 30720\n")
 
     def test_a_bundle_is_not_mistaken_for_a_result(self):
         run = self.memslope("report", FIXTURES / "bundle-format-1.tar.gz", status=2)

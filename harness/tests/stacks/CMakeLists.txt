@@ -47,7 +47,8 @@ endfunction()
 if(NOT MEMSLOPE_LIBUNWIND)
   add_stacks_program(odd_frames odd_frames.c)
   set(capture runtime/kernel.c runtime/loader.c runtime/maps.c runtime/own_memory.c
-      stacks/stack_table.c unwind/capture_cached.c unwind/frame_rule.c unwind/modules.c unwind/unwind.c)
+      runtime/spare_stack.c stacks/stack_table.c
+      unwind/capture_cached.c unwind/frame_rule.c unwind/modules.c unwind/unwind.c)
   list(TRANSFORM capture PREPEND ${tracker}/)
   add_preload(stacks_cross_check cross_check.c ${capture})
 endif()

@@ -12,8 +12,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define NEXT(name) ((__typeof__(name) *)next_function(&next_##name, #name))
-
 static void *next_kill, *next_wait4, *next_waitid, *next_pclose;
 
 __attribute__((constructor)) static void find_ending_calls(void)

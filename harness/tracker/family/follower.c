@@ -88,6 +88,8 @@ static void start_record(int64_t tick)
         marks_follow(self.leader_pid, self.leader->rank, tick);
     if (!self.is_recording)
         follower_stop();
+    if (!record && record_has_changed_user())
+        __atomic_add_fetch(&family->other_users, 1, __ATOMIC_RELAXED);
 }
 
 /* The loader and libc allocate in the middle of dlopen() and dlerror(). */

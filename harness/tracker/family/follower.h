@@ -6,6 +6,7 @@
 #define MEMSLOPE_FOLLOWER_H
 
 #include "record/record.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/tracker.h"
 
 extern INTERNAL struct follower_watch {
@@ -26,7 +27,7 @@ void follower_catch_up(const void *allocating);
 static ALWAYS_INLINE void follower_look(void)
 {
     if (UNLIKELY(follower_has_news()))
-        follower_catch_up(NULL);
+        WITH_STACK_ROOM(follower_catch_up, NULL);
 }
 
 /* When the process starts, and in a forked child. */

@@ -20,4 +20,7 @@ static inline void *next_function(void **known, const char *name)
     return LOAD(*known);
 }
 
+/* The file has a variable `void *next_NAME`. */
+#define NEXT(name) ((__typeof__(name) *)next_function(&next_##name, #name))
+
 #endif

@@ -6,10 +6,12 @@
 #include "tracker/output/allocation_log.h"
 #include "tracker/output/record_writer.h"
 #include "tracker/runtime/own_memory.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/stacks/stack_table.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <sys/auxv.h>
 
 _Static_assert(SHADOW_WIDE_SIZE_BITS + STACK_ID_BITS == 32, "a wide cell holds any stack id");
 
@@ -23,6 +25,7 @@ bool heap_start(void)
 {
     if (!started && settings_load()) {
         started = true;
+        stack_room_find();
         heap_pause();
         allocator_resolve();
         counters_start();
@@ -91,7 +94,7 @@ SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_add
 
     heap_note_mapping(block);
     if (follower_has_news()) /* before the block counts, for it was not there at the tick */
-        follower_catch_up(return_address);
+        WITH_STACK_ROOM(follower_catch_up, return_address);
 
     counters_add_allocated(0); /* gets a new thread its counters, and with them a cache */
     const uint32_t stack = shadow.wide ? stacks_capture(counters_accounts(), return_address) : 0;
@@ -129,6 +132,18 @@ bool heap_sees_malloc(void)
     return thread_counters && LOAD(thread_counters->allocated) != before;
 }
 
+/* The library whose malloc() the program calls, if only a preload can have put it before ours. */
+static const char *preloaded_allocator(void)
+{
+    Dl_info definer, program, tracker;
+
+    if (!dladdr(dlsym(RTLD_DEFAULT, "malloc"), &definer) || !dladdr(&started, &tracker) ||
+        !dladdr((void *)getauxval(AT_PHDR), &program) || definer.dli_fbase == program.dli_fbase ||
+        definer.dli_fbase == tracker.dli_fbase)
+        return NULL;
+    return definer.dli_fname;
+}
+
 bool heap_can_be_counted(void)
 {
     if (heap_is_sanitized())
@@ -138,6 +153,10 @@ bool heap_can_be_counted(void)
         return true;
     else if (heap_lost_count() || !own_memory_has_room(ROOM_TO_COUNT))
         record_fault_of_memory();
+    else if (preloaded_allocator())
+        record_fault("%s comes before the tracker in LD_PRELOAD, so the heap cannot be "
+                     "counted; " KEEP_TRACKER_FIRST,
+                     preloaded_allocator());
     else
         record_fault("the program has its own malloc, as from a statically linked allocator or "
                      "sanitizer, so its heap cannot be counted");

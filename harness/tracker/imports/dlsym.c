@@ -3,6 +3,7 @@
  * imports. dlopen() cannot be wrapped: it searches its caller's RPATH.
  */
 #include "tracker/imports/imports.h"
+#include "tracker/runtime/spare_stack.h"
 
 #include <dlfcn.h>
 
@@ -13,7 +14,8 @@ __attribute__((no_profile_instrument_function))
 void *
 imports_dlsym(void *handle, const char *name)
 {
-    void *wrapper = imports_answer_lookup(handle, name, __builtin_return_address(0));
+    void *wrapper =
+        WITH_STACK_ROOM(imports_answer_lookup, handle, name, __builtin_return_address(0));
 
     if (wrapper)
         return wrapper;

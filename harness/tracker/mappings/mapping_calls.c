@@ -15,6 +15,7 @@
 #include "tracker/mappings/unseen_mappings.h"
 #include "tracker/output/allocation_log.h"
 #include "tracker/runtime/settings.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/ticks/marks.h"
 
 #include <dlfcn.h>
@@ -142,8 +143,9 @@ static ALWAYS_INLINE void *map(void *address, size_t size, int protection, int f
         marks_note_mapping((int64_t)size);
     }
     if (UNLIKELY(settings.log_allocs) && protection != PROT_NONE)
-        note_mapping(start, size, flags & MAP_SHARED ? ALLOCATION_SHARED : ALLOCATION_MAPPING,
-                     flags & MAP_ANONYMOUS ? -1 : fd);
+        WITH_STACK_ROOM(note_mapping, start, size,
+                        flags & MAP_SHARED ? ALLOCATION_SHARED : ALLOCATION_MAPPING,
+                        flags & MAP_ANONYMOUS ? -1 : fd);
     return start;
 }
 
@@ -219,7 +221,7 @@ void *memslope_shmat(int segment, const void *address, int flags)
     release(start, status.shm_segsz);
     charge(start, status.shm_segsz, METRIC_SHARED);
     if (UNLIKELY(settings.log_allocs))
-        note_mapping(start, status.shm_segsz, ALLOCATION_SHARED, -1);
+        WITH_STACK_ROOM(note_mapping, start, status.shm_segsz, ALLOCATION_SHARED, -1);
     return start;
 }
 

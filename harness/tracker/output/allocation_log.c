@@ -3,6 +3,7 @@
 #include "tracker/output/record_writer.h"
 #include "tracker/output/stack_writer.h"
 #include "tracker/runtime/own_memory.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/tracker.h"
 
 #include <string.h>
@@ -40,7 +41,7 @@ SLOW_PATH void allocation_log_add(struct log_entry entry)
     slots[index].entry = entry;
     STORE(slots[index].filled, true);
     /* At once, since the allocation that gets a process killed is the one to see. */
-    stack_writer_offer_log();
+    WITH_STACK_ROOM(stack_writer_offer_log);
 }
 
 const struct log_entry *allocation_log_entry(size_t index)

@@ -6,6 +6,7 @@
 #include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
+#include "tracker/runtime/spare_stack.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,6 +26,7 @@
 struct record *record;
 static char path[PATH_MAX], fault[RECORD_TEXT_SIZE];
 static bool needs_flush, fault_is_withheld;
+static uid_t first_user;
 
 static void path_in_folder(char result[static PATH_MAX], const char *name)
 {
@@ -42,6 +44,12 @@ void record_handshake(void)
 
     path_in_folder(loaded, FILE_LOADED);
     mknod(loaded, S_IFREG | 0600, 0);
+    first_user = geteuid();
+}
+
+bool record_has_changed_user(void)
+{
+    return geteuid() != first_user && geteuid() != 0;
 }
 
 static bool link_fault(const char *text)
@@ -63,8 +71,22 @@ static bool link_brief_fault(int error)
 
 static void report_fault(void)
 {
-    if (!link_fault(fault) && !record && !link_brief_fault(errno))
+    if (link_fault(fault) || record)
+        return;
+    if (family) /* it is mapped already, so it takes no room and no permission */
+        record_copy_text(family->fault, sizeof family->fault, fault);
+    else if (!link_brief_fault(errno))
         dprintf(STDERR_FILENO, "memslope: %s\n", fault);
+}
+
+static NO_INLINE void write_fault(const char *format, va_list *arguments)
+{
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): the caller has started it */
+    vsnprintf(fault, sizeof fault, format, *arguments);
+    if (record)
+        memcpy(record->fault, fault, sizeof fault);
+    if (!LOAD(fault_is_withheld))
+        report_fault();
 }
 
 void record_fault(const char *format, ...)
@@ -76,14 +98,8 @@ void record_fault(const char *format, ...)
     if (__atomic_test_and_set(&reported, __ATOMIC_RELAXED))
         return;
     va_start(arguments, format);
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started */
-    vsnprintf(fault, sizeof fault, format, arguments);
+    WITH_STACK_ROOM(write_fault, format, &arguments);
     va_end(arguments);
-
-    if (record)
-        memcpy(record->fault, fault, sizeof fault);
-    if (!LOAD(fault_is_withheld))
-        report_fault();
     errno = saved_errno;
 }
 
@@ -133,7 +149,9 @@ static bool reserve(int fd, size_t from, size_t to)
     while (error == EINTR)
         error = kernel_file_may_reach(to) ? posix_fallocate(fd, (off_t)from, (off_t)(to - from))
                                           : EFBIG;
-    if (error)
+    if (error == EACCES && record_has_changed_user())
+        record_fault("the program has become user %u, " WHO_MAY_NOT_WRITE, geteuid());
+    else if (error)
         record_fault("cannot write the record in %s: %s", settings.folder, strerror(error));
     return !error;
 }

@@ -6,6 +6,11 @@
 
 #include <stdbool.h>
 
+/* The ends of sentences that several faults share. */
+#define WHO_MAY_NOT_WRITE "who may not write to the scratch folder; run memslope as that user"
+#define KEEP_TRACKER_FIRST                                                                         \
+    "have the script add to its end, as in LD_PRELOAD=\"$LD_PRELOAD:LIBRARY\""
+
 /* NULL until the first mark, and again in a forked child. */
 extern struct record *record;
 
@@ -32,6 +37,9 @@ void record_abandon(void);
 
 /* Tells the command that some process loaded the tracker. */
 void record_handshake(void);
+
+/* Has the process dropped root since then? The folder is closed to any other user. */
+bool record_has_changed_user(void);
 
 /*
  * Tells the command that this launch cannot be trusted, and why. The first call stands. It needs no

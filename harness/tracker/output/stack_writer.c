@@ -171,7 +171,9 @@ static void write_moment(enum stack_entry moment, int64_t iteration)
             journal_number((uint64_t)iteration);
     }
     write_log(true);
-    record_set_gap(GAP_STACK_RECORD, !journal_flush());
+    const bool is_written = journal_flush();
+    record_set_gap(GAP_STACK_RECORD, !is_written);
+    record_set_gap(GAP_OTHER_USER, !is_written && record_has_changed_user());
     record_set_gap(GAP_MODULES, modules_overflowed());
     record_set_gap(GAP_MAPPINGS, charged_ranges_overflowed());
     lock_leave(&lock, &holds_lock);
@@ -207,11 +209,12 @@ void stack_writer_start_loop(void)
 
 void stack_writer_checkpoint(int64_t iteration, bool is_last)
 {
-    const double gap = (double)(iteration - file.last_checkpoint) / (double)iteration;
+    const int64_t gap = iteration - file.last_checkpoint;
 
-    if (iteration == file.last_checkpoint)
+    if (gap == 0)
         return;
-    if (is_last || 2 * gap * CHANGES_FOR_DOUBLING >= (double)file.changes_written || gap >= 0.5) {
+    if (is_last || 2 * gap >= iteration ||
+        2 * gap * CHANGES_FOR_DOUBLING / iteration >= file.changes_written) {
         write_moment(STACK_ENTRY_CHECKPOINT, iteration);
         file.last_checkpoint = iteration;
     }

@@ -9,12 +9,14 @@
 #include "tracker/limits/refusals.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/ticks/marks.h"
 
 #include <dlfcn.h>
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <threads.h>
 #include <unistd.h>
@@ -23,13 +25,25 @@ struct thread_stack {
     void *(*routine)(void *argument);
     void *argument;
     int registered; /* a futex: the thread must not exit while its creator asks about it */
-    int64_t bytes;
+    uintptr_t bottom;
+    size_t size;
+    int64_t bytes; /* of mappings that glibc made for it */
     uint64_t serial;
     uintptr_t serial_address;
     struct thread_stack *next;
 };
 
 enum { SWEEP_SLACK = 64 };
+
+#ifdef __aarch64__
+enum { LEAST_GUARD = 64 << 10 }; /* glibc reports the size that was asked for */
+#else
+enum { LEAST_GUARD = 1 };
+#endif
+
+#ifndef MADV_POPULATE_READ /* Linux 5.14; any older one refuses it, and has no markers either */
+#define MADV_POPULATE_READ 22
+#endif
 
 static THREAD_LOCAL uint64_t thread_serial;
 static uint64_t last_serial = 0x6d656d736c6f7065; /* unlike anything that a new mapping holds */
@@ -107,6 +121,7 @@ static void *run_thread(void *value)
 
     while (!LOAD(stack->registered))
         syscall(SYS_futex, &stack->registered, FUTEX_WAIT_PRIVATE, 0, NULL);
+    stack_room_set(stack->bottom, stack->size);
     thread_serial = stack->serial;
     stack->serial_address = (uintptr_t)&thread_serial;
 
@@ -129,18 +144,42 @@ static bool supplies_stack(const pthread_attr_t *attributes)
            (uintptr_t)low + size != 0;
 }
 
-static int64_t stack_bytes(pthread_t thread)
+static size_t whole_pages(size_t size)
 {
-    size_t size = 0, page = (size_t)getpagesize();
+    const size_t page = (size_t)getpagesize();
+    return (size + page - 1) / page * page;
+}
+
+/* From glibc 2.42 a guard may be a marker within the mapping. Only those make this call fault. */
+static bool is_guard_marker(uintptr_t page)
+{
+    const int saved_errno = errno;
+    const bool faults =
+        syscall(SYS_madvise, page, (size_t)1, MADV_POPULATE_READ) != 0 && errno == EFAULT;
+
+    errno = saved_errno;
+    return faults;
+}
+
+static NO_INLINE void find_stack(struct thread_stack *stack, pthread_t thread, bool is_supplied)
+{
     pthread_attr_t attributes;
+    void *bottom = NULL;
+    size_t guard = 0;
 
     heap_pause();
     if (pthread_getattr_np(thread, &attributes) == 0) {
-        pthread_attr_getstacksize(&attributes, &size);
+        pthread_attr_getstack(&attributes, &bottom, &stack->size);
+        pthread_attr_getguardsize(&attributes, &guard);
         pthread_attr_destroy(&attributes);
     }
     heap_resume();
-    return (int64_t)((size + page - 1) / page * page);
+    stack->bottom = (uintptr_t)bottom;
+    if (is_supplied)
+        return;
+    stack->bytes = (int64_t)whole_pages(stack->size);
+    if (guard > 0 && is_guard_marker(stack->bottom - whole_pages(1)))
+        stack->bytes += (int64_t)whole_pages(guard > LEAST_GUARD ? guard : LEAST_GUARD);
 }
 
 static int (*next_pthread_create)(pthread_t *, const pthread_attr_t *, void *(*)(void *), void *);
@@ -179,7 +218,7 @@ EXPORTED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
         note_exit(stack);
         return error;
     }
-    stack->bytes = supplies_stack(attributes) ? 0 : stack_bytes(*thread);
+    WITH_STACK_ROOM(find_stack, stack, *thread, supplies_stack(attributes));
     ledger_add(&ledger, stack->bytes);
     marks_note_mapping(stack->bytes);
     STORE(stack->registered, 1);

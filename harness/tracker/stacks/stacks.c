@@ -6,7 +6,9 @@
 #include "tracker/output/allocation_log.h"
 #include "tracker/output/record_writer.h"
 #include "tracker/output/stack_writer.h"
+#include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/stacks/stack_table.h"
 
 #include <sys/auxv.h>
@@ -83,17 +85,25 @@ static SLOW_PATH uint32_t stack_with_callee(uint32_t id, const char *metric, con
     return stack_table_under_metric(stack_table_add(&backtrace), number);
 }
 
-static ALWAYS_INLINE uint32_t receipt_for_call(uint32_t id, const char *metric, const void *callee)
-{
-    static THREAD_LOCAL struct recent_call {
-        const char *metric;
-        const void *callee;
-        uint32_t id, receipt;
-    } recent_calls[RECENT_CALLS];
-    struct recent_call *recent = &recent_calls[id % RECENT_CALLS];
+struct recent_call {
+    const char *metric;
+    const void *callee;
+    uint32_t id, receipt;
+};
 
+static ALWAYS_INLINE uint32_t receipt_for_call(struct stack_accounts *accounts, uint32_t id,
+                                               const char *metric, const void *callee)
+{
+    if (UNLIKELY(!accounts ||
+                 (!accounts->recent_calls &&
+                  !own_memory_allocate_once((void **)&accounts->recent_calls,
+                                            sizeof(struct recent_call[RECENT_CALLS])))))
+        return WITH_STACK_ROOM(stack_with_callee, id, metric, callee);
+
+    struct recent_call *recent = &accounts->recent_calls[id % RECENT_CALLS];
     if (UNLIKELY(recent->id != id || recent->callee != callee || recent->metric != metric))
-        *recent = (struct recent_call){metric, callee, id, stack_with_callee(id, metric, callee)};
+        *recent = (struct recent_call){metric, callee, id,
+                                       WITH_STACK_ROOM(stack_with_callee, id, metric, callee)};
     return recent->receipt;
 }
 
@@ -113,7 +123,7 @@ uint32_t stacks_charge_call(const char *metric, int64_t amount, const void *call
         id = stacks_capture(accounts, NULL);
     }
 
-    const uint32_t receipt = receipt_for_call(id, metric, callee);
+    const uint32_t receipt = receipt_for_call(accounts, id, metric, callee);
     if (receipt != NO_RECEIPT)
         stacks_adjust(accounts, receipt, amount);
     return receipt;

@@ -10,6 +10,7 @@ struct stack_accounts {
     bool busy; /* so a signal handler that allocates must do without */
     struct levels levels;
     struct stack_cache cache;
+    struct recent_call *recent_calls; /* not thread-local, since those come out of its stack */
 };
 
 static ALWAYS_INLINE void stack_accounts_set_busy(struct stack_accounts *accounts, bool busy)

@@ -11,6 +11,7 @@
 #include "tracker/output/stack_writer.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/runtime/settings.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/sampling/breakdown.h"
 #include "tracker/sampling/footprint.h"
 #include "tracker/sampling/meters.h"
@@ -176,7 +177,7 @@ static SLOW_PATH void stop_following(void)
     leave_mark();
 }
 
-static long begin(long iterations)
+static NO_INLINE long begin(long iterations)
 {
     int saved_errno = errno;
 
@@ -300,7 +301,7 @@ static ALWAYS_INLINE void tick(int64_t missed)
     leave_mark();
 }
 
-void marks_tick(void)
+static NO_INLINE void own_tick(void)
 {
     if (UNLIKELY(loop.leader)) {
         if (*settings.tick_on && ++loop.ignored_calls < CALLS_OF_A_LOOP)
@@ -308,6 +309,11 @@ void marks_tick(void)
         stop_following();
     }
     tick(0);
+}
+
+void marks_tick(void)
+{
+    WITH_STACK_ROOM(own_tick);
 }
 
 bool marks_follow(int leader, int rank, int64_t tick)
@@ -358,7 +364,7 @@ void marks_tick_as(int64_t iteration)
     tick(iteration - 1 - (record ? record->iterations : 0));
 }
 
-static void phase(const char *name)
+static NO_INLINE void phase(const char *name)
 {
     int saved_errno = errno;
 
@@ -370,7 +376,7 @@ static void phase(const char *name)
     errno = saved_errno;
 }
 
-static void gauge(const char *name, long long value)
+static NO_INLINE void gauge(const char *name, long long value)
 {
     int saved_errno = errno;
 
@@ -383,7 +389,7 @@ static void gauge(const char *name, long long value)
     errno = saved_errno;
 }
 
-static void skip(const char *reason)
+static NO_INLINE void skip(const char *reason)
 {
     if (enter_mark()) {
         record_copy_text(record->skip_reason, sizeof record->skip_reason, reason);
@@ -392,7 +398,7 @@ static void skip(const char *reason)
     }
 }
 
-static long give_count(long iterations)
+static NO_INLINE long give_count(long iterations)
 {
     if (settings.iterations == 0 || settings.repeat)
         return iterations;
@@ -407,12 +413,37 @@ static void ignore_tick(void)
 {
 }
 
+static long begin_hook(long iterations)
+{
+    return WITH_STACK_ROOM(begin, iterations);
+}
+
+static long count_hook(long iterations)
+{
+    return WITH_STACK_ROOM(give_count, iterations);
+}
+
+static void phase_hook(const char *name)
+{
+    WITH_STACK_ROOM(phase, name);
+}
+
+static void gauge_hook(const char *name, long long value)
+{
+    WITH_STACK_ROOM(gauge, name, value);
+}
+
+static void skip_hook(const char *reason)
+{
+    WITH_STACK_ROOM(skip, reason);
+}
+
 const struct memslope_hooks *marks_hooks(void)
 {
     static const struct memslope_hooks with_ticks = {
-        MEMSLOPE_HOOKS_SIGNATURE, begin, marks_tick, phase, gauge, skip};
+        MEMSLOPE_HOOKS_SIGNATURE, begin_hook, marks_tick, phase_hook, gauge_hook, skip_hook};
     static const struct memslope_hooks without_ticks = {
-        MEMSLOPE_HOOKS_SIGNATURE, give_count, ignore_tick, phase, gauge, skip};
+        MEMSLOPE_HOOKS_SIGNATURE, count_hook, ignore_tick, phase_hook, gauge_hook, skip_hook};
 
     return *settings.tick_on || settings.tick_every || settings.repeat ? &without_ticks
                                                                        : &with_ticks;

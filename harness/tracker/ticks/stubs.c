@@ -1,5 +1,7 @@
 #include "tracker/ticks/stubs.h"
 
+#include "tracker/runtime/spare_stack.h"
+
 #include <stddef.h>
 
 #if defined __x86_64__ && defined __LP64__
@@ -48,6 +50,29 @@ __asm__(".pushsection .text\n"
         "    .irp register, rax, rdi, rsi, rdx, rcx, r8, r9, r10, r11\n"
         "    push %\\register\n"
         "    .endr\n"
+        "    and $-16, %rsp\n"
+        "    call stubs_make_room\n"
+        "    lea -72(%rbp), %rsp\n"
+        "    .irp register, r11, r10, r9, r8, rcx, rdx, rsi, rdi, rax, rbp\n"
+        "    pop %\\register\n"
+        "    .endr\n"
+        "    .cfi_def_cfa %rsp, 8\n"
+        "    .cfi_restore %rbp\n"
+        "    jmp *(%r11)\n"
+        "    .cfi_endproc\n"
+        ".size stub_code, . - stub_code\n"
+
+        ".globl stubs_save_vectors\n"
+        ".hidden stubs_save_vectors\n"
+        ".type stubs_save_vectors, @function\n"
+        "stubs_save_vectors:\n"
+        "    .cfi_startproc\n"
+        "    endbr64\n"
+        "    push %rbp\n"
+        "    .cfi_def_cfa_offset 16\n"
+        "    .cfi_offset %rbp, -16\n"
+        "    mov %rsp, %rbp\n"
+        "    .cfi_def_cfa_register %rbp\n"
         "    sub $2688, %rsp\n"
         "    and $-64, %rsp\n"
         "    cmpb $0, stubs_use_xsave(%rip)\n"
@@ -68,17 +93,21 @@ __asm__(".pushsection .text\n"
         "    call stubs_before_call\n"
         "    fxrstor (%rsp)\n"
         ".Lleave:\n"
-        "    lea -72(%rbp), %rsp\n"
-        "    .irp register, r11, r10, r9, r8, rcx, rdx, rsi, rdi, rax, rbp\n"
-        "    pop %\\register\n"
-        "    .endr\n"
+        "    leave\n"
         "    .cfi_def_cfa %rsp, 8\n"
-        "    .cfi_restore %rbp\n"
-        "    jmp *(%r11)\n"
+        "    ret\n"
         "    .cfi_endproc\n"
-        ".size stub_code, . - stub_code\n"
+        ".size stubs_save_vectors, . - stubs_save_vectors\n"
         ".popsection\n");
 /* clang-format on */
+
+INTERNAL void stubs_save_vectors(void), stubs_make_room(void);
+
+/* The vector registers still hold the call's arguments, here and on the way to a spare stack. */
+__attribute__((used)) void stubs_make_room(void)
+{
+    WITH_STACK_ROOM(stubs_save_vectors);
+}
 
 static bool has_xsave(void)
 {

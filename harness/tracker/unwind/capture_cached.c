@@ -1,6 +1,7 @@
 #include "tracker/unwind/capture.h"
 
 #include "tracker/runtime/own_memory.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/stacks/stack_table.h"
 
 /*
@@ -65,7 +66,7 @@ static bool grow(struct stack_cache *cache)
     return true;
 }
 
-static uint32_t unwind_to_id(const void *frame, struct word_log *log, bool *from_loader)
+static NO_INLINE uint32_t unwind_to_id(const void *frame, struct word_log *log, bool *from_loader)
 {
     struct backtrace backtrace;
 
@@ -78,7 +79,10 @@ static uint32_t unwind_to_id(const void *frame, struct word_log *log, bool *from
 
 uint32_t capture_uncached(struct call call)
 {
-    return unwind_to_id(call.frame, &(struct word_log){0}, &(bool){false});
+    struct word_log none = {0};
+    bool from_loader;
+
+    return WITH_STACK_ROOM(unwind_to_id, call.frame, &none, &from_loader);
 }
 
 static NO_INLINE uint32_t unwind_and_add(struct stack_cache *cache, const void *frame,
@@ -92,7 +96,7 @@ static NO_INLINE uint32_t unwind_and_add(struct stack_cache *cache, const void *
 
     if (room > overhead)
         log = (struct word_log){stack->words, (room - overhead) / sizeof *stack->words, 0, false};
-    const uint32_t id = unwind_to_id(frame, &log, &from_loader);
+    const uint32_t id = WITH_STACK_ROOM(unwind_to_id, frame, &log, &from_loader);
 
     /* The loader's calls must all come this way. */
     if (from_loader || log.out_of_reach || log.count <= position.branch_word)

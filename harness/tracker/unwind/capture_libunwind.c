@@ -4,6 +4,7 @@
 #include "tracker/heap/heap.h"
 #include "tracker/runtime/loader.h"
 #include "tracker/runtime/own_memory.h"
+#include "tracker/runtime/spare_stack.h"
 #include "tracker/stacks/stack_table.h"
 
 #include <dlfcn.h>
@@ -120,27 +121,32 @@ static bool take_backtrace(int (*unwinder)(void **, int), struct call call, void
     return reused;
 }
 
-static uint32_t capture_into(struct call call, void **addresses, int capacity)
+static NO_INLINE uint32_t capture_into(const struct call *call, void **addresses, int capacity)
 {
     struct backtrace backtrace;
 
-    if (take_backtrace(library.backtrace, call, addresses, capacity, &backtrace))
-        take_backtrace(step_by_step, call, addresses, capacity, &backtrace);
+    if (take_backtrace(library.backtrace, *call, addresses, capacity, &backtrace))
+        take_backtrace(step_by_step, *call, addresses, capacity, &backtrace);
     if (backtrace_is_from_loader(&backtrace) && modules_drop_unloaded() && LOAD(library.ready))
         library.flush_cache(*library.space, 0, 0);
     return stack_table_add(&backtrace);
 }
 
-NO_INLINE uint32_t capture_uncached(struct call call)
+static NO_INLINE uint32_t capture_on_stack(const struct call *call)
 {
     void *addresses[MAX_FRAMES];
     return capture_into(call, addresses, MAX_FRAMES);
+}
+
+uint32_t capture_uncached(struct call call)
+{
+    return WITH_STACK_ROOM(capture_on_stack, &call);
 }
 
 uint32_t capture(struct stack_cache *cache, struct call call)
 {
     if (!cache->addresses)
         cache->addresses = own_memory_allocate(MAX_DEPTH * sizeof *cache->addresses);
-    return cache->addresses ? capture_into(call, cache->addresses, MAX_DEPTH)
+    return cache->addresses ? WITH_STACK_ROOM(capture_into, &call, cache->addresses, MAX_DEPTH)
                             : capture_uncached(call);
 }

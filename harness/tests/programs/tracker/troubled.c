@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/mount.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -123,6 +124,39 @@ static void hide_proc(long iteration, long amount)
     REQUIRE(mount("none", "/proc", "tmpfs", 0, NULL) == 0);
 }
 
+static void become_user(long iteration, long amount)
+{
+    (void)iteration;
+    REQUIRE(setuid((uid_t)amount) == 0);
+}
+
+static void become_user_then_add_gauge(long iteration, long amount)
+{
+    become_user(iteration, amount);
+    memslope_gauge("late", 1);
+}
+
+/* The child allocates until its parent has ended. Each tick waits for it. */
+static void have_child_of_user(long iteration, long amount)
+{
+    int ends[2];
+    char byte = 0;
+
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    if (fork() == 0) {
+        close(ends[0]);
+        become_user(iteration, amount);
+        while (read(ends[1], &byte, 1) == 1 && write(ends[1], &byte, 1) == 1)
+            lose();
+        _exit(0);
+    }
+    for (long i = 0, count = memslope_begin(100); i < count; i++) {
+        REQUIRE(write(ends[0], &byte, 1) == 1 && read(ends[0], &byte, 1) == 1);
+        memslope_tick();
+    }
+    exit(0);
+}
+
 static const struct scenario *trouble;
 static long amount_of_trouble, when;
 
@@ -169,6 +203,9 @@ int main(int argc, char **argv)
         {"fill_disk", fill_disk},
         {"fill_disk_then_add_gauge", fill_disk_then_add_gauge},
         {"hide_proc", hide_proc},
+        {"become_user", become_user},
+        {"become_user_then_add_gauge", become_user_then_add_gauge},
+        {"have_child_of_user", have_child_of_user},
         {"loop_on_smallest_stack", loop_on_smallest_stack},
         {0},
     };
