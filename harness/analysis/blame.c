@@ -103,6 +103,14 @@ static const struct result_link *entering_link(const struct result_site *site)
     return link;
 }
 
+/* A package such as mpi4py only passes on what the script asks for. */
+static bool is_go_between(const struct result_site *site, const struct result_frame *frame)
+{
+    if (!site->caller || !*site->caller->language || frames_are_equal(frame, site->caller))
+        return false;
+    return *frame->package || *frame->language || !*frame->file;
+}
+
 /* The innermost frame outside the library, its language bindings and such tools. */
 static const struct result_frame *creating_frame(const struct result_site *site,
                                                  const struct library_spec *library)
@@ -111,7 +119,8 @@ static const struct result_frame *creating_frame(const struct result_site *site,
 
     FOR_EACH (frame, site->frames)
         if (library_of_module(frame->module, NULL) != library &&
-            strcmp(frame->module, entered ? entered->library : "") != 0)
+            strcmp(frame->module, entered ? entered->library : "") != 0 &&
+            (entered != site->chain.items || !is_go_between(site, frame)))
             return frame;
     return NULL;
 }

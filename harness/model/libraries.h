@@ -73,7 +73,8 @@ struct library_spec {
     bool owns_callees;                    /* whatever unknown library it calls is a part of it */
     bool recycles;   /* it keeps freed objects, so one call can allocate for what another leaks */
     bool is_binding; /* an interpreter: the caller's code, if it calls a library */
-    const char *archive; /* which its compiler wrapper links into the program by default */
+    word_list containers; /* its packages that allocate for the package that calls them */
+    const char *archive;  /* which its compiler wrapper links into the program by default */
     const char *archive_functions; /* a pattern */
     word_list wrappers;            /* they allocate whatever they are asked for */
 
@@ -88,6 +89,7 @@ struct library_spec {
         const struct uncounted_calls *uncounted; /* up to one without calls */
         bool cleans_up;                          /* at exit it frees all that it has stored */
         bool has_free_lists;                     /* which the probe can turn off */
+        const char *when_off;                    /* what to say then, if it has no counters */
         const char *built_with;                  /* what a build of memslope needs, to have it */
     } probe;
 

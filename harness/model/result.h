@@ -83,6 +83,8 @@ struct result_frame {
     int line;
     const char *offset;
     bool inlined, tail_call;
+    const char *language; /* "python"; "" for native code */
+    const char *package;  /* the installed Python package that it is in */
 };
 
 /* Innermost first. */

@@ -17,10 +17,11 @@ function(memslope_add_probe name)
   set_property(GLOBAL APPEND PROPERTY MEMSLOPE_PROBES ${target})
 endfunction()
 
-# These two find what they need in the running process, so every build has them.
+# These find what they need in the running process, so every build has them.
 memslope_add_probe(mpi handles.c mpi/abi.c mpi/counters.c mpi/messages.c mpi/queues.c
                    mpi/wrappers.c)
 memslope_add_probe(hdf5 handles.c hdf5/counters.c hdf5/wrappers.c)
+memslope_add_probe(python python/attach.c python/evaluator.c python/frames.c python/strings.c)
 
 add_subdirectory(cuda)
 

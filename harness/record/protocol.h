@@ -33,6 +33,9 @@
 /* The limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
 
+/* 1 to keep an interpreter's own frames, which a suppression may name. */
+#define SETTING_WHOLE_STACKS "MEMSLOPE_WHOLE_STACKS"
+
 /* A probe's module lies beside the tracker, under this and the probe's name and ".so". */
 #define PROBE_FILE_PREFIX "memslope-probe-"
 

@@ -3,8 +3,9 @@
  * leaves a sound prefix.
  *
  * After the magic come entries, each a tag and its fields. A number is unsigned LEB128; a signed
- * one is zigzag-coded first; text is a length and that many bytes. Modules, metrics and stacks are
- * numbered from 1 in the order of their entries, which come before any use. 0 stands for none.
+ * one is zigzag-coded first; text is a length and that many bytes. Modules, functions, metrics and
+ * stacks are numbered from 1 in the order of their entries, which come before any use. 0 stands for
+ * none.
  */
 #ifndef MEMSLOPE_STACK_FORMAT_H
 #define MEMSLOPE_STACK_FORMAT_H
@@ -27,7 +28,18 @@ enum stack_entry {
     STACK_ENTRY_ALLOCATION, /* kind, size, iteration, stack, name */
     STACK_ENTRY_DROPPED,    /* how many allocations the log has had no room for, in all */
     STACK_ENTRY_OVERFLOW,   /* stacks have begun to go to the catch-all */
+    STACK_ENTRY_FUNCTION,   /* of a script: file, name */
 };
+
+/* A script's frame has no module, and this plus a script_address() for its address. */
+#define STACK_SCRIPT_FRAME (UINT64_C(1) << 48)
+
+enum { SCRIPT_LINE_BITS = 24, SCRIPT_LINES = 1 << SCRIPT_LINE_BITS };
+
+static inline uint64_t script_address(uint64_t function, uint32_t line)
+{
+    return function << SCRIPT_LINE_BITS | (line < SCRIPT_LINES ? line : 0);
+}
 
 enum allocation_kind { ALLOCATION_HEAP, ALLOCATION_MAPPING, ALLOCATION_SHARED };
 

@@ -102,6 +102,28 @@ static void read_module(struct reader *reader)
     }
 }
 
+static void read_function(struct reader *reader)
+{
+    char *file = read_text(reader, false), *name = read_text(reader, false);
+
+    *ARRAY_PUSH(reader->record->functions, reader->record->function_count) =
+        (struct stack_function){file ? file : xstrdup(""), name ? name : xstrdup("")};
+}
+
+static struct stack_frame read_frame(struct reader *reader)
+{
+    const size_t module = read_number(reader, reader->module_entries);
+    const uint64_t address = read_number(reader, UINT64_MAX);
+
+    if (module || address < STACK_SCRIPT_FRAME)
+        return (struct stack_frame){address,
+                                    module ? reader->module_indexes[module - 1] : STACK_NO_MODULE};
+
+    const uint64_t index = ((address - STACK_SCRIPT_FRAME) >> SCRIPT_LINE_BITS) - 1;
+    require(reader, index < reader->record->function_count);
+    return (struct stack_frame){script_address(index, address % SCRIPT_LINES), STACK_IN_SCRIPT};
+}
+
 static void read_metric(struct reader *reader)
 {
     char *name = read_text(reader, false);
@@ -120,11 +142,8 @@ static void read_stack(struct reader *reader)
 
     stack.frame_count = read_number(reader, MAX_FRAME_COUNT);
     stack.frames = stack.frame_count ? xcalloc(stack.frame_count, sizeof *stack.frames) : NULL;
-    for (size_t i = 0; i < stack.frame_count; i++) {
-        const size_t module = read_number(reader, reader->module_entries);
-        stack.frames[i].module = module ? reader->module_indexes[module - 1] : STACK_NO_MODULE;
-        stack.frames[i].address = read_number(reader, UINT64_MAX);
-    }
+    for (size_t i = 0; i < stack.frame_count; i++)
+        stack.frames[i] = read_frame(reader);
     if (require(reader, metric != 0)) {
         stack.metric = record->metrics[metric - 1];
         *ARRAY_PUSH(record->stacks, record->stack_count) = stack;
@@ -215,6 +234,9 @@ static void read_entry(struct reader *reader, int tag)
     case STACK_ENTRY_MODULE:
         read_module(reader);
         break;
+    case STACK_ENTRY_FUNCTION:
+        read_function(reader);
+        break;
     case STACK_ENTRY_METRIC:
         read_metric(reader);
         break;
@@ -299,6 +321,10 @@ void stack_record_free(struct stack_record *record)
         free(record->modules[i].path);
         free(record->modules[i].build_id);
     }
+    for (size_t i = 0; i < record->function_count; i++) {
+        free(record->functions[i].file);
+        free(record->functions[i].name);
+    }
     for (size_t i = 0; i < record->stack_count; i++) {
         free(record->stacks[i].frames);
         free(record->stacks[i].changes);
@@ -308,6 +334,7 @@ void stack_record_free(struct stack_record *record)
     for (size_t i = 0; i < record->metric_count; i++)
         free(record->metrics[i]);
     free(record->modules);
+    free(record->functions);
     free(record->stacks);
     free(record->checkpoints);
     free(record->allocations);

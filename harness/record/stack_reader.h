@@ -21,16 +21,23 @@ struct stack_module {
     bool is_program;
 };
 
+/* A function of a Python program. */
+struct stack_function {
+    char *file, *name;
+};
+
 #define STACK_NO_MODULE UINT32_MAX
+#define STACK_IN_SCRIPT (UINT32_MAX - 1)
 
 struct stack_frame {
     /*
      * A return address, as a virtual address of the module's ELF file: the call is at address - 1.
      * That holds for a frame that a signal interrupted too. In generated code there is no module,
-     * and the address is the process's.
+     * and the address is the process's. In a script, it is the script_address() of a line, with an
+     * index into the record's functions.
      */
     uint64_t address;
-    uint32_t module; /* an index into the record's modules, or STACK_NO_MODULE */
+    uint32_t module; /* an index into the record's modules, STACK_NO_MODULE or STACK_IN_SCRIPT */
 };
 
 /* From this checkpoint until the next change, the stack held `level`. */
@@ -74,6 +81,8 @@ struct logged_allocation {
 struct stack_record {
     struct stack_module *modules;
     size_t module_count;
+    struct stack_function *functions;
+    size_t function_count;
 
     /* Those that held something at the loop's start, a checkpoint or exit, or that were logged. */
     struct stack *stacks;

@@ -4,6 +4,15 @@
 
 static const double LEAST_UNLISTED = 0.001; /* of a site's slope; less is rounding */
 
+/* The label of a Python frame goes on with its line. */
+static bool is_entry(const struct result_site *site, const char *label)
+{
+    const size_t length = strlen(site->entry);
+
+    return length > 0 && text_starts_with(label, site->entry) &&
+           (!label[length] || text_starts_with(label + length, " ("));
+}
+
 /* With `to_entry`, only as far in as the call that the site is named for. */
 static struct growing_stack stack_of(const struct result_site *site, struct texts labels,
                                      double slope, bool to_entry)
@@ -12,7 +21,7 @@ static struct growing_stack stack_of(const struct result_site *site, struct text
 
     for (size_t i = labels.count; i-- > 0 && !(to_entry && stack.entry != SIZE_MAX);) {
         const char *label = labels.items[i];
-        if (stack.entry == SIZE_MAX && *label && strcmp(site->entry, label) == 0)
+        if (stack.entry == SIZE_MAX && is_entry(site, label))
             stack.entry = stack.frames.count;
         *LIST_PUSH(stack.frames) = site_function_text(*label ? label : "[unknown]");
     }

@@ -4,6 +4,7 @@
 
 #include <ctype.h>
 #include <dlfcn.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -58,8 +59,42 @@ static char *demangle_fortran(const char *symbol)
     return NULL;
 }
 
+/*
+ * __pyx_pw_4h5py_3h5a_1create is h5a.create. Each scope comes after its length, and the function
+ * after a serial number. NULL if the symbol is not such.
+ */
+static char *demangle_cython(const char *symbol)
+{
+    static const char *const kinds[] = {"__pyx_pw_", "__pyx_pf_", "__pyx_f_"};
+    const char *rest = NULL, *scope = NULL;
+    size_t scope_length = 0;
+
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (text_starts_with(symbol, kinds[i]))
+            rest = symbol + strlen(kinds[i]);
+    while (rest) {
+        char *name;
+        const size_t length = strtoul(rest, &name, 10);
+        if (length <= strspn(name, "_") || length >= strlen(name) || name[length] != '_' ||
+            strspn(name + length, "_") == strlen(name + length))
+            break;
+        scope = name;
+        scope_length = length;
+        rest = name + length + 1;
+    }
+    if (!scope)
+        return NULL;
+    rest += strspn(rest, "0123456789");
+    return xasprintf("%.*s.%.*s", (int)scope_length, scope, (int)strcspn(rest, "."), rest);
+}
+
 char *name_readable(const char *symbol)
 {
+    char *cython = demangle_cython(symbol);
+
+    if (cython)
+        return cython;
+
     /* "grow.part.0" and "grow.cold" are pieces of grow(); ".omp_outlined." is a whole name. */
     char *bare = xstrndup(symbol, *symbol == '.' ? strlen(symbol) : strcspn(symbol, ".@"));
     char *readable = demangle_cxx(bare);
@@ -141,8 +176,17 @@ static size_t verbatim_length(const char *text, bool starts_word)
     return keyword + strspn(text + keyword, "<>=-");
 }
 
+/* "<module>", "outer.<locals>.inner", or a label such as "step (model.py:12)". */
+static bool is_pythons(const char *function)
+{
+    return *function == '<' || strstr(function, ".<") || fnmatch("* (*:[0-9]*)", function, 0) == 0;
+}
+
 char *name_brief(const char *function)
 {
+    if (is_pythons(function))
+        return xstrdup(function);
+
     char *brief = xcalloc(strlen(function) + 1, 1), *end = brief;
     int depth = 0;
 

@@ -4,7 +4,7 @@
 
 #include "support/text.h"
 
-/* Demangles C++ and Fortran, and drops the suffix of a compiler's clone. The caller frees. */
+/* Demangles C++, Fortran and Cython, and drops the suffix of a clone. The caller frees. */
 char *name_readable(const char *symbol);
 
 /*

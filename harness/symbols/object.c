@@ -1,6 +1,7 @@
 #include "symbols/object.h"
 
 #include "support/memory.h"
+#include "symbols/python_files.h"
 
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
@@ -176,6 +177,14 @@ struct object *object_open(const struct stack_module *loaded, bool debuginfod)
     module->is_program = loaded->is_program;
     module->is_runtime = !loaded->is_program && is_runtime(module->name);
     return object;
+}
+
+void object_join_python(struct object *object)
+{
+    char *package = python_file_classify(&object->module);
+
+    if (package)
+        string_list_take(&object->strings, package);
 }
 
 void object_close(struct object *object)

@@ -14,6 +14,7 @@
 struct object;
 
 struct object *object_open(const struct stack_module *loaded, bool debuginfod);
+void object_join_python(struct object *object); /* it is in a process that runs Python */
 void object_close(struct object *object);
 
 const struct module *object_module(const struct object *object);

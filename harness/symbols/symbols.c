@@ -4,6 +4,7 @@
 #include "support/memory.h"
 #include "symbols/names.h"
 #include "symbols/object.h"
+#include "symbols/script_lines.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,7 @@ struct symbols {
     bool debuginfod;
     struct map files; /* by path and build id */
     struct file no_file;
+    struct script_lines scripts;
 
     const struct stack_record *record;
     struct file **selected; /* one for each of the record's modules; NULL until it is needed */
@@ -79,6 +81,7 @@ void symbols_free(struct symbols *symbols)
         return;
     map_free(&symbols->files, file_free);
     file_clear(&symbols->no_file);
+    script_lines_free(&symbols->scripts);
     free(symbols->selected);
     free(symbols);
 }
@@ -88,6 +91,7 @@ void symbols_select(struct symbols *symbols, const struct stack_record *record)
     free(symbols->selected);
     symbols->selected = xcalloc(record->module_count, sizeof(struct file *));
     symbols->record = record;
+    script_lines_select(&symbols->scripts, record);
 }
 
 static struct file *file_of(struct symbols *symbols, size_t module)
@@ -98,11 +102,14 @@ static struct file *file_of(struct symbols *symbols, size_t module)
         return symbols->selected[module];
 
     const struct stack_module *loaded = &symbols->record->modules[module];
-    uint64_t key = map_mix_text(map_mix_text(0, loaded->path), loaded->build_id);
+    const bool runs_python = symbols->record->function_count > 0;
+    uint64_t key = map_mix_text(map_mix_text(runs_python, loaded->path), loaded->build_id);
     struct file *file = map_get(&symbols->files, key);
     if (!file) {
         file = xcalloc(1, sizeof *file);
         file->object = object_open(loaded, symbols->debuginfod);
+        if (runs_python)
+            object_join_python(file->object);
         map_put(&symbols->files, key, file);
     }
     return symbols->selected[module] = file;
@@ -286,12 +293,27 @@ static enum trace_detail detail_of_frame(const struct object *object, bool start
     return TRACE_LINES;
 }
 
-static void append(struct trace *trace, const struct place *place)
+static void append(struct trace *trace, const struct frame *frames, size_t count)
 {
-    for (size_t i = 0; i < place->count; i++) {
+    for (size_t i = 0; i < count; i++) {
         trace->frames = array_extend(trace->frames, trace->count, sizeof(const struct frame *));
-        trace->frames[trace->count++] = &place->frames[i];
+        trace->frames[trace->count++] = &frames[i];
     }
+}
+
+/* Where a script's lines say what the interpreter does, its own frames add nothing. */
+static void fold_interpreter(struct trace *trace)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < trace->count; i++) {
+        const struct module *module = trace->frames[i]->module;
+        if (!module || !module->is_interpreter)
+            trace->frames[kept++] = trace->frames[i];
+        else if (i == 0)
+            trace->allocator = NULL;
+    }
+    trace->count = kept;
 }
 
 struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
@@ -299,8 +321,16 @@ struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
 {
     struct trace trace = {0};
     struct call inner = {0};
+    bool has_script = false;
 
     for (size_t i = 0; i < stack->frame_count; i++) {
+        if (stack->frames[i].module == STACK_IN_SCRIPT) {
+            append(&trace, script_lines_frame(&symbols->scripts, stack->frames[i].address), 1);
+            has_script = true;
+            inner = (struct call){0};
+            continue;
+        }
+
         struct file *file = file_of(symbols, stack->frames[i].module);
         struct call call = {file->object, NULL,
                             detail_of_frame(file->object, is_start_up(stack, i), detail)};
@@ -309,12 +339,14 @@ struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
         const struct place *callee =
             detail > TRACE_MODULES ? missing_callee(symbols, call, inner) : NULL;
         if (callee && !name_is_allocator(outermost(callee)->symbols[0]))
-            append(&trace, callee);
+            append(&trace, callee->frames, callee->count);
         else if (callee && i == 0)
             trace.allocator = outermost(callee);
-        append(&trace, call.place);
+        append(&trace, call.place->frames, call.place->count);
         inner = call;
     }
+    if (has_script && detail != TRACE_ALL)
+        fold_interpreter(&trace);
     return trace;
 }
 
@@ -341,8 +373,11 @@ uint64_t symbols_stack_key(struct symbols *symbols, const struct stack *stack)
     uint64_t key = 0;
 
     for (size_t i = 0; i < stack->frame_count; i++) {
-        key = map_mix(key, (uintptr_t)file_of(symbols, stack->frames[i].module));
-        key = map_mix(key, stack->frames[i].address);
+        const struct stack_frame frame = stack->frames[i];
+        if (frame.module == STACK_IN_SCRIPT)
+            key = map_mix(key, (uintptr_t)script_lines_frame(&symbols->scripts, frame.address));
+        else
+            key = map_mix(map_mix(key, (uintptr_t)file_of(symbols, frame.module)), frame.address);
     }
     return key;
 }

@@ -13,12 +13,19 @@ struct module {
     const char *real_path; /* with links resolved */
     bool is_program;
     bool is_runtime; /* the C, C++ or Fortran runtime, an allocator, or memslope's own code */
+
+    /* Where Python runs. Its interpreter and standard library are runtime too. */
+    bool is_interpreter;
+    bool is_script;      /* a source file */
+    bool is_generated;   /* a script that has no file, such as "<string>" */
+    const char *package; /* the installed one that it belongs to, or NULL */
 };
 
 enum frame_kind {
     FRAME_CALL,
     FRAME_INLINED,     /* into the next frame */
     FRAME_TAIL_CALLED, /* gone from the stack, and known from its caller's call instruction */
+    FRAME_SCRIPT,      /* a line of Python */
 };
 
 struct frame {

@@ -13,7 +13,7 @@ add_library(memslope_tracker MODULE
   looks/request.c looks/rises.c looks/schedule.c
   mappings/charged_ranges.c mappings/owners.c mappings/range_set.c mappings/unseen_mappings.c
   unwind/modules.c
-  stacks/levels.c stacks/stack_table.c stacks/stacks.c
+  stacks/levels.c stacks/script_functions.c stacks/scripts.c stacks/stack_table.c stacks/stacks.c
   imports/deep_binding.c imports/dlsym.c imports/image.c imports/imports.c
   libraries/libraries.c libraries/probe_host.c
   ticks/callable_names.c ticks/calls.c ticks/clock.c ticks/marks.c ticks/stubs.c

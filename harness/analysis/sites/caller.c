@@ -77,6 +77,11 @@ static struct module_kind kind_of(const char *module)
     return kind;
 }
 
+static bool is_binding(struct module_kind kind)
+{
+    return kind.library && kind.library->is_binding;
+}
+
 /* The archive that a function in the program must have come from, or NULL. */
 static const char *archive_by_function(const char *function)
 {
@@ -138,38 +143,116 @@ static void enter_program(struct walk *walk, const struct trace *trace, size_t i
 
 static void enter_library(struct walk *walk, const struct module *module, size_t index)
 {
-    const struct module_kind kind = kind_of(module->name);
+    const char *name = module->package ? module->package : module->name;
+    const struct module_kind kind = module->is_script
+                                        ? (struct module_kind){library_named("python"), false}
+                                        : kind_of(module->name);
     const size_t length = walk->blame.chain_length;
 
     /* More of the same library, or a call back into one that is further out. */
     for (size_t link = 0; link < length; link++) {
-        if (walk->blame.chain[link].library != module->name &&
-            (!kind.library || kind.library->is_binding ||
-             walk->kinds[link].library != kind.library))
+        if (strcmp(walk->blame.chain[link].library, name) != 0 &&
+            (!kind.library || is_binding(kind) || walk->kinds[link].library != kind.library))
             continue;
         if (kind.is_main && !walk->kinds[link].is_main)
-            set_link(walk, link, module->name, kind);
+            set_link(walk, link, name, kind);
         walk->blame.chain_length = link + 1;
         return;
     }
 
     const struct library_spec *outer = length > 0 ? walk->kinds[length - 1].library : NULL;
     if (!outer || !outer->owns_callees || kind.library)
-        add_link(walk, index, module->name, kind);
+        add_link(walk, index, name, kind);
+}
+
+/* Code that was compiled from a string, as for a dataclass, is a program only by itself. */
+static bool is_passed_over(const struct walk *walk, const struct trace *trace,
+                           const struct frame *frame)
+{
+    if (frame_is_plumbing(frame))
+        return true;
+    if (!frame->module->is_generated)
+        return false;
+    return walk->caller < trace->count && trace->frames[walk->caller]->kind == FRAME_SCRIPT
+               ? !trace->frames[walk->caller]->module->is_generated
+               : walk->blame.chain_length > 0;
+}
+
+static bool is_decorators(const struct frame *frame)
+{
+    static const char *const names[] = {"*<locals>*", "*wrapper", "*wrapped",
+                                        "__Pyx_*",    "__pyx_*",  NULL};
+
+    return !frame->function || words_match(names, frame->function);
+}
+
+/* As __setitem__() does to create(), in one class. */
+static bool delegates(const struct frame *method, const struct frame *callee)
+{
+    const char *dot = strrchr(method->function, '.');
+    const size_t class = dot ? (size_t)(dot + 1 - method->function) : 0;
+
+    return method->kind == FRAME_SCRIPT && callee->module == method->module &&
+           text_starts_with(method->function + class, "__") &&
+           strncmp(method->function, callee->function, class) == 0 &&
+           callee->function[class] != '_';
+}
+
+/* The function of a package that its user would know. `end` is where the next link starts. */
+static size_t known_entry(const struct trace *trace, size_t entry, size_t end)
+{
+    size_t known = entry;
+
+    while (known > end &&
+           (is_decorators(trace->frames[known]) || frame_is_plumbing(trace->frames[known])))
+        known--;
+    if (is_decorators(trace->frames[known]) || frame_is_plumbing(trace->frames[known]))
+        return entry;
+    return known > end && delegates(trace->frames[known], trace->frames[known - 1]) ? known - 1
+                                                                                    : known;
+}
+
+static void name_entries(struct walk *walk, const struct trace *trace)
+{
+    struct blame *blame = &walk->blame;
+
+    for (size_t link = 0; link < blame->chain_length; link++) {
+        const size_t end =
+            link + 1 < blame->chain_length ? walk->entries[link + 1] + 1 : blame->first;
+        const size_t entry = walk->entries[link];
+        blame->chain[link].entry =
+            trace->frames[is_binding(walk->kinds[link]) ? known_entry(trace, entry, end) : entry];
+    }
+}
+
+/* An array that a package asks NumPy for is that package's, like a list. */
+static void pass_over_container(struct walk *walk, const struct trace *trace)
+{
+    struct blame *blame = &walk->blame;
+    const size_t last = blame->chain_length - 1;
+
+    if (blame->chain_length < 2 || !is_binding(walk->kinds[last - 1]) ||
+        !words_match(walk->kinds[last - 1].library->containers, blame->chain[last].library))
+        return;
+    blame->chain_length--;
+    blame->first = walk->entries[last] + 1;
+    while (frame_is_plumbing(trace->frames[blame->first]))
+        blame->first++;
 }
 
 /* A script's H5Dread is the call to name, and not the interpreter's way to it. */
-static void count_bindings_as_caller(struct walk *walk)
+static void count_bindings_as_caller(struct walk *walk, const struct trace *trace)
 {
     struct blame *blame = &walk->blame;
     size_t dropped = 0;
 
     for (size_t link = 0; link + 1 < blame->chain_length; link++)
-        if (walk->kinds[link].library && walk->kinds[link].library->is_binding)
+        if (is_binding(walk->kinds[link]) && !is_binding(walk->kinds[link + 1]))
             dropped = link + 1;
     if (dropped == 0)
         return;
-    walk->caller = walk->entries[dropped] + 1;
+    if (walk->caller == trace->count || trace->frames[walk->caller]->kind != FRAME_SCRIPT)
+        walk->caller = walk->entries[dropped] + 1;
     blame->chain_length -= dropped;
     memmove(blame->chain, blame->chain + dropped, blame->chain_length * sizeof *blame->chain);
 }
@@ -195,7 +278,7 @@ struct blame blame_trace(const struct trace *trace)
         return *blame;
     for (size_t i = trace->count; i-- > blame->first;) {
         const struct frame *frame = trace->frames[i];
-        if (frame_is_plumbing(frame))
+        if (is_passed_over(&walk, trace, frame))
             continue;
         if (frame->module->is_program)
             enter_program(&walk, trace, i);
@@ -203,9 +286,11 @@ struct blame blame_trace(const struct trace *trace)
             enter_library(&walk, frame->module, i);
         previous = frame->module;
     }
-    for (size_t link = 0; link < blame->chain_length; link++)
-        blame->chain[link].entry = trace->frames[walk.entries[link]];
-    count_bindings_as_caller(&walk);
+    pass_over_container(&walk, trace);
+    name_entries(&walk, trace);
+    blame->is_in_binding =
+        blame->chain_length > 0 && is_binding(walk.kinds[blame->chain_length - 1]);
+    count_bindings_as_caller(&walk, trace);
     prefer_caller_with_line(&walk, trace);
 
     const struct module *innermost = trace->frames[blame->first]->module;

@@ -21,6 +21,7 @@ struct blame {
 
     struct chain_link chain[LONGEST_CHAIN]; /* outermost first; none if the caller allocated */
     size_t chain_length;
+    bool is_in_binding; /* the library is a Python package or extension */
 };
 
 struct blame blame_trace(const struct trace *trace);

@@ -42,10 +42,15 @@ static uint64_t mix_location(uint64_t key, const struct frame *frame)
     return frame->function ? key : map_mix(key, frame->offset);
 }
 
+/* One line of Python makes many calls of a package, most of them unwritten, as to drop an object.
+ */
 static uint64_t site_key(const struct blame *blame)
 {
     uint64_t key = mix_location(map_mix_text(0, blame->library), blame->caller);
-    return blame->chain_length ? map_mix_text(key, blame->entry->function) : key;
+
+    if (blame->chain_length == 0 || (blame->is_in_binding && blame->caller))
+        return key;
+    return map_mix_text(key, blame->entry->function);
 }
 
 static struct candidates group_stacks(const struct stack_set *set, struct tracer tracer)

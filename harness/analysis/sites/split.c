@@ -241,14 +241,12 @@ static size_t divide(struct members *all, struct part *parts)
     return count;
 }
 
-/* An interpreter's own functions say nothing of what the script does. */
+/* The parts of one Python object are made by many different calls. */
 static bool is_in_library(const struct site *site)
 {
     const struct blame blame = blame_trace(&site->stacks[0].trace);
-    const struct library_spec *library =
-        blame.chain_length > 0 ? library_of_module(blame.library, NULL) : NULL;
 
-    return blame.chain_length > 0 && !(library && library->is_binding);
+    return blame.chain_length > 0 && !blame.is_in_binding;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): it goes MOST_LEVELS deep */

@@ -79,6 +79,7 @@ static void add_settings(struct string_list *words, const struct measure_options
     add_setting(words, SETTING_ITERATIONS, options->tick_every > 0 ? 0 : plan->iterations);
     add_setting(words, SETTING_QUARANTINE, options->quarantine);
     add_setting(words, SETTING_STACKS, !options->no_stacks);
+    add_setting(words, SETTING_WHOLE_STACKS, options->suppress.count > 0);
     add_setting(words, SETTING_LOOK_TIME,
                 options->no_holders || options->no_stacks ? 0 : share_of_budget(options, 0.5));
     add_setting(words, SETTING_LOOK_AFTER, plan->is_trial ? share_of_budget(options, 0.1) : 0);

@@ -21,15 +21,29 @@ static const char *label_of(const struct frame *frame)
                        frame->module ? "+" : "", frame->offset);
 }
 
+/* In a flame graph. A script's functions are long, and its top level has no name. */
+static const char *stack_label_of(const struct frame *frame)
+{
+    return frame->kind == FRAME_SCRIPT
+               ? pool_printf("%s (%s:%d)", frame->function, frame->module->name, frame->line)
+               : label_of(frame);
+}
+
 static struct result_frame frame_of(const struct frame *frame)
 {
+    const bool is_python = frame->kind == FRAME_SCRIPT;
+    const char *package = frame->module ? frame->module->package : NULL;
+
     return (struct result_frame){.function = frame->function ? frame->function : "",
                                  .module = frame->module ? frame->module->name : "",
                                  .file = frame->file ? frame->file : "",
                                  .line = frame->line,
-                                 .offset = pool_printf("0x%" PRIx64, frame->offset),
+                                 .offset =
+                                     is_python ? "" : pool_printf("0x%" PRIx64, frame->offset),
                                  .inlined = frame->kind == FRAME_INLINED,
-                                 .tail_call = frame->kind == FRAME_TAIL_CALLED};
+                                 .tail_call = frame->kind == FRAME_TAIL_CALLED,
+                                 .language = is_python ? "python" : "",
+                                 .package = package ? package : ""};
 }
 
 struct result_frame frames_frame_of(const struct frame *frame)
@@ -37,12 +51,23 @@ struct result_frame frames_frame_of(const struct frame *frame)
     return frame_of(frame);
 }
 
+/* Every line of Python is listed, as in a traceback, also those that allocate for their caller. */
+static size_t start_of(const struct trace *trace, size_t first)
+{
+    size_t start = 0;
+
+    while (start < first && trace->frames[start]->kind != FRAME_SCRIPT)
+        start++;
+    return start;
+}
+
 /* Where the frames from `first` outwards end, without the start-up code of a process or thread. */
 static size_t end_of(const struct trace *trace, size_t first)
 {
     size_t end = trace->count;
 
-    while (end > first && frame_is_plumbing(trace->frames[end - 1]))
+    while (end > first && frame_is_plumbing(trace->frames[end - 1]) &&
+           trace->frames[end - 1]->kind != FRAME_SCRIPT)
         end--;
     return end > first ? end : trace->count;
 }
@@ -51,18 +76,18 @@ static struct result_frames frames_of(const struct trace *trace, size_t first)
 {
     struct result_frames frames = {0};
 
-    for (size_t i = first, end = end_of(trace, first); i < end; i++)
+    for (size_t i = start_of(trace, first), end = end_of(trace, first); i < end; i++)
         *LIST_PUSH(frames) = frame_of(trace->frames[i]);
     return frames;
 }
 
 static struct result_stack stack_of(const struct site_stack *stack, const struct result_axis *axis)
 {
-    const size_t first = blame_trace(&stack->trace).first;
+    const size_t first = start_of(&stack->trace, blame_trace(&stack->trace).first);
     struct result_stack listed = {.slope = axis_rate(axis, stack->slope)};
 
     for (size_t i = first, end = end_of(&stack->trace, first); i < end; i++)
-        *LIST_PUSH(listed.frames) = label_of(stack->trace.frames[i]);
+        *LIST_PUSH(listed.frames) = stack_label_of(stack->trace.frames[i]);
     return listed;
 }
 

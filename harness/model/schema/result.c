@@ -96,7 +96,7 @@ static const struct schema metric = {FIELDS(
 static const struct schema frame = {FIELDS(
     VALUE(function, NULLABLE), VALUE(module, NULLABLE), VALUE(file, NULLABLE),
     VALUE(line, NULLABLE), VALUE(offset, NULLABLE), VALUE(inlined, OMITTED),
-    VALUE(tail_call, OMITTED))};
+    VALUE(tail_call, OMITTED), VALUE(language, OMITTED), VALUE(package, OMITTED))};
 #undef OWNER
 
 #define OWNER struct result_link

@@ -115,6 +115,15 @@ static const char *growth_remark(const struct result *result, const struct resul
                        library, things);
 }
 
+static const char *off_text(const char *probe)
+{
+    const struct library_spec *library = library_named(probe);
+
+    return library && library->probe.when_off
+               ? library->probe.when_off
+               : pool_printf("The counters of %s are off", probe_subject(probe));
+}
+
 void blame_add_remarks(struct texts *remarks, const struct result *result)
 {
     const struct result_finding *leading = result_left_handles(result, NULL);
@@ -137,6 +146,5 @@ void blame_add_remarks(struct texts *remarks, const struct result *result)
             *LIST_PUSH(*remarks) = growth_remark(result, finding);
     FOR_EACH (probe, result->probes)
         if (probe->state == PROBE_STATUS_OFF)
-            texts_add(remarks, "The counters of %s are off: %s.", probe_subject(probe->name),
-                      probe->reason);
+            texts_add(remarks, "%s: %s.", off_text(probe->name), probe->reason);
 }

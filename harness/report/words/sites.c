@@ -9,7 +9,7 @@ static const double NEARLY_ALL = 0.9;
 
 const char *site_library_text(const char *module)
 {
-    const char *suffix = text_starts_with(module, "lib") ? strstr(module, ".so") : NULL;
+    const char *suffix = strstr(module, text_starts_with(module, "lib") ? ".so" : ".cpython-");
 
     return suffix ? pool_printf("%.*s", (int)(suffix - module), module) : module;
 }

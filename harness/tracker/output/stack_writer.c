@@ -9,6 +9,7 @@
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
 #include "tracker/stacks/levels.h"
+#include "tracker/stacks/script_functions.h"
 #include "tracker/stacks/stack_table.h"
 
 enum { CHUNK_BITS = 10, CHUNK_COUNT = MAX_STACKS >> CHUNK_BITS };
@@ -32,7 +33,7 @@ static struct stack_state *states[CHUNK_COUNT];
 
 static struct {
     bool is_open, overflow_noted;
-    uint32_t stack_count, module_count, metric_count;
+    uint32_t stack_count, module_count, function_count, metric_count;
     uint32_t first_changed, changed_count;
     int64_t last_checkpoint, changes_written, dropped;
     size_t allocations_written;
@@ -62,6 +63,33 @@ static void write_module(uint32_t id)
     journal_text(module->build_id, module->build_id_size);
 }
 
+static struct script_function *function_of(uint64_t frame)
+{
+    if (frame_module_id(frame) != SCRIPT_MODULE_ID)
+        return NULL;
+    return script_function_get((uint32_t)(frame_address(frame) >> SCRIPT_LINE_BITS));
+}
+
+static void write_function(struct script_function *function)
+{
+    if (!function || function->number)
+        return;
+    function->number = ++file.function_count;
+    journal_number(STACK_ENTRY_FUNCTION);
+    journal_text(function->file, strlen(function->file));
+    journal_text(function->name, strlen(function->name));
+}
+
+static void write_frame(uint64_t frame)
+{
+    const struct script_function *function = function_of(frame);
+
+    journal_number(function ? 0 : file.module_numbers[frame_module_id(frame)]);
+    journal_number(function
+                       ? STACK_SCRIPT_FRAME + script_address(function->number, frame % SCRIPT_LINES)
+                       : frame_address(frame));
+}
+
 static uint32_t write_metric(unsigned metric)
 {
     if (!file.metric_numbers[metric]) {
@@ -82,17 +110,17 @@ static uint32_t write_stack(uint32_t id)
 
     const struct known_stack stack = stack_table_get(id);
     const uint32_t metric = write_metric(stack.metric);
-    for (size_t i = 0; i < stack.frame_count; i++)
+    for (size_t i = 0; i < stack.frame_count; i++) {
         write_module(frame_module_id(stack.frames[i]));
+        write_function(function_of(stack.frames[i]));
+    }
 
     journal_number(STACK_ENTRY_STACK);
     journal_number(metric);
     journal_number(stack.truncated);
     journal_number(stack.frame_count);
-    for (size_t i = 0; i < stack.frame_count; i++) {
-        journal_number(file.module_numbers[frame_module_id(stack.frames[i])]);
-        journal_number(frame_address(stack.frames[i]));
-    }
+    for (size_t i = 0; i < stack.frame_count; i++)
+        write_frame(stack.frames[i]);
     return state->number = ++file.stack_count;
 }
 
@@ -191,6 +219,7 @@ void stack_writer_open(void)
         if (states[i])
             memset(states[i], 0, sizeof **states << CHUNK_BITS);
     levels_forget_collected();
+    script_functions_forget_numbers();
 
     file.module_numbers = own_memory_allocate(MAX_MODULES * sizeof *file.module_numbers);
     if (file.module_numbers && state_of(STACK_METRIC_HEAP)) {

@@ -42,6 +42,7 @@ bool settings_load(void)
 
     const char *stacks = getenv(SETTING_STACKS);
     settings.stacks = *settings.folder && (!stacks || strcmp(stacks, "0") != 0);
+    settings.whole_stacks = number(SETTING_WHOLE_STACKS);
     settings.log_allocs = (size_t)number(SETTING_LOG_ALLOCS);
     settings.capture_stacks = settings.stacks || settings.log_allocs;
     settings.largest_unlogged = settings.log_allocs - 1; /* SIZE_MAX without a log */

@@ -20,7 +20,7 @@ struct settings {
     int64_t quarantine;
     int64_t max_growth, max_writes, max_time;
     bool limits_need_begin;
-    bool stacks;
+    bool stacks, whole_stacks;
     size_t log_allocs;
     char tick_on[RECORD_TEXT_SIZE];
     int64_t tick_every, skip_ticks;

@@ -117,7 +117,7 @@ uint32_t stacks_charge_call(const char *metric, int64_t amount, const void *call
         return NO_RECEIPT;
     if (LIKELY(accounts && !accounts->busy)) {
         stack_accounts_set_busy(accounts, true);
-        id = capture(&accounts->cache, THIS_CALL());
+        id = scripts_complete(capture(&accounts->cache, THIS_CALL()), THIS_CALL());
         stack_accounts_set_busy(accounts, false);
     } else {
         id = stacks_capture(accounts, NULL);

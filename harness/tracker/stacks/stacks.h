@@ -3,7 +3,7 @@
 #define MEMSLOPE_STACKS_H
 
 #include "tracker/stacks/levels.h"
-#include "tracker/unwind/capture.h"
+#include "tracker/stacks/scripts.h"
 
 /* One thread's. Zeroed is ready, and it may pass as it is to another thread. */
 struct stack_accounts {
@@ -25,7 +25,7 @@ static ALWAYS_INLINE uint32_t stack_accounts_charge(struct stack_accounts *accou
                                                     struct call call, int64_t bytes)
 {
     stack_accounts_set_busy(accounts, true);
-    const uint32_t id = capture(&accounts->cache, call);
+    const uint32_t id = scripts_complete(capture(&accounts->cache, call), call);
     levels_add(&accounts->levels, id, bytes);
     stack_accounts_set_busy(accounts, false);
     return id;

@@ -38,17 +38,22 @@ struct backtrace {
     uint64_t frames[MAX_FRAMES];
 };
 
-/* Innermost first. The tracker's own frames are left out. */
+/* Innermost first. */
+static inline void backtrace_push(struct backtrace *backtrace, uint64_t frame)
+{
+    size_t index = backtrace->depth++;
+
+    if (index >= MAX_FRAMES) /* the outer frames are a ring */
+        index = INNER_FRAMES + (index - INNER_FRAMES) % OUTER_FRAMES;
+    backtrace->frames[index] = frame;
+}
+
+/* The tracker's own frames are left out. */
 static inline void backtrace_add(struct backtrace *backtrace, const struct module *module,
                                  uintptr_t address)
 {
-    if (module && module->is_tracker)
-        return;
-
-    size_t index = backtrace->depth++;
-    if (index >= MAX_FRAMES) /* the outer frames are a ring */
-        index = INNER_FRAMES + (index - INNER_FRAMES) % OUTER_FRAMES;
-    backtrace->frames[index] = frame_at(module, address);
+    if (!module || !module->is_tracker)
+        backtrace_push(backtrace, frame_at(module, address));
 }
 
 /* Such an allocation is the time to call modules_drop_unloaded(). */

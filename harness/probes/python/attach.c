@@ -1,0 +1,73 @@
+/* Finds CPython in the process, and adds its frames to the stacks if it knows the build. */
+#include "probes/python/evaluator.h"
+#include "probes/python/frames.h"
+#include "probes/python/layout.h"
+#include "tracker/probe.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct probe *probe;
+static struct interpreter interpreter;
+
+/* Its structs may change until the first release candidate. */
+static int known_minor(const char *version)
+{
+    char *end;
+    const long minor = strncmp(version, "3.", 2) == 0 ? strtol(version + 2, &end, 10) : 0;
+
+    if (!python_layout_of((int)minor))
+        return 0;
+    end += strspn(end, ".0123456789");
+    return *end == 'a' || *end == 'b' ? 0 : (int)minor;
+}
+
+/* NULL, or what follows the version in the reason why it cannot. */
+static const char *add_frames(const char *version)
+{
+    const char *object_type = dlsym(RTLD_DEFAULT, "PyBaseObject_Type");
+    const void *evaluator = dlsym(RTLD_DEFAULT, "_PyEval_EvalFrameDefault");
+    const int minor = known_minor(version);
+
+    if (dlsym(RTLD_DEFAULT, "_Py_MergeZeroLocalRefcount")) {
+        unsetenv("PYTHONMALLOC"); /* it would refuse to start */
+        return "is a free-threaded build, whose small objects are not in the heap either";
+    }
+    if (!minor)
+        return "is not a release that this memslope knows";
+    if (sizeof(void *) != 8 || !object_type || !evaluator ||
+        *(const size_t *)(object_type + TYPE_BASIC_SIZE) != OBJECT_HEADER_SIZE ||
+        !evaluator_locate(evaluator, &interpreter) || !frames_start(minor, &interpreter))
+        return "is an unusual build";
+    memslope_probe_add_interpreter(&interpreter);
+    return NULL;
+}
+
+static void attach(void)
+{
+    static bool attached;
+    const char *(*get_version)(void) = attached ? NULL : dlsym(RTLD_DEFAULT, "Py_GetVersion");
+    char reason[RECORD_NAME_SIZE];
+
+    if (!get_version || __atomic_test_and_set(&attached, __ATOMIC_RELAXED)) {
+        dlerror();
+        return;
+    }
+
+    const char *version = get_version(), *problem = add_frames(version);
+    snprintf(reason, sizeof reason, "Python %.*s %s", (int)strcspn(version, " "), version,
+             problem ? problem : "");
+    memslope_probe_set_state(probe, problem ? PROBE_OFF : PROBE_WATCHING, reason);
+    dlerror();
+}
+
+/* A program may load Python later, as with a plugin. */
+void memslope_probe_start(void)
+{
+    static const struct probe_polls polls = {.at_survey = attach};
+
+    probe = memslope_probe_register("python", &polls);
+    attach();
+}

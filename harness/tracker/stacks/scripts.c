@@ -1,0 +1,113 @@
+#include "tracker/stacks/scripts.h"
+
+#include "tracker/runtime/own_memory.h"
+#include "tracker/runtime/settings.h"
+#include "tracker/stacks/script_functions.h"
+#include "tracker/stacks/stack_table.h"
+
+#include <link.h>
+
+struct scripts scripts;
+static const struct module *interpreters_module;
+
+struct weaving {
+    struct backtrace backtrace;
+    const void *next; /* of the script's frames */
+    size_t steps;
+};
+
+void memslope_probe_add_interpreter(const struct interpreter *interpreter)
+{
+    const struct module *loader = module_containing(_r_debug.r_brk);
+
+    if (!settings.capture_stacks)
+        return;
+    if (loader)
+        scripts.loader = (struct look_range){loader->start, loader->end - loader->start};
+    interpreters_module = module_containing(interpreter->evaluator[0].start);
+    scripts.stacks = own_memory_map(sizeof *scripts.stacks);
+    if (interpreters_module && scripts.stacks)
+        STORE(scripts.interpreter, interpreter);
+}
+
+static bool is_evaluator(uint64_t frame)
+{
+    const struct look_range *parts = scripts.interpreter->evaluator;
+    const uint64_t call = interpreters_module->bias + frame_address(frame) - 1;
+
+    return frame_module_id(frame) == interpreters_module->id &&
+           (call - parts[0].start < parts[0].size || call - parts[1].start < parts[1].size);
+}
+
+/*
+ * No report shows the interpreter's frames, and they would multiply the stacks. The innermost
+ * stays, as it tells a list that grows from what is put in it.
+ */
+static bool is_folded(const struct known_stack *native, size_t index)
+{
+    if (settings.whole_stacks || index == 0)
+        return false;
+    return scripts.interpreter->has_own_module
+               ? frame_module_id(native->frames[index]) == interpreters_module->id
+               : is_evaluator(native->frames[index]);
+}
+
+static bool read_frame(struct weaving *weaving, struct script_frame *frame)
+{
+    if (!weaving->next || weaving->steps++ == MAX_DEPTH) {
+        weaving->next = NULL;
+        return false;
+    }
+    weaving->next = scripts.interpreter->read_frame(weaving->next, frame);
+    return true;
+}
+
+/* Adds the frames that so many calls of the evaluator run. */
+static void add_calls(struct weaving *weaving, size_t calls)
+{
+    struct script_frame frame;
+
+    while (calls > 0 && read_frame(weaving, &frame)) {
+        if (frame.function)
+            backtrace_push(&weaving->backtrace, frame_in_script(frame.function, frame.line));
+        calls -= frame.ends_call;
+    }
+}
+
+/* How many calls of the evaluator were in the middle that a deep native stack has lost. */
+static size_t count_lost_calls(struct weaving *weaving, const struct known_stack *native)
+{
+    const void *next = weaving->next;
+    const size_t steps = weaving->steps;
+    size_t calls = 0;
+
+    for (struct script_frame frame; read_frame(weaving, &frame);)
+        calls += frame.ends_call;
+    for (size_t i = INNER_FRAMES; i < native->frame_count && calls > 0; i++)
+        calls -= is_evaluator(native->frames[i]);
+    weaving->next = next;
+    weaving->steps = steps;
+    return calls;
+}
+
+SLOW_PATH uint32_t scripts_weave(uint32_t native_stack, uint64_t key)
+{
+    const struct known_stack native = stack_table_get(native_stack);
+    struct weaving weaving;
+
+    weaving.backtrace.depth = weaving.steps = 0;
+    weaving.next = scripts.interpreter->innermost();
+    for (size_t i = 0; i < native.frame_count; i++) {
+        if (native.truncated && i == INNER_FRAMES)
+            add_calls(&weaving, count_lost_calls(&weaving, &native));
+        if (!is_folded(&native, i))
+            backtrace_push(&weaving.backtrace, native.frames[i]);
+        if (is_evaluator(native.frames[i]))
+            add_calls(&weaving, 1);
+    }
+    add_calls(&weaving, SIZE_MAX); /* if the unwinder gave up, as in generated code */
+
+    const uint32_t stack = stack_table_add(&weaving.backtrace);
+    memo_add(scripts.stacks, key, stack);
+    return stack;
+}

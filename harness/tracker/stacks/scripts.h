@@ -1,0 +1,35 @@
+/* Weaves the frames of an interpreter's scripts into native stacks. */
+#ifndef MEMSLOPE_SCRIPTS_H
+#define MEMSLOPE_SCRIPTS_H
+
+#include "tracker/interpreter.h"
+#include "tracker/stacks/memo.h"
+#include "tracker/unwind/capture.h"
+
+struct scripts {
+    const struct interpreter *interpreter; /* NULL in most processes */
+    struct memo *stacks;
+    struct look_range loader;
+};
+
+extern INTERNAL struct scripts scripts;
+
+uint32_t scripts_weave(uint32_t native_stack, uint64_t key);
+
+/* The calling thread's whole stack, given its native one. */
+static ALWAYS_INLINE uint32_t scripts_complete(uint32_t native_stack, struct call call)
+{
+    const struct interpreter *interpreter = LOAD(scripts.interpreter);
+    uint64_t key, stack;
+
+    /* The loader may be moving the thread-local variables in which an interpreter keeps its state.
+     */
+    if (LIKELY(!interpreter) ||
+        (uintptr_t)call.return_address - scripts.loader.start < scripts.loader.size ||
+        !(key = interpreter->position(native_stack)))
+        return native_stack;
+    return memo_find(scripts.stacks, key, &stack) ? (uint32_t)stack
+                                                  : scripts_weave(native_stack, key);
+}
+
+#endif
