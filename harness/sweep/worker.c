@@ -22,10 +22,13 @@
 
 /* Seconds. */
 static const double CTEST_TIMEOUT = 1500; /* its default */
-static const double HANG_TIME = 30;       /* on top of what a launch should take */
+static const double HANG_TIME = 30;       /* on top of what a pass should take */
 static const double LEAST_PATIENCE = 120, PATIENCE_IN_BUDGETS = 60;
 
-enum { FEWEST_PASSES = 16 }; /* of a launch that can be judged */
+enum {
+    FEWEST_PASSES = 16, /* of a launch that can be judged */
+    SLOWER_PASS = 8, /* times the single run: a pass is tracked, and two precede the first tick */
+};
 
 struct worker {
     const struct worker_setup *setup;
@@ -148,12 +151,10 @@ static struct look look_at(const struct worker *worker, double budget, double *s
 {
     const struct sweep_baseline *baseline = worker->setup->baseline;
     struct measure_options options = worker->options;
-    const double passes = fmax(FEWEST_PASSES, (double)options.iterations) + 1;
     struct look look = {0};
 
-    /* A time-out is for one run, and a launch has many. */
     options.budget = budget;
-    options.timeout = 2 * (passes * worker->once.seconds + budget) +
+    options.timeout = SLOWER_PASS * worker->once.seconds +
                       (own_timeout(worker) > 0 ? fmin(own_timeout(worker), HANG_TIME) : HANG_TIME);
     if (run_measure(&options, &(struct baseline_request){0}, &look.result) == STATUS_USAGE)
         return (struct look){.test = unmeasured(OBSTACLE_UNREPEATABLE, error_message())};

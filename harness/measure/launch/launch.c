@@ -141,7 +141,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     const struct process_spec spec = {
         .argv = words->items,
         .environment = &launcher->environment,
-        .timeout = options->timeout,
+        .timeout = stall_launch_timeout(options),
         .look = stall_look,
         .context = &stall,
         .tidy = launcher->family == MPI_FAMILY_OPEN_MPI ? launcher_tidy : NULL};
@@ -150,6 +150,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     if (process_run(&spec, &ending) != 0)
         return -1;
     launch->seconds = ending.seconds;
+    ending.timed_out |= stall.timed_out;
 
     struct collection collection = collect_records(launch, options, launcher);
     count_weigh(launch, options, &collection);

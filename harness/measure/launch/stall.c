@@ -66,6 +66,11 @@ static void warn(const struct stall *stall, const struct progress *progress, dou
     free(where);
 }
 
+double stall_launch_timeout(const struct measure_options *options)
+{
+    return options->repeat ? 0 : options->timeout;
+}
+
 struct stall stall_start(const struct measure_options *options, const char *folder)
 {
     return (struct stall){
@@ -84,13 +89,14 @@ bool stall_look(void *context, double seconds)
         stall->ticks = progress.ticks;
         stall->since = seconds;
     }
-    if (seconds - stall->since < stall->patience)
-        return true;
-    if (has_lost_a_rank(stall->folder))
+
+    const double quiet = seconds - stall->since, timeout = stall->options->timeout;
+    if (quiet >= stall->patience && has_lost_a_rank(stall->folder))
         return false;
-    if (stall->options->warn && stall->options->timeout == 0) {
-        warn(stall, &progress, seconds - stall->since);
+    stall->timed_out = stall->options->repeat && timeout > 0 && quiet >= timeout;
+    if (quiet >= stall->patience && stall->options->warn && timeout == 0) {
+        warn(stall, &progress, quiet);
         stall->patience *= PATIENCE_FACTOR;
     }
-    return true;
+    return !stall->timed_out;
 }

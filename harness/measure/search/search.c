@@ -5,6 +5,7 @@
 #include "launch/process.h"
 #include "measure/free_lists.h"
 #include "measure/launch/looks.h"
+#include "measure/launch/stall.h"
 #include "measure/launch/ticks.h"
 #include "measure/launch/watches.h"
 #include "measure/search/count.h"
@@ -131,7 +132,7 @@ static struct search_state state_of(const struct search *search)
     } else if (state.current.launches > 0 && state.current.outcome == LAUNCH_MEASURED &&
                !state.given_count) {
         const struct allowance allowance = {.seconds = policy_allowed_seconds(&state),
-                                            .timeout = options->timeout,
+                                            .timeout = stall_launch_timeout(options),
                                             .fixed_seconds = search->fixed_seconds,
                                             .first_setup = search->first_setup,
                                             .max_growth = (double)options_max_growth(options),

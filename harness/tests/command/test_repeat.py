@@ -155,6 +155,11 @@ class Failures(RepeatTest):
                 with self.subTest(how=how, number=number):
                     self.assert_fails(self.once(how, number, status=4), on_pass, r"exit\(\)")
 
+    def test_the_timeout_is_for_each_pass(self):
+        """The passes before the one that hangs take longer together."""
+        run = self.once("hang", 90, options=("--timeout", "2s"), status=4)
+        self.assert_fails(run, 90, "pass 90 did not end.*--timeout 2 s")
+
     def test_only_the_first_pass_may_skip(self):
         self.once("skip", 1, status=77)
         self.assert_fails(self.once("skip", 2, status=4), 2, "cannot be repeated")

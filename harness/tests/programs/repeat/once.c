@@ -77,6 +77,8 @@ static int misbehave(const char *how)
 
     if (strcmp(how, "crash") == 0)
         raise(SIGKILL);
+    if (strcmp(how, "hang") == 0)
+        pause();
     if (strcmp(how, "_exit") == 0)
         _exit(0);
     if (strcmp(how, "thread") == 0 && pthread_create(&thread, NULL, exit_here, NULL) == 0)
@@ -101,6 +103,8 @@ int main(int argc, char **argv)
         EXPECT(getchar() == 'x' && getchar() == EOF);
     else if (strcmp(what, "child") == 0)
         EXPECT(system("\"$ONCE_ITSELF\" fail 2") == 0); /* NOLINT(cert-env33-c) */
+    else if (strcmp(what, "hang") == 0)
+        usleep(30000);
     else if (strcmp(what, "keep") == 0)
         kept = malloc(100);
     else if (strcmp(what, "leak") == 0)
