@@ -204,13 +204,30 @@ bool by_cause_is_shared(const struct cause *cause, enum party party)
     return *cause->library && party != PARTY_CALLER;
 }
 
+/* The function of netCDF, say, that calls into the library which holds the memory; or "". */
+static const char *last_caller(const struct result_site *site)
+{
+    if (!site || site->chain.count < 2)
+        return "";
+    FOR_EACH (frame, site->frames)
+        if (strcmp(frame->module, site->chain.items[site->chain.count - 2].library) == 0)
+            return frame->function;
+    return "";
+}
+
 /* Every test has a main(), so the tests' own leaks are one only if they are on the same line. */
 static uint64_t key_of(const struct sweep_cause *own, const struct sweep_test *test)
 {
     const struct cause *cause = &own->cause;
     uint64_t key = map_mix_text(map_mix_text(0, cause->metric), own->step);
 
-    key = map_mix_text(map_mix_text(key, cause->library), cause->entry);
+    key = map_mix_text(key, cause->library);
+    /* Many calls lead to the one that forgets a handle, and each may lead to other leaks too. */
+    if (own->party == PARTY_INTERMEDIARY) {
+        const char *leaves = last_caller(own->site);
+        return map_mix_text(map_mix_text(key, own->through), *leaves ? leaves : cause->entry);
+    }
+    key = map_mix_text(key, cause->entry);
     if (by_cause_is_shared(cause, own->party))
         return key;
     key = map_mix_text(map_mix_text(key, cause->function), cause->place);
@@ -250,7 +267,8 @@ static void join(struct group *group, const struct sweep_cause *own, const struc
         all->lowest_slope = fmin(before.lowest_slope, own->lowest_slope);
         all->outcome = before.outcome > own->outcome ? before.outcome : own->outcome;
     }
-    *LIST_PUSH(all->tests) = test->name;
+    if (!texts_contain(all->tests, test->name))
+        *LIST_PUSH(all->tests) = test->name;
 }
 
 static struct sweep_cause with_smallest_first(const struct group *group)

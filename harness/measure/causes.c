@@ -1,6 +1,7 @@
 #include "measure/causes.h"
 
 #include "analysis/series/surge.h"
+#include "measure/free_lists.h"
 #include "support/map.h"
 #include "symbols/names.h"
 
@@ -149,6 +150,21 @@ static void add_metric(struct finder *finder, const struct rank *rank, const str
     stack_record_free(&stacks);
 }
 
+/* `unmixed` is the same rank without free lists, which pass blocks between calls; or NULL. */
+static void add_rank(struct finder *finder, const struct rank *rank, const struct rank *unmixed)
+{
+    for (size_t i = 0; i < rank->metric_count; i++) {
+        const struct metric *metric = &rank->metrics[i];
+
+        if (!metric->gated || metric->judgement.verdict != VERDICT_GROWING)
+            continue;
+        if (unmixed && strcmp(metric->name, builtin_metric_name(METRIC_HEAP)) == 0)
+            add_metric(finder, unmixed, rank_metric(unmixed, metric->name));
+        else
+            add_metric(finder, rank, metric);
+    }
+}
+
 static int steepest_first(const void *left, const void *right)
 {
     const struct cause *a = left, *b = right;
@@ -159,7 +175,7 @@ static int steepest_first(const void *left, const void *right)
 }
 
 struct causes causes_find(const struct measurement *measurement,
-                          const struct measure_options *options)
+                          const struct measure_options *options, bool past_free_lists)
 {
     struct finder finder = {.attribution = measurement->attribution, .axis = axis_of_run(options)};
 
@@ -167,9 +183,7 @@ struct causes causes_find(const struct measurement *measurement,
         const struct launch *launch = measurement->launches[i];
         for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count;
              rank++)
-            for (size_t j = 0; j < rank->metric_count; j++)
-                if (rank->metrics[j].gated && rank->metrics[j].judgement.verdict == VERDICT_GROWING)
-                    add_metric(&finder, rank, &rank->metrics[j]);
+            add_rank(&finder, rank, past_free_lists ? free_lists_rank(measurement, rank) : NULL);
     }
 
     struct causes causes = {0};

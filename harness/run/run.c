@@ -49,7 +49,7 @@ static struct entry measured_entry(const struct run *run)
 {
     struct entry entry = entry_from_measurement(&run->measurement, &run->options);
 
-    entry.causes = causes_find(&run->measurement, &run->options);
+    entry.causes = causes_find(&run->measurement, &run->options, false);
     return entry;
 }
 
@@ -258,6 +258,14 @@ static enum status conclude(struct run *run)
     return status_without_baseline(run);
 }
 
+static bool sees_past_free_lists(const struct result *result)
+{
+    FOR_EACH (site, result->sites)
+        if (site->free_lists == FREE_LISTS_OFF)
+            return true;
+    return false;
+}
+
 static struct result *describe(const struct run *run, enum status status)
 {
     const char *error = pool_printf("%s", error_message()); /* it must outlive this work */
@@ -266,7 +274,8 @@ static struct result *describe(const struct run *run, enum status status)
     if (run->given->is_saved)
         provenance_add(result, run->given->command.items[0]);
     if (run->given->is_saved && run->options.repeat && result_shows_growth(result))
-        result->causes = causes_find(&run->measurement, &run->options);
+        result->causes =
+            causes_find(&run->measurement, &run->options, sees_past_free_lists(result));
     result->status = known(status);
     result->baseline = run->comparison;
     if (run->comparison)

@@ -76,6 +76,11 @@ class FreeLists(BlameTest):
         self.assertEqual(run.metric("heap")["series"], plain.metric("heap")["series"])
         self.assertEqual(run.metric("heap")["slope"], plain.metric("heap")["slope"])
 
+    def test_a_repeated_programs_causes_agree_with_its_sites(self):
+        run = self.loop("--repeat", PROGRAMS.parent / "repeat/dataspace.c", iterations=40)
+        causes = {(cause["metric"], cause["entry"]) for cause in run.result["causes"]}
+        self.assertEqual(causes, {("heap", "H5Dget_space"), ("hdf5.ids", "H5Dget_space")})
+
     def test_without_the_probe_the_sites_are_uncertain(self):
         run = self.scenario("dataspace", "--no-handles")
         self.assertEqual({site["free_lists"] for site in sites_of(run)}, {"on"})
