@@ -1,6 +1,6 @@
 # Copy this to .github/workflows/memslope.yml, and set the repository variable MEMSLOPE_URL to the
-# git URL that you take memslope from. It runs the tests that your CMake project adds with
-# memslope_add_test.
+# git URL that you take memslope from. It repeats each test of your CMake project to find growth,
+# and runs those that the project adds with memslope_add_test.
 name: memslope
 
 on:
@@ -41,8 +41,15 @@ jobs:
           cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=RelWithDebInfo
           cmake --build build
 
+      # Record growth.json once, by this command with --update-baseline, and commit it.
+      - name: Sweep the tests
+        run: |
+          memslope sweep --ctest build -j "$(nproc)" --baseline growth.json \
+            --html sweep.html --junit sweep.xml --markdown - >>"$GITHUB_STEP_SUMMARY"
+
       # Without CMake: memslope run --baseline loop.json --json build/loop.memslope.json -- ./loop
       - name: Check for growth
+        if: ${{ !cancelled() }}
         working-directory: build
         run: ctest --output-on-failure --no-tests=error
 
@@ -61,6 +68,8 @@ jobs:
         with:
           name: memslope
           path: |
+            sweep.html
+            sweep.xml
             memslope.html
             build/**/*.memslope.json
           if-no-files-found: ignore

@@ -1,5 +1,6 @@
 # Copy this job into .gitlab-ci.yml, and set the CI/CD variable MEMSLOPE_URL to the git URL that you
-# take memslope from. It runs the tests that your CMake project adds with memslope_add_test.
+# take memslope from. It repeats each test of your CMake project to find growth, and runs those that
+# the project adds with memslope_add_test.
 memslope:
   image: debian:12
   timeout: 30m
@@ -19,6 +20,10 @@ memslope:
   script:
     - cmake -B build -G Ninja -DCMAKE_BUILD_TYPE=RelWithDebInfo
     - cmake --build build
+    # Record growth.json once, by this command with --update-baseline, and commit it.
+    - >-
+      memslope sweep --ctest build -j "$(nproc)" --baseline growth.json --html sweep.html
+      --junit sweep.xml
     # Without CMake: memslope run --baseline loop.json --json build/loop.memslope.json -- ./loop
     - ctest --test-dir build --output-on-failure --no-tests=error --output-junit junit.xml
   after_script:
@@ -27,7 +32,8 @@ memslope:
   artifacts:
     when: always
     paths:
+      - sweep.html
       - memslope.html
       - build/**/*.memslope.json
     reports:
-      junit: build/junit.xml
+      junit: [sweep.xml, build/junit.xml]
