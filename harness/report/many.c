@@ -26,7 +26,8 @@ const struct sweep *many_as_sweep(struct result_files files)
             continue;
 
         struct sweep_test *test = LIST_PUSH(tests);
-        *test = by_cause_test(file->name, file->path ? file->path : "", file->run);
+        const bool can_be_bundled = file->path && file->run->ranks.count > 0; /* not a log's */
+        *test = by_cause_test(file->name, can_be_bundled ? file->path : "", file->run);
         test->needs_attention = result_needs_attention(file->run);
         if (file->run->baseline)
             take_comparison(test, file->run->baseline);

@@ -67,7 +67,7 @@ class ReturnedMemory(BlameTest):
 
 class FreeLists(BlameTest):
     def test_all_is_at_the_call_whose_object_is_left(self):
-        run = self.scenario("dataspace")
+        run = self.scenario("dataspace", "--no-holders")  # which would leave the lists out
         places = {(site["entry"], site["free_lists"]) for site in sites_of(run)}
         self.assertEqual(places, {("H5Dget_space", "off")})
         self.assert_add_up(run)

@@ -1,4 +1,4 @@
-"""Real caches look like leaks until they are full. No verdict here depends on the load."""
+"""By their series alone, real caches look like leaks until they are full."""
 
 from support import CommandTest, main, program
 
@@ -24,7 +24,9 @@ class Caches(CommandTest):
         self.assertEqual(self.hdf5("rewrite", 131072, status=0)["verdict"], "bounded")
 
     def test_the_search_outlasts_the_sqlite_page_cache(self):
-        run = self.measure("--budget", 20, "--", program("sqlite_cache"), "file.db", 0, status=0)
+        run = self.measure(
+            "--budget", 20, "--no-holders", "--", program("sqlite_cache"), "file.db", 0, status=0
+        )
         self.assertEqual(run.metric("heap")["verdict"], "bounded")
         self.assert_close(run.metric("heap")["retained"], 2e6, share=0.1)
         self.assertIn("growing", [one["verdict"] for one in run.result["search"]["launches"]])
@@ -34,7 +36,7 @@ class Caches(CommandTest):
         self.assert_close(self.measure(*words, status=1).metric("heap")["slope"], 1, share=0.001)
 
     def test_a_known_capacity_spares_the_long_run(self):
-        words = ("--iterations", 8192, "--", program("sqlite_cache"), "file.db", 0)
+        words = ("--iterations", 8192, "--no-holders", "--", program("sqlite_cache"), "file.db", 0)
         self.measure("--capacity", "4MiB", *words, status=0)
         self.measure("--capacity", "100KiB", *words, status=1)
 

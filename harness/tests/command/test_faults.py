@@ -11,7 +11,7 @@ from faults import FaultTest
 from hindrances import obey_permissions
 from support import MEMSLOPE, SOURCE, main, program
 
-AMPLE = ("--budget", "10min")
+AMPLE = ("--budget", "10min", "--no-holders")  # lost blocks would end the search at once
 MISBEHAVE = program("misbehave")
 MISBEHAVE_C = SOURCE / "harness/tests/programs/misbehave.c"
 IDLE = ("--", program("steady"), "idle")
@@ -112,7 +112,7 @@ class Runaways(FaultTest):
 
     def test_the_search_keeps_within_the_memory_of_its_control_group(self):
         limit = "mount -t tmpfs none /sys/fs/cgroup && echo 20000000 > /sys/fs/cgroup/memory.max"
-        leak = f"run --budget 10min --json result.json -- {program('leak')} heap 1000"
+        leak = f"run --budget 10min --no-holders --json result.json -- {program('leak')} heap 1000"
         done = self.on_small_disk("16k", f"{limit} || exit 77; {MEMSLOPE} {leak}")
         if done.returncode == 77:
             self.skipTest("no limit can be staged in /sys/fs/cgroup")

@@ -54,7 +54,7 @@ class FromTheTotal(Hidden):
         self.assert_close(heap["slope"], 500)
 
     def test_the_floor_covers_what_one_launch_cannot_tell_from_a_cache(self):
-        heap = self.heap(("--iterations", 5000), "fixed_list", 500, status=0)
+        heap = self.heap(("--iterations", 5000, "--no-holders"), "fixed_list", 500, status=0)
         self.assertEqual((heap["floor"], heap["offset_slope"]), (500, 500))
         self.assertIn("while others shrink", self.last.stdout)
 

@@ -49,7 +49,7 @@ class Turkish(CommandTest):
         self.assertIn("1.5 kB per iteration", self.measure(*record, status=0).stdout)
         self.assertEqual(file.read_text(), text)
 
-        file.write_text(text.upper())
+        file.write_text(text.upper().replace('"FUNCTION": "HEAP"', '"FUNCTION": "heap"'))
         self.measure("--baseline", file, *leak, 1560, status=0)
         self.measure("--baseline", file, *leak, 1590, status=1)
 

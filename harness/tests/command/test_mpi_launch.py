@@ -23,7 +23,16 @@ class UnderAnMpi:
         self.assertRegex(library["version"], r"^\d+\.\d+")
 
     def hidden_on_the_last_rank(self, *scenario, status):
-        words = ("-n", 3, "--iterations", 500, "--", program(f"hidden_{self.mpi}"), *scenario)
+        words = (
+            "-n",
+            3,
+            "--no-holders",
+            "--iterations",
+            500,
+            "--",
+            program(f"hidden_{self.mpi}"),
+            *scenario,
+        )
         return self.measure(*words, env=mpi_environment(self.mpi), status=status)
 
     def test_a_level_count_of_handles_hides_no_leak(self):

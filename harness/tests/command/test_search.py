@@ -4,7 +4,8 @@ import resource
 
 from support import CommandTest, main, program
 
-AMPLE = ("--budget", "10min")  # not for a pass, which would take a tenth of it
+# Not for a pass, which would take a tenth of it. Lost blocks would end the search at once.
+AMPLE = ("--budget", "10min", "--no-holders")
 SHORT_PASS = (*AMPLE, "--max-growth", "24MB")  # for work_list, which sets aside 1 kB an iteration
 
 
@@ -92,7 +93,9 @@ class Search(CommandTest):
         self.assertIn(f"rests on only {run.result['iterations']} iterations", run.stdout)
 
     def test_a_loop_that_turns_slow_is_stopped_between_surveys(self):
-        run = self.measure("--budget", 1, "--", program("paced"), "turns_slow", 100000, status=1)
+        run = self.measure(
+            "--budget", 1, "--no-holders", "--", program("paced"), "turns_slow", 100000, status=1
+        )
         self.assert_ended_by(run, "budget")
         self.assertLess(run.result["iterations"], 100000 + 130)  # 1.75 s, and 33 ticks
 

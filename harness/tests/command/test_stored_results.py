@@ -49,7 +49,7 @@ class Format1(LibraryTest, BundleTest):
         archive = FIXTURES / "bundle-format-1.tar.gz"
         subprocess.run(["tar", "xzf", archive], cwd=self.folder, check=True)
         old = self.folder / "bundle-format-1"
-        text = self.memslope("report", old, "--markdown", "-", status=0).stdout
+        text = self.memslope("report", old, "--each", "--markdown", "-", status=0).stdout
         self.assertRegex(text, r"\| result \| growing \| heap grows 100 B .* \| same \|")
 
         # Its source has the header of its own release beside it.

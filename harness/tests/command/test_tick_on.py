@@ -76,7 +76,7 @@ class TickOn(CommandTest):
     def test_chooses_the_length(self):
         for scenario, options in (("direct", ["--skip-ticks", 100]), ("twice", []), ("seldom", [])):
             with self.subTest(scenario=scenario):
-                limits = ["--budget", "5m", "--max-growth", "4MB"]
+                limits = ["--budget", "5m", "--max-growth", "4MB", "--no-holders"]
                 words = [*options, *limits, unmarked("caller"), "{n}", 8, scenario]
                 result = self.tick_on("callee_step", *words, status=1).result
                 lengths = [launch["iterations"] for launch in result["search"]["launches"]]

@@ -34,8 +34,13 @@ static void once_later(long iteration, long amount)
 /* Takes 100 B in each of the first AMOUNT iterations. */
 static void cache(long iteration, long amount)
 {
-    if (iteration <= amount)
-        keep(malloc(100));
+    static void **volatile entries;
+
+    if (iteration <= amount) {
+        void **entry = keep(malloc(100));
+        *entry = entries;
+        entries = entry;
+    }
 }
 
 static void *churn(void *size)

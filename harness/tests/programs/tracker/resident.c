@@ -35,6 +35,24 @@ static void make_room_for_tags(long iteration)
     reserve = keep(realloc(reserve, (size_t)(MOST_ITERATIONS - iteration) * PATCHES * TAG));
 }
 
+static void **tags;
+
+static void free_tags(void)
+{
+    for (void **next; tags; tags = next) {
+        next = *tags;
+        free(tags);
+    }
+}
+
+static void hold_tag(void **tag)
+{
+    if (!tags)
+        atexit(free_tags);
+    *tag = tags;
+    tags = tag;
+}
+
 /* Only a tag is kept of each patch, and the hole after it is just too small for the next. */
 static void holes(long iteration, long leak)
 {
@@ -44,7 +62,7 @@ static void holes(long iteration, long leak)
     for (int i = 0; i < PATCHES; i++)
         patches[i] = touched(patch_size(iteration));
     for (int i = 0; i < PATCHES; i++)
-        keep(realloc(patches[i], TAG));
+        hold_tag(keep(realloc(patches[i], TAG)));
     if (leak > 1)
         touched((size_t)leak);
 }
@@ -64,7 +82,7 @@ static void holes_reused(long iteration, long unused)
     make_room_for_tags(iteration);
     patch = patch ? patch : touched(patch_size(MOST_ITERATIONS));
     for (int i = 0; i < PATCHES; i++)
-        memcpy(touched(TAG), memset(patch, 2, patch_size(iteration)), TAG);
+        hold_tag(memcpy(touched(TAG), memset(patch, 2, patch_size(iteration)), TAG));
 }
 
 /* Prints where in the heap the next blocks come to lie. */
