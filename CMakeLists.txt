@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.18)
+if(POLICY CMP0174) # an empty argument after a keyword is meant
+  cmake_policy(SET CMP0174 NEW)
+endif()
 
 if(CMAKE_SOURCE_DIR STREQUAL CMAKE_BINARY_DIR)
   message(FATAL_ERROR "An in-source build would overwrite CTestTestfile.cmake. "
@@ -7,10 +10,6 @@ endif()
 
 project(memslope VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Finds memory that grows with every iteration of a loop")
-
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  message(FATAL_ERROR "memslope needs Linux with glibc")
-endif()
 
 set(top_level OFF)
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
@@ -27,16 +26,27 @@ option(MEMSLOPE_REPRODUCERS "Build the reproducer suite" ${top_level})
 option(MEMSLOPE_INSTALL "Give memslope install rules" ${top_level})
 option(MEMSLOPE_SANITIZE "Also run the unit tests under AddressSanitizer and UBSan" ON)
 option(MEMSLOPE_FUZZ "Of the tests, build only the libFuzzer targets (ci/fuzz sets this)" OFF)
+option(MEMSLOPE_OPTIONAL "If a dependency is missing, give only the header and skip the tests" OFF)
 option(MEMSLOPE_WERROR "Treat warnings as errors" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 add_compile_options(-Wall -Wextra $<$<BOOL:${MEMSLOPE_WERROR}>:-Werror>)
 
-find_package(PkgConfig REQUIRED)
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/harness/cmake")
 
+include(MemslopeDependencies)
+set(memslope_MISSING "${missing}" CACHE INTERNAL "")
+if(missing AND MEMSLOPE_OPTIONAL)
+  message(STATUS "memslope is not built, and its tests are skipped: it needs ${missing}")
+elseif(missing AND top_level)
+  message(FATAL_ERROR "memslope needs ${missing}.")
+elseif(missing)
+  message(FATAL_ERROR "memslope needs ${missing}. "
+                      "With -DMEMSLOPE_OPTIONAL=ON the project builds without it.")
+endif()
+
 add_subdirectory(harness)
-if(MEMSLOPE_REPRODUCERS)
+if(MEMSLOPE_REPRODUCERS AND NOT missing)
   add_subdirectory(reproducers)
 endif()

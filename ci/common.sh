@@ -17,6 +17,11 @@ die() {
     exit 2
 }
 
+# The real one obeys OpenMP's variables, and a cluster's shell often sets one to 1.
+nproc() {
+    env -u OMP_NUM_THREADS -u OMP_THREAD_LIMIT nproc
+}
+
 have() {
     command -v "$1" >/dev/null
 }

@@ -1,6 +1,3 @@
-find_package(Threads REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson>=2.11)
-
 # The build tree has the layout of an install, so the command finds its helpers the same way in both.
 set(MEMSLOPE_HELPER_DIR lib/memslope)
 configure_file(include/memslope.h ${PROJECT_BINARY_DIR}/include/memslope.h COPYONLY)
@@ -10,6 +7,15 @@ add_library(memslope::memslope ALIAS memslope_header)
 set_target_properties(memslope_header PROPERTIES EXPORT_NAME memslope)
 target_include_directories(memslope_header INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:include>)
+
+set(memslope_BINDINGS_DIR ${CMAKE_CURRENT_SOURCE_DIR}/bindings CACHE INTERNAL "")
+include(MemslopeAddTest)
+include(MemslopeFortran)
+
+if(memslope_MISSING)
+  return()
+endif()
+find_package(Threads REQUIRED)
 
 # What every part of the harness is compiled with.
 add_library(memslope_internal INTERFACE)
@@ -45,10 +51,6 @@ foreach(config ${CMAKE_BUILD_TYPE} ${CMAKE_CONFIGURATION_TYPES})
   set_target_properties(memslope_tracker PROPERTIES INTERPROCEDURAL_OPTIMIZATION_${config} OFF)
 endforeach()
 set_target_properties(memslope_tracker PROPERTIES INTERPROCEDURAL_OPTIMIZATION OFF)
-
-set(memslope_BINDINGS_DIR ${CMAKE_CURRENT_SOURCE_DIR}/bindings CACHE INTERNAL "")
-include(MemslopeAddTest)
-include(MemslopeFortran)
 
 if(MEMSLOPE_INSTALL)
   add_subdirectory(install)

@@ -4,10 +4,9 @@
 # Builds SOURCE against a library from Libraries.cmake, and adds a test of its default loop and of
 # each variant. docs/internals/contributing.md describes the keywords.
 include(CheckPIESupported)
+include(MemslopeProcessors)
 include(MemslopeSkip)
-include(ProcessorCount)
 check_pie_supported()
-ProcessorCount(processors)
 
 # As a glob, so that a newly recorded baseline is noticed.
 file(GLOB baselines CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/baselines/*.json")

@@ -1,5 +1,3 @@
-pkg_check_modules(LIBARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive>=3.2)
-
 target_sources(memslope_core PRIVATE
   bundle.c
   contents.c

@@ -4,6 +4,11 @@
 # Adds a CTest test that runs the program under `memslope run`. The program may be a target.
 # REPEAT is for a program without marks: each run of its main is an iteration.
 # A relative BASELINE is taken from the current source folder. Status 77 counts as skipped.
+if(POLICY CMP0174) # RANKS "${n}" may be empty
+  cmake_policy(SET CMP0174 NEW)
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/MemslopeSkip.cmake")
+
 function(memslope_add_test)
   cmake_parse_arguments(PARSE_ARGV 0 arg "REPEAT" "NAME;RANKS;BASELINE" "COMMAND;OPTIONS")
   if(arg_UNPARSED_ARGUMENTS)
@@ -11,6 +16,11 @@ function(memslope_add_test)
   endif()
   if(NOT DEFINED arg_NAME OR NOT DEFINED arg_COMMAND)
     message(FATAL_ERROR "memslope_add_test: NAME and COMMAND are required")
+  endif()
+
+  if(NOT TARGET memslope::command AND memslope_MISSING)
+    memslope_add_skipped_test("${arg_NAME}" "memslope needs ${memslope_MISSING}")
+    return()
   endif()
 
   list(POP_FRONT arg_COMMAND program)

@@ -15,11 +15,17 @@ install(FILES ${PROJECT_SOURCE_DIR}/README.md DESTINATION share/doc/memslope OPT
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs ../examples DESTINATION share/doc/memslope
         PATTERN __pycache__ EXCLUDE)
 
+# For ci/portable, which puts it in the command's place.
+add_executable(memslope_front front.c)
+target_link_libraries(memslope_front PRIVATE memslope_internal)
+target_compile_definitions(memslope_front PRIVATE LEAST_GLIBC="${least_glibc}")
+
 write_basic_package_version_file(memslopeConfigVersion.cmake
   COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
 install(EXPORT memslope NAMESPACE memslope:: FILE memslopeTargets.cmake DESTINATION ${package_dir})
 install(FILES memslopeConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/memslopeConfigVersion.cmake
               ../cmake/MemslopeAddTest.cmake ../cmake/MemslopeFortran.cmake
+              ../cmake/MemslopeSkip.cmake
         DESTINATION ${package_dir})
 
 configure_file(memslope.pc.in memslope.pc @ONLY)

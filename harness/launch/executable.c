@@ -134,3 +134,39 @@ bool executable_may_load_more(const char *path)
     close(fd);
     return may;
 }
+
+static int highest_glibc_in(const Elf_Data *strings)
+{
+    static const char prefix[] = "GLIBC_2.";
+    const char *text = strings->d_buf, *end = text + strings->d_size;
+    long highest = 0;
+
+    for (const char *stop; text < end && (stop = memchr(text, '\0', (size_t)(end - text)));
+         text = stop + 1) {
+        const long release =
+            text_starts_with(text, prefix) ? strtol(text + strlen(prefix), NULL, 10) : 0;
+        highest = release > highest && release < INT_MAX ? release : highest;
+    }
+    return (int)highest;
+}
+
+int executable_glibc_release(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    GElf_Shdr header;
+    int release = 0;
+
+    if (fd < 0)
+        return 0;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type != SHT_DYNSYM)
+            continue;
+        const Elf_Data *strings = elf_getdata(elf_getscn(elf, header.sh_link), NULL);
+        release = strings && strings->d_buf ? highest_glibc_in(strings) : 0;
+    }
+    elf_end(elf);
+    close(fd);
+    return release;
+}

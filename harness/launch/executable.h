@@ -13,4 +13,7 @@ void executable_libraries(const char *path, struct string_list *libraries);
 /* Whether the file imports a way to load a library or to start a program, or is no ELF file. */
 bool executable_may_load_more(const char *path);
 
+/* The highest N of the versions GLIBC_2.N that the file needs or, for libc, has. 0 if unknown. */
+int executable_glibc_release(const char *path);
+
 #endif

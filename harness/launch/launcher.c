@@ -2,6 +2,7 @@
 
 #include "launch/executable.h"
 #include "launch/words.h"
+#include "record/protocol.h"
 #include "support/files.h"
 #include "support/memory.h"
 
@@ -97,7 +98,8 @@ char *mpi_linked_by(const char *path, enum mpi_family *family)
     char *found = NULL;
 
     executable_libraries(path, &libraries);
-    if (links_to(&libraries, "libmpi.so", &mpi) || links_to(&libraries, "libmpich.so", &mpi)) {
+    if (links_to(&libraries, "libmpi.so", &mpi) || links_to(&libraries, "libmpich.so", &mpi) ||
+        links_to(&libraries, "libmpi_abi.so", &mpi)) {
         *family =
             links_to(&libraries, "libopen-pal", NULL) ? MPI_FAMILY_OPEN_MPI : MPI_FAMILY_MPICH;
         found = xstrdup(mpi);
@@ -240,6 +242,16 @@ static bool has_rank_count(const struct string_list *words)
     return false;
 }
 
+/* A shell inside a job has a rank of its own, which would pass for that of each process. */
+static void forget_own_rank(struct launcher *launcher)
+{
+    for (const struct rank_variables *names = rank_variables; names->rank; names++) {
+        string_list_add(&launcher->environment, names->rank);
+        if (names->size)
+            string_list_add(&launcher->environment, names->size);
+    }
+}
+
 int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks, const char *program)
 {
     *launcher = (struct launcher){0};
@@ -262,6 +274,8 @@ int launcher_choose(struct launcher *launcher, const char *line, int64_t ranks, 
             return -1;
         accommodate(launcher, ranks);
     }
+    if (launcher->words.count > 0)
+        forget_own_rank(launcher);
     if (ranks > 0 && !has_rank_count(&launcher->words)) {
         string_list_add(&launcher->words, "-n");
         string_list_take(&launcher->words, xasprintf("%lld", (long long)ranks));

@@ -8,7 +8,7 @@
 
 struct process_spec {
     char *const *argv;
-    const struct string_list *environment; /* NAME=VALUE, added to ours; may be NULL */
+    const struct string_list *environment; /* NAME=VALUE to add to ours, NAME to remove; or NULL */
     double timeout;                        /* seconds; 0 for none */
     char **output; /* if set, receives standard output and error, for the caller to free */
 

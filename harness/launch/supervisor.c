@@ -21,6 +21,7 @@
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/utsname.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -31,6 +32,23 @@ static _Noreturn void die(const char *what, const char *subject)
 {
     fprintf(stderr, "memslope: rank %d cannot %s %s: %s\n", protocol_rank(), what, subject,
             strerror(errno));
+    exit(CANNOT_RUN);
+}
+
+#define LEAST_KERNEL "3.17" /* for /proc/thread-self */
+
+static void check_kernel(void)
+{
+    struct utsname system;
+    char link[PATH_MAX], fault[256];
+
+    if (uname(&system) != 0 || strverscmp(system.release, LEAST_KERNEL) >= 0)
+        return;
+    snprintf(fault, sizeof fault, "%s runs Linux %s, and memslope needs " LEAST_KERNEL " or later",
+             system.nodename, system.release);
+    snprintf(link, sizeof link, "%s/" FILE_FAULT, getenv(SETTING_FOLDER));
+    if (symlink(fault, link) != 0 && errno != EEXIST)
+        fprintf(stderr, "memslope: %s\n", fault);
     exit(CANNOT_RUN);
 }
 
@@ -231,6 +249,7 @@ int main(int argc, char **argv)
 
     struct exit_note note = {.rank = protocol_rank(), .world_size = protocol_world_size()};
     int fd = create_note();
+    check_kernel();
     write_note(fd, &note);
 
     note.status = start(argv + first, &program_mask, &note.pid);

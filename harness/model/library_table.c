@@ -139,7 +139,8 @@ const struct library_spec library_specs[] = {
     {
         "mpi", "MPI",
         .identity = {"libmpi", "PMPI_Get_library_version", .source = BANNER_MPI_CALL},
-        .modules = MODULES(MAIN("libmpi.so*"), MAIN("libmpich.so*"), PART("libmpi*"),
+        .modules = MODULES(MAIN("libmpi.so*"), MAIN("libmpich.so*"), MAIN("libmpi_abi.so*"),
+                           PART("libmpi*"),
                            PART("libopen-pal*"), PART("libopen-rte*"), PART("mca_*")),
         .is_one_project = true,
         /* What it starts and talks through. In their own threads no frame of the MPI shows. */

@@ -30,6 +30,8 @@
     "MEMSLOPE_LOOK_AFTER" /* nanoseconds: a quicker launch is not the last                         \
                            */
 #define SETTING_LOOK_SOCKET "MEMSLOPE_LOOK_SOCKET" /* the supervisor's abstract name */
+/* From the user: the variable in which some other launcher gives the rank. */
+#define SETTING_RANK_VARIABLE "MEMSLOPE_RANK_VARIABLE"
 /* The limits hold only in a loop that took its count from memslope_begin(). */
 #define SETTING_LIMITS_NEED_BEGIN "MEMSLOPE_LIMITS_NEED_BEGIN"
 
@@ -39,8 +41,9 @@
 /* A probe's module lies beside the tracker, under this and the probe's name and ".so". */
 #define PROBE_FILE_PREFIX "memslope-probe-"
 
-#define TRACKER_FILE  "libmemslope-tracker.so"
-#define REPEATER_FILE "libmemslope-repeater.so" /* also beside the tracker */
+#define SUPERVISOR_FILE "memslope-rank"
+#define TRACKER_FILE    "libmemslope-tracker.so"
+#define REPEATER_FILE   "libmemslope-repeater.so" /* also beside the tracker */
 
 /* The CUDA driver loads the module that this names. The supervisor sets it to the probe's. */
 #define CUDA_INJECTION_VARIABLE "CUDA_INJECTION64_PATH"
@@ -82,6 +85,11 @@ struct pass_note {
     char refusal[128]; /* why it cannot be repeated */
     char program[64];
 };
+
+/* What launchers set, in order of precedence, up to an empty row. A size may be NULL. */
+extern const struct rank_variables {
+    const char *rank, *size;
+} rank_variables[];
 
 /* What the launcher told this process, before MPI_Init. Without one: rank 0, and a size of 0. */
 int protocol_rank(void);

@@ -1,11 +1,3 @@
-set(x86_64 OFF)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
-  set(x86_64 ON)
-endif()
-include(CMakeDependentOption)
-cmake_dependent_option(MEMSLOPE_LIBUNWIND
-  "Take stacks from libunwind, as on other architectures than x86-64" OFF x86_64 ON)
-
 add_library(memslope_tracker MODULE
   lifecycle.c
   heap/allocator.c heap/counters.c heap/glibc_malloc.c heap/heap.c heap/malloc.c heap/operator_new.c
@@ -54,7 +46,7 @@ endif()
 add_subdirectory(repeat)
 
 if(MEMSLOPE_LIBUNWIND)
-  pkg_check_modules(LIBUNWIND REQUIRED libunwind) # for its header: the library is loaded at run time
+  # Its header only: the library is loaded at run time.
   target_include_directories(memslope_tracker PRIVATE ${LIBUNWIND_INCLUDE_DIRS})
   target_sources(memslope_tracker PRIVATE unwind/capture_libunwind.c)
   target_compile_definitions(memslope_tracker PRIVATE STACKS_WITH_LIBUNWIND)

@@ -119,6 +119,7 @@ __attribute__((constructor)) static void join_process(void)
         record_fault_of_memory();
     } else if (*settings.folder) {
         heap_pause();
+        heap_find_main_arena();
         allocator_divert(true);
         record_handshake();
         family_join();

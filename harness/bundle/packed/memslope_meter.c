@@ -443,7 +443,8 @@ static const char *judge(const struct metric *metric, int end)
 
 static const char *rank_name(void)
 {
-    static const char *const names[] = {"PMI_RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK",
+    static const char *const names[] = {"PMI_RANK",    "OMPI_COMM_WORLD_RANK", "PMIX_RANK",
+                                        "PALS_RANKID", "ALPS_APP_PE",          "FLUX_TASK_RANK",
                                         "SLURM_PROCID"};
 
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)

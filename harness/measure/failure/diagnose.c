@@ -3,6 +3,7 @@
 #include "launch/executable.h"
 #include "measure/failure/exhaustion.h"
 #include "measure/failure/exits.h"
+#include "measure/failure/old_glibc.h"
 #include "measure/launch/ticks.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -117,6 +118,22 @@ static void check_cut_short(const struct diagnosis *diagnosis)
     free(link);
 }
 
+/* The loader exits with status 1 if it lacks a version of a symbol. */
+static void check_glibc(const struct diagnosis *diagnosis)
+{
+    const int status = diagnosis->ending->status;
+    const char *loaded = pool_printf("%s/" FILE_LOADED, diagnosis->launch->folder), *reason = NULL;
+
+    if (access(loaded, F_OK) == 0)
+        return;
+    if (diagnosis->exits.count > 0)
+        reason = old_glibc_of_program(diagnosis->options->command.items[0]);
+    else if (is_launched(diagnosis) && WIFEXITED(status) && WEXITSTATUS(status) == 1)
+        reason = old_glibc_of_nodes(diagnosis->launcher);
+    if (reason)
+        FAIL(diagnosis, "%s", reason);
+}
+
 /* A rank that ended well but before its time, for which the launcher then ended the others. */
 static const struct exit_note *early_leaver(const struct diagnosis *diagnosis)
 {
@@ -218,6 +235,20 @@ static void check_launcher(const struct diagnosis *diagnosis)
             FAIL(diagnosis, "%s never finished (it stopped %s), though %s exited with status 0%s",
                  subject(diagnosis, exits->notes[i].rank).text,
                  after(diagnosis->ticks[exits->notes[i].rank]).text, name, hint);
+}
+
+/* One of them could then stay silent, and pass on the ticks of another. */
+static void check_ranks_differ(const struct diagnosis *diagnosis)
+{
+    const struct exits *exits = &diagnosis->exits;
+
+    for (size_t i = 1; is_launched(diagnosis) && i < exits->count; i++)
+        if (exits->notes[i].rank == exits->notes[i - 1].rank)
+            FAIL(diagnosis,
+                 "two of the processes that %s started claim to be rank %d; "
+                 "set " SETTING_RANK_VARIABLE
+                 " to the name of the variable in which it numbers them",
+                 diagnosis->launcher->words.items[0], exits->notes[i].rank);
 }
 
 static void check_mpi_matches(const struct diagnosis *diagnosis)
@@ -413,12 +444,14 @@ static void check_everything(const struct diagnosis *diagnosis)
     check_cut_short(diagnosis);
     if (launch->outcome != LAUNCH_MEASURED)
         return;
+    check_glibc(diagnosis);
     if (launch->stop) {
         check_exits_before_stop(diagnosis);
     } else {
         check_exits(diagnosis);
         check_launcher(diagnosis);
     }
+    check_ranks_differ(diagnosis);
     if (diagnosis->collection->unreadable && !ran_away)
         FAIL(diagnosis, "%s", diagnosis->collection->unreadable);
     add_likely_cause(launch);

@@ -69,6 +69,9 @@ static void add_settings(struct string_list *words, const struct measure_options
     string_list_take(words, xasprintf(SETTING_FOLDER "=%s", folder));
     string_list_take(words, xasprintf(SETTING_WATCH "=%s", texts_join(options->watch, ",")));
     string_list_take(words, probes_setting(options));
+    if (getenv(SETTING_RANK_VARIABLE))
+        string_list_take(words,
+                         xasprintf(SETTING_RANK_VARIABLE "=%s", getenv(SETTING_RANK_VARIABLE)));
     add_setting(words, SETTING_MPI_QUEUES, options->mpi_queues);
     add_setting(words, SETTING_FREE_LISTS, !plan->without_free_lists);
     string_list_take(words,
@@ -132,7 +135,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
                            struct string_list *words)
 {
     string_list_add_all(words, &launcher->words);
-    if (add_helper(words, "memslope-rank") != 0 || add_helper(words, TRACKER_FILE) != 0)
+    if (add_helper(words, SUPERVISOR_FILE) != 0 || add_helper(words, TRACKER_FILE) != 0)
         return -1;
     add_settings(words, options, plan, launch->folder);
     add_program(words, options, plan->iterations);

@@ -2,6 +2,7 @@
 #include "support/buffer.h"
 #include "support/files.h"
 #include "support/map.h"
+#include "support/memory.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -23,6 +24,24 @@ static bool started_by_ctest(void)
     return found;
 }
 
+/* Only then does CTest read the tags. Its variable for that is not set by -T in older releases. */
+static bool is_for_dashboard(void)
+{
+    static const char *const options[] = {
+        "-T", "-D", "-M", "-S", "--test-action", "--dashboard", "--test-model", "--script"};
+    FILE *words = fopen(pool_printf("/proc/%d/cmdline", (int)getppid()), "re");
+    bool found = getenv("MEMSLOPE_CTEST") || getenv("DASHBOARD_TEST_FROM_CTEST");
+    char *word = NULL;
+
+    for (size_t size = 0; words && getdelim(&word, &size, '\0', words) > 0;)
+        for (size_t i = 0; i < COUNT_OF(options); i++)
+            found |= text_starts_with(word, options[i]);
+    free(word);
+    if (words)
+        fclose(words);
+    return found;
+}
+
 /* CTest decodes no entities, so markup cannot be escaped: it is replaced. */
 static const char *made_plain(const char *text, const char *allowed)
 {
@@ -36,7 +55,7 @@ static const char *made_plain(const char *text, const char *allowed)
 
 static void put_measurement(FILE *stream, const char *type, const char *name, const char *value)
 {
-    fprintf(stream, "<CTestMeasurement type=\"%s\" name=\"%s\">%s</CTestMeasurement>\n", type,
+    fprintf(stream, "<CTestMeasurement type=\"%s\" name=\"%s\">%s</CTestMeasurement>", type,
             made_plain(name, " .-"), made_plain(value, " .+-"));
 }
 
@@ -61,27 +80,27 @@ static const char *report_name(const struct result *result)
                       ".-");
 }
 
-static void attach_report(FILE *stream, const struct result *result)
+/* Returns its path, or NULL. */
+static const char *write_report(FILE *stream, const struct result *result)
 {
     struct result_file file = {"result", .run = result};
-    const char *name = report_name(result), *path;
+    const char *name = report_name(result), *path = NULL;
+    const char *error = pool_printf("%s", error_message()); /* it may have yet to be printed */
     struct buffer page;
 
     html_write(buffer_open(&page), (struct result_files){&file, .count = 1});
     pool_keep(buffer_close(&page));
     if (file_replace(name, page.text, page.size) == 0 && (path = pool_keep(realpath(name, NULL))))
-        fprintf(stream,
-                "<CTestMeasurementFile type=\"file\" name=\"memslope report\">%s"
-                "</CTestMeasurementFile>\nHTML report: %s\n",
-                path, path);
+        fprintf(stream, "HTML report: %s\n", path);
     else
         fprintf(stream, "No HTML report is attached: %s\n", error_message());
+    error_set("%s", error);
+    return path;
 }
 
-void ctest_announce(FILE *stream, const struct result *result)
+/* On one line, since CTest shows them with a failing test's output. */
+static void put_tags(FILE *stream, const struct result *result, const char *report)
 {
-    if (!started_by_ctest())
-        return;
     put_measurement(stream, "text/string", "verdict", verdict_words[result->verdict]);
     if (result->baseline)
         put_measurement(stream, "text/string", "baseline",
@@ -93,9 +112,20 @@ void ctest_announce(FILE *stream, const struct result *result)
         put_figure(stream, metric->name, "slope", metric->slope);
         put_figure(stream, metric->name, "retained", metric->retained);
     }
-    if (result_needs_attention(result)) {
-        const char *error = pool_printf("%s", error_message()); /* it may have yet to be printed */
-        attach_report(stream, result);
-        error_set("%s", error);
-    }
+    if (report)
+        fprintf(stream,
+                "<CTestMeasurementFile type=\"file\" name=\"memslope report\">%s"
+                "</CTestMeasurementFile>",
+                report);
+    fputc('\n', stream);
+}
+
+void ctest_announce(FILE *stream, const struct result *result)
+{
+    if (!started_by_ctest())
+        return;
+
+    const char *report = result_needs_attention(result) ? write_report(stream, result) : NULL;
+    if (is_for_dashboard())
+        put_tags(stream, result, report);
 }

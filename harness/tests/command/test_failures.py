@@ -160,6 +160,31 @@ class Launchers(CommandTest):
         run = self.measure("--iterations", 16, "--launcher", launcher, "--", show, status=0)
         self.assertIn("$(echo a); b\n", run.stdout)
 
+    def numbered(self, settings, env=None):
+        """Three ranks, of which the last never ticks."""
+        launcher = self.script("start", f'for r in 0 1 2; do env TRUE_RANK=$r {settings} "$@"; done')
+        rank = self.script("rank", f"[ $TRUE_RANK = 2 ] || exec {program('steady')} idle")
+        words = ("--iterations", 100, "--launcher", launcher, "--", rank)
+        return self.measure(*words, env=env, status=4).result["reason"]
+
+    def test_each_launchers_variables_beat_stale_ones(self):
+        stale = {"PMI_RANK": "0", "PMI_SIZE": "9", "OMPI_COMM_WORLD_RANK": "5", "SLURM_PROCID": "0"}
+        for settings in (
+            "FLUX_TASK_RANK=$r FLUX_JOB_SIZE=3",
+            "ALPS_APP_PE=$r",
+            "PALS_RANKID=$r",
+            "JSM_NAMESPACE_RANK=$r",
+            "SLURM_PROCID=$r SLURM_STEP_NUM_TASKS=3",
+            "PMI_RANK=$r PMI_SIZE=3 FLUX_TASK_RANK=0 FLUX_JOB_SIZE=7",
+        ):
+            with self.subTest(settings):
+                self.assertRegex(self.numbered(settings, stale), "^rank 2 of 3 never ticked")
+
+    def test_two_processes_may_not_claim_one_rank(self):
+        self.assertRegex(self.numbered(""), "claim to be rank 0; set MEMSLOPE_RANK_VARIABLE")
+        reason = self.numbered("", {"MEMSLOPE_RANK_VARIABLE": "TRUE_RANK"})
+        self.assertRegex(reason, "^rank 2 of 3 never ticked")
+
     def test_a_rank_inherited_from_a_job_is_not_ours(self):
         job = {"SLURM_PROCID": "3", "SLURM_STEP_NUM_TASKS": "8"}
         run = self.measure("--", program("steady"), "idle", env=job, status=0)

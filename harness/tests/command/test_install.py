@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
@@ -94,6 +95,22 @@ class Fetched(CommandTest):
         succeed(*git, "add", ".")
         succeed(*git, "-c", "commit.gpgsign=false", "commit", "-m", "Copy")
         return copy.as_uri()
+
+    def test_a_missing_dependency_is_named_and_can_be_done_without(self):
+        build, bare = self.folder / "build", {**os.environ, "PKG_CONFIG_LIBDIR": str(self.folder)}
+        bare.pop("PKG_CONFIG_PATH", None)
+        configure = ["cmake", "-S", OUTSIDE, "-B", build, "-DURL=unused"]
+        configure += [f"-DFETCHCONTENT_SOURCE_DIR_MEMSLOPE={SOURCE}", "-DCMAKE_Fortran_COMPILER="]
+        done = subprocess.run(configure, env=bare, capture_output=True, text=True, check=False)
+        self.assertNotEqual(done.returncode, 0)
+        for word in "libjansson-dev", "elfutils-devel", "libarchive-dev", "MEMSLOPE_OPTIONAL":
+            self.assertIn(word, done.stderr)
+
+        succeed(*configure, "-DMEMSLOPE_OPTIONAL=ON", env=bare)
+        succeed("cmake", "--build", build)
+        output = succeed("ctest", "-V", cwd=build)
+        self.assertIn("skipped: memslope needs jansson", output)
+        self.assertEqual(output.count("(Skipped)"), 2)
 
     def test_an_outside_project_fetches_memslope(self):
         build = self.folder / "build"

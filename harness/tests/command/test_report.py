@@ -263,7 +263,7 @@ class ReportTest(CommandTest):
 
 
 class CTestTest(CommandTest):
-    def test_measurements_and_the_report_reach_the_dashboard(self):
+    def ctest(self, *options):
         tests = {"leaks": (program("named"), HOSTILE), "steady": (program("steady"), "idle")}
         lines = []
         for name, command in tests.items():
@@ -271,7 +271,17 @@ class CTestTest(CommandTest):
             lines.append(f"add_test({name} {' '.join(f'[==[{word}]==]' for word in words)})\n")
         (self.folder / "CTestTestfile.cmake").write_text("".join(lines))
         (self.folder / "DartConfiguration.tcl").write_text(f"BuildDirectory: {self.folder}\n")
-        subprocess.run(["ctest", "-T", "Test"], cwd=self.folder, capture_output=True, check=False)
+        words = ["ctest", "--output-on-failure", *options]
+        return subprocess.run(words, cwd=self.folder, capture_output=True, check=False).stdout
+
+    def test_a_failing_test_shows_no_tags_without_a_dashboard(self):
+        output = self.ctest()
+        self.assertNotIn(b"<CTest", output)
+        self.assertRegex(output, rb"HTML report: \S+html")
+
+    def test_measurements_and_the_report_reach_the_dashboard(self):
+        lines = self.ctest("-T", "Test").splitlines()
+        self.assertEqual(sum(b"<CTest" in line for line in lines), 1)
 
         sent = {}
         for test in ET.parse(next(self.folder.glob("Testing/*/Test.xml"))).findall("*/Test"):

@@ -3,6 +3,9 @@
 #include "tracker/heap/shadow.h"
 #include "tracker/runtime/kernel.h"
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 /* An arena is made of heaps. Each reserves this much, aligned, and opens it from the bottom. */
 static const uintptr_t HEAP_SPAN = (uintptr_t)8 * 1024 * 1024 * sizeof(long);
 
@@ -14,6 +17,22 @@ struct heap_header {
 
 struct ledger mapped_chunks;
 int64_t program_break_bytes;
+
+/* Releases differ in whether the size takes in the header, but it always ends in the last page. */
+struct range glibc_chunk_mapping(const void *block)
+{
+    const size_t *header = (const size_t *)block - 2;
+    const size_t padding = header[0] & ~(size_t)CHUNK_FLAGS;
+    const char *start = (const char *)header - padding;
+
+    return range_of_pages(start, padding + (header[1] & ~(size_t)CHUNK_FLAGS));
+}
+
+bool glibc_chunk_is_off_break(const void *block)
+{
+    return !(((const size_t *)block)[-1] & (CHUNK_IS_MAPPED | CHUNK_IN_THREAD_ARENA)) &&
+           (uintptr_t)block > (uintptr_t)syscall(SYS_brk, 0);
+}
 
 /* The arena whose heap starts at the address, or 0. */
 static uintptr_t arena_at(uintptr_t address)

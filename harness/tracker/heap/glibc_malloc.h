@@ -1,11 +1,13 @@
 /*
  * The mappings of glibc's allocator, which `heap` already accounts for. The kernel merges them with
- * their neighbours, so they are known by their bytes. The layouts used here date from glibc 2.3.
+ * their neighbours, so they are known by their bytes. No call tells them that is quick and takes no
+ * lock, so this reads headers, of which it needs only what has held from glibc 2.3 to 2.43.
  */
 #ifndef MEMSLOPE_GLIBC_MALLOC_H
 #define MEMSLOPE_GLIBC_MALLOC_H
 
 #include "tracker/heap/allocator.h"
+#include "tracker/mappings/range_set.h"
 #include "tracker/sampling/ledger.h"
 #include "tracker/tracker.h"
 
@@ -15,22 +17,20 @@ extern struct ledger mapped_chunks;
 /* By how much others than the allocator have moved the end of its main arena, with sbrk(). */
 extern int64_t program_break_bytes;
 
-/* The size of a live block's own mapping, or 0 if it has none. */
-static ALWAYS_INLINE int64_t glibc_chunk_mapping(const void *block)
-{
-    enum { IS_MMAPPED = 2, FLAG_BITS = 7 };
-    const size_t *header = (const size_t *)block - 2; /* padding before the chunk, then its size */
+/* The word before a block has its size, and these flags. */
+enum { CHUNK_IS_MAPPED = 2, CHUNK_IN_THREAD_ARENA = 4, CHUNK_FLAGS = 7 };
 
-    if (UNLIKELY(!allocator.is_glibc) || LIKELY(!(header[1] & IS_MMAPPED)))
-        return 0;
-    return (int64_t)(header[0] + (header[1] & ~(size_t)FLAG_BITS));
+/* Does this live block have a mapping of its own? */
+static ALWAYS_INLINE bool glibc_chunk_is_mapped(const void *block)
+{
+    return LIKELY(allocator.is_glibc) && UNLIKELY(((const size_t *)block)[-1] & CHUNK_IS_MAPPED);
 }
 
-static inline const void *glibc_chunk_mapping_start(const void *block)
-{
-    const size_t *header = (const size_t *)block - 2;
-    return (const char *)header - header[0];
-}
+/* That mapping. */
+struct range glibc_chunk_mapping(const void *block);
+
+/* Is it in a mapping that stands in for the break, as under glibc.malloc.hugetlb=2? */
+bool glibc_chunk_is_off_break(const void *block);
 
 /* The sizes of the threads' arenas. Those beyond the table count only in the total. */
 struct arena_tally {

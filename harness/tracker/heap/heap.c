@@ -18,6 +18,8 @@ _Static_assert(SHADOW_WIDE_SIZE_BITS + STACK_ID_BITS == 32, "a wide cell holds a
 /* For the first block: a thread's counters, and the allocator's own first step. */
 enum { ROOM_TO_COUNT = 4 << 20 };
 
+enum { TRACELESS_SIZE = 2000 }; /* too large for glibc's caches, so the heap is left as it was */
+
 THREAD_LOCAL unsigned heap_pause_depth;
 static bool started, lost_count;
 
@@ -33,6 +35,16 @@ bool heap_start(void)
         heap_resume();
     }
     return shadow.leaf_count > 0;
+}
+
+void heap_find_main_arena(void)
+{
+    void *block = allocator.is_glibc ? allocator.malloc(TRACELESS_SIZE) : NULL;
+
+    if (block) {
+        owners_check_block(block);
+        allocator.free(block);
+    }
 }
 
 bool heap_lost_count(void)
@@ -65,12 +77,13 @@ static shadow_cell *prepare_cell(const void *block)
 
 void heap_note_mapping(const void *block)
 {
-    const int64_t mapping = glibc_chunk_mapping(block);
+    if (!glibc_chunk_is_mapped(block))
+        return;
 
-    if (mapping)
-        ledger_add(&mapped_chunks, mapping);
-    if (mapping && settings.log_allocs)
-        unseen_mappings_exclude(glibc_chunk_mapping_start(block), (size_t)mapping);
+    const struct range mapping = glibc_chunk_mapping(block);
+    ledger_add(&mapped_chunks, (int64_t)(mapping.end - mapping.start));
+    if (settings.log_allocs)
+        unseen_mappings_exclude((void *)mapping.start, mapping.end - mapping.start);
 }
 
 void heap_put_back(shadow_cell *cell, struct shadow_entry entry)
@@ -120,9 +133,6 @@ const char *__asan_default_options(void)
 
 bool heap_sees_malloc(void)
 {
-    enum {
-        TRACELESS_SIZE = 2000
-    }; /* too large for glibc's caches, so the heap is left as it was */
     void *(*program_malloc)(size_t) = dlsym(RTLD_DEFAULT, "malloc");
     void (*program_free)(void *) = dlsym(RTLD_DEFAULT, "free");
     /* A wrapper in the program that ends in our malloc() is fine, even if it moves the pointer. */

@@ -24,6 +24,10 @@ static inline void heap_resume(void)
 /* Starts counting, if the first allocation has not. False if it is too early, or out of room. */
 bool heap_start(void);
 
+/* In the main thread, outside any allocation: sees whether glibc takes its memory from the break.
+ */
+void heap_find_main_arena(void);
+
 /* Was a block left uncounted because there was no memory for its shadow? */
 bool heap_lost_count(void);
 
@@ -47,7 +51,7 @@ static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call cal
     struct counters *counters = thread_counters;
     shadow_cell *cell = shadow_find(block, wide);
 
-    if (UNLIKELY(!block || !cell || !counters || heap_pause_depth || glibc_chunk_mapping(block) ||
+    if (UNLIKELY(!block || !cell || !counters || heap_pause_depth || glibc_chunk_is_mapped(block) ||
                  (wide && (counters->accounts.busy || size > settings.largest_unlogged)) ||
                  !shadow_is_empty(cell, wide) || follower_has_news()))
         return heap_add_slowly(block, size, call.return_address);
@@ -91,9 +95,10 @@ void heap_put_back(shadow_cell *cell, struct shadow_entry entry);
 /* Call before a block that was counted goes back to the allocator. */
 static ALWAYS_INLINE void heap_forget_mapping(const void *block)
 {
-    int64_t mapping = glibc_chunk_mapping(block);
-    if (UNLIKELY(mapping))
-        ledger_remove(&mapped_chunks, mapping);
+    if (glibc_chunk_is_mapped(block)) {
+        const struct range mapping = glibc_chunk_mapping(block);
+        ledger_remove(&mapped_chunks, (int64_t)(mapping.end - mapping.start));
+    }
 }
 
 /* Call when a block is counted again after that. */
@@ -105,7 +110,7 @@ static ALWAYS_INLINE bool heap_remove_quickly(const void *block, bool wide)
     struct counters *counters = thread_counters;
     shadow_cell *cell = heap_find(block, wide);
 
-    if (UNLIKELY(!cell || !counters || glibc_chunk_mapping(block)))
+    if (UNLIKELY(!cell || !counters || glibc_chunk_is_mapped(block)))
         return false;
     if (wide && !levels_in_array(&counters->accounts.levels, shadow_stack(cell)))
         return false;

@@ -1,6 +1,6 @@
 #include "tracker/mappings/owners.h"
 
-#include "tracker/heap/allocator.h"
+#include "tracker/heap/glibc_malloc.h"
 #include "tracker/runtime/own_memory.h"
 
 #include <sys/syscall.h>
@@ -20,9 +20,14 @@ static void lose_sight(enum allocator_sight worse)
         STORE(sight, worse);
 }
 
+bool owners_are_kept(void)
+{
+    return !allocator.is_glibc || LOAD(sight) != ALLOCATOR_SEEN;
+}
+
 static bool enter(void)
 {
-    if (allocator.is_glibc || LOAD(sight) == ALLOCATOR_MINGLED)
+    if (!owners_are_kept() || LOAD(sight) == ALLOCATOR_MINGLED)
         return false;
     if (own_memory_allocate_once((void **)&owned, sizeof *owned))
         return lock_enter(&lock, &holds_lock);
@@ -53,6 +58,8 @@ void owners_check_block(const void *block)
 {
     const struct range byte = {(uintptr_t)block, (uintptr_t)block + 1};
 
+    if (allocator.is_glibc && glibc_chunk_is_off_break(block))
+        lose_sight(ALLOCATOR_UNSEEN);
     if (allocator.is_glibc || allocator_holds(block) ||
         byte.start < (uintptr_t)syscall(SYS_brk, 0) || !enter())
         return;
@@ -65,7 +72,7 @@ void owners_check_block(const void *block)
 
 enum allocator_sight owners_sight(void)
 {
-    return allocator.is_glibc ? ALLOCATOR_SEEN : LOAD(sight);
+    return LOAD(sight);
 }
 
 int64_t owners_allocator_bytes(struct range mapping, bool anonymous, enum allocator_sight as_if)

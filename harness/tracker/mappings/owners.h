@@ -20,6 +20,9 @@ void owners_check_block(const void *block);
 
 enum allocator_sight owners_sight(void);
 
+/* Not for glibc, unless its main arena has left the break: its other mappings are known anyway. */
+bool owners_are_kept(void);
+
 /* How much of a private mapping is the allocator's, or cannot be told from that. */
 int64_t owners_allocator_bytes(struct range mapping, bool anonymous, enum allocator_sight as_if);
 

@@ -1,6 +1,7 @@
 #include "tracker/mappings/unseen_mappings.h"
 
 #include "tracker/heap/glibc_malloc.h"
+#include "tracker/mappings/owners.h"
 #include "tracker/mappings/range_set.h"
 #include "tracker/output/allocation_log.h"
 #include "tracker/runtime/maps.h"
@@ -58,9 +59,9 @@ static bool is_allocation(const struct mapping *mapping, const struct scan *scan
 {
     if (mapping->shared)
         return true;
-    if (*mapping->name && strncmp(mapping->name, "[anon:", 6) != 0)
+    if (!mapping_is_anonymous(mapping))
         return *mapping->name != '[';
-    return mapping->start != scan->guard_end &&
+    return mapping->start != scan->guard_end && !(allocator.is_glibc && owners_are_kept()) &&
            !glibc_arena_bytes(mapping->start, mapping->end, NULL);
 }
 

@@ -1,5 +1,6 @@
 #include "tracker/runtime/maps.h"
 
+#include "support/text.h"
 #include "tracker/runtime/kernel.h"
 
 #include <errno.h>
@@ -7,6 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+
+bool mapping_is_anonymous(const struct mapping *mapping)
+{
+    return !*mapping->name || text_starts_with(mapping->name, "[anon:") ||
+           text_starts_with(mapping->name, "/anon_hugepage");
+}
 
 static const char *skip_field(const char *text)
 {

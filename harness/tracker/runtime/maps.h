@@ -13,6 +13,9 @@ struct mapping {
     const char *name;       /* a path, a name such as "[heap]", or empty; valid during the visit */
 };
 
+/* Private memory that has no file, whatever name the kernel or the program has given it. */
+bool mapping_is_anonymous(const struct mapping *mapping);
+
 /* Visits each mapping in address order. One thread at a time. False, with errno, on failure. */
 bool maps_visit(void (*visit)(const struct mapping *mapping, void *context), void *context);
 

@@ -42,10 +42,7 @@ void stack_room_find(void)
     }
 }
 
-/*
- * Calls function(a, b, c, d) with the stack pointer at `top`. To unwinders it is a signal frame,
- * as only across one of those do they let a stack continue elsewhere.
- */
+/* Calls function(a, b, c, d) with the stack pointer at `top`. libunwind can follow it back. */
 INTERNAL uintptr_t call_at(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, work *function,
                            void *top);
 
@@ -55,8 +52,7 @@ INTERNAL uintptr_t call_at(uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d, w
             ".size call_at, . - call_at\n.popsection\n")
 
 #if defined __x86_64__
-DEFINE_CALL_AT(".cfi_signal_frame\n"
-               "push %rbp\n"
+DEFINE_CALL_AT("push %rbp\n"
                ".cfi_def_cfa_offset 16\n"
                ".cfi_offset %rbp, -16\n"
                "mov %rsp, %rbp\n"

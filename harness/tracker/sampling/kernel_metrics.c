@@ -59,7 +59,7 @@ static bool read_sizes(struct sizes *sizes)
 static int64_t allocator_bytes_in(const struct mapping *mapping, bool anonymous,
                                   enum allocator_sight sight)
 {
-    if (!allocator.is_glibc)
+    if (owners_are_kept())
         return owners_allocator_bytes((struct range){mapping->start, mapping->end}, anonymous,
                                       sight);
     return anonymous && mapping->writable ? glibc_arena_bytes(mapping->start, mapping->end, &arenas)
@@ -70,7 +70,7 @@ static void add_mapping(const struct mapping *mapping, void *context)
 {
     struct mapping_totals *totals = context;
     int64_t bytes = (int64_t)(mapping->end - mapping->start);
-    bool anonymous = !*mapping->name || strncmp(mapping->name, "[anon:", 6) == 0;
+    const bool anonymous = mapping_is_anonymous(mapping);
 
     totals->count++;
     if (mapping->shared) {

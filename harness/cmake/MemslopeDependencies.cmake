@@ -1,0 +1,40 @@
+# Finds all that the harness needs. `missing` then says what is not there, or is empty.
+set(least_glibc 2.28)
+set(missing "")
+
+macro(memslope_need_library prefix module debian fedora conda)
+  pkg_check_modules(${prefix} QUIET IMPORTED_TARGET GLOBAL ${module})
+  if(NOT ${prefix}_FOUND)
+    list(APPEND missing "${module} (apt: ${debian}, dnf: ${fedora}, conda-forge: ${conda})")
+  endif()
+endmacro()
+
+include(CheckCSourceCompiles)
+string(REPLACE "." "," release ${least_glibc})
+check_c_source_compiles("#include <features.h>
+  int main(void) { return sizeof(char[__GLIBC_PREREQ(${release}) ? 1 : -1]); }" MEMSLOPE_HAS_GLIBC)
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux" OR NOT MEMSLOPE_HAS_GLIBC)
+  set(missing "Linux with glibc ${least_glibc} or later")
+  return()
+endif()
+
+set(x86_64 OFF)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+  set(x86_64 ON)
+endif()
+include(CMakeDependentOption)
+cmake_dependent_option(MEMSLOPE_LIBUNWIND
+  "Take stacks from libunwind, as on other architectures than x86-64" OFF x86_64 ON)
+
+find_package(PkgConfig QUIET)
+if(NOT PKG_CONFIG_FOUND)
+  set(missing "pkg-config (apt: pkgconf, dnf: pkgconf, conda-forge: pkg-config)")
+  return()
+endif()
+memslope_need_library(JANSSON jansson>=2.11 libjansson-dev jansson-devel jansson)
+memslope_need_library(LIBDW libdw>=0.171 libdw-dev elfutils-devel elfutils)
+memslope_need_library(LIBARCHIVE libarchive>=3.2 libarchive-dev libarchive-devel libarchive)
+if(MEMSLOPE_LIBUNWIND)
+  memslope_need_library(LIBUNWIND libunwind libunwind-dev libunwind-devel libunwind)
+endif()
+list(JOIN missing " and " missing)
