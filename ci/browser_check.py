@@ -81,6 +81,15 @@ def measure(build: Path, *command: str) -> Result:
     return result
 
 
+def job(build: Path) -> Result:
+    """It grows, with a limit that is near enough to be drawn."""
+    program = str(build / "harness/tests/programs/unmarked/timed")
+    words = ["job", "--memory-limit", "8MB", "--json", "-", "--", program, "leak"]
+    done = subprocess.run([str(build / "bin/memslope"), *words], capture_output=True, check=False)
+    result: Result = json.loads(done.stdout)
+    return result
+
+
 def many_ranks(growing: Result, flat: Result) -> Result:
     """No test machine runs 1,000 ranks, so two measured processes stand for them."""
     ranks = [{**(flat if i % 97 else growing)["ranks"][0], "rank": i} for i in range(1000)]
@@ -107,6 +116,7 @@ def draw_pages(build: Path, folder: Path) -> list[Path]:
     pages = {
         "one": [growing],
         "suite": [growing, flat, bounded, hostile, measure(build, "leak", "descriptor", "1", "64")],
+        "job": [job(build)],
         "scan": [scan_of(growing, flat)],
         "ranks": [many_ranks(growing, flat)],
     }

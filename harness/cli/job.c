@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/job_progress.h"
 #include "cli/measure_flags.h"
 #include "cli/output.h"
 #include "launch/process.h"
@@ -26,7 +27,8 @@ static const struct option_spec limit_flags[] = {
 
 static const struct option_spec result_flags[] = {
     {"json", "FILE", OPTION_TEXT, offsetof(struct job_request, json_path),
-     .help = "write the result there; - is standard output"},
+     .help = "write the result there, and every 10 s the result so\n"
+             "far; - is standard output"},
     {0},
 };
 
@@ -74,6 +76,7 @@ static enum status run_job(const struct job_request *request, struct measure_opt
         return STATUS_USAGE;
     options->is_saved = request->json_path != NULL;
     options->announce = NULL;
+    options->onlooker = job_progress_new(options, request->json_path);
     process_catch_interrupts();
 
     const enum status status = run_measure(options, &(struct baseline_request){0}, &result);

@@ -156,6 +156,7 @@ static bool leave_group(void)
 static void herd(struct shepherd *shepherd, const struct process_spec *spec, int output,
                  const sigset_t *command_mask)
 {
+    const pid_t memslope = getppid();
     const bool has_own_group = leave_group();
     double started = process_clock(),
            deadline = spec->timeout > 0 ? started + spec->timeout : INFINITY;
@@ -168,6 +169,8 @@ static void herd(struct shepherd *shepherd, const struct process_spec *spec, int
     shepherd->outcome.timed_out = number == 0;
     shepherd->outcome.seconds = process_clock() - started;
 
+    if (spec->orphaned && getppid() != memslope)
+        spec->orphaned();
     sigdelset(&shepherd->signals, SIGNAL_END);
     if (number == SIGNAL_END && !has_own_group)
         number = await_command(shepherd, process_clock() + ECHO_TIME);
@@ -186,9 +189,16 @@ static void await_shepherd(pid_t pid, const struct process_spec *spec, const sig
 {
     const double started = process_clock();
     double next_look = spec->look ? started + FIRST_LOOK : INFINITY;
+    double next_pulse = spec->pulse ? started + 1 : INFINITY;
 
     while (waitpid(pid, NULL, WNOHANG) == 0) {
-        if (await_signal(child_ended, next_look) || !spec->look)
+        if (await_signal(child_ended, fmin(next_look, next_pulse)))
+            continue;
+        if (spec->pulse && process_clock() >= next_pulse) {
+            spec->pulse(spec->context, process_clock() - started);
+            next_pulse += ceil(process_clock() - next_pulse);
+        }
+        if (!spec->look || process_clock() < next_look)
             continue;
         if (!interrupt && !spec->look(spec->context, process_clock() - started))
             kill(pid, SIGNAL_END);

@@ -16,7 +16,11 @@ struct process_spec {
 
     /* If set, it is called now and then while the command runs, and ends it by returning false. */
     bool (*look)(void *context, double seconds);
+    void (*pulse)(void *context, double seconds); /* likewise, but once a second */
     void *context;
+
+    /* If set, it is called at once, in another process, if we are killed while the command runs. */
+    void (*orphaned)(void);
 
     /* If set, it is given the command's id once all its processes have ended, even if we have. */
     void (*tidy)(pid_t command);

@@ -84,6 +84,7 @@ struct measure_options {
     /* Told of each launch before it starts, with its expected seconds if they are known. */
     void (*announce)(int64_t iterations, double seconds);
     void (*warn)(const char *warning); /* of what the user should know before the run ends */
+    struct onlooker *onlooker;         /* see measure/launch/launch.h; may be NULL */
 };
 
 /* Up to one without a name. */

@@ -145,7 +145,8 @@ struct result_site {
     double retained;
     struct optional retained_at_exit;
     enum answer released_by_exit;
-    struct optional lost; /* a part of the slope */
+    struct optional bytes; /* only in a peak or a band, where it has no slope */
+    struct optional lost;  /* a part of the slope */
     struct {
         LIST_OF(struct result_holder);
     } holders;                                    /* largest first */
@@ -349,6 +350,44 @@ struct result_stage {
     const struct result_site *site; /* that gained the most in it; may be NULL */
 };
 
+/* The last request for memory that a process was refused. */
+struct result_refusal {
+    double bytes, seconds;
+    double held, count; /* by that process: its level then, and its refusals in all */
+    int rank;
+    bool fatal;
+    const struct result_site *site; /* may be NULL */
+};
+
+/* Here and in a timeline, memory is one node's heaps and the touched part of its mappings. */
+struct result_peak {
+    double bytes, seconds;
+    double resident; /* the sum of the most that each of these processes had; 0 if not known */
+    const char *host;
+    int processes;
+    struct result_sites sites;            /* largest first */
+    const struct result_refusal *refused; /* may be NULL */
+};
+
+struct result_band {
+    struct result_site site;
+    struct numbers values;
+};
+
+/* Every list of numbers is equally long. */
+struct result_timeline {
+    struct numbers seconds, total;
+    struct {
+        LIST_OF(struct result_band);
+    } bands; /* the largest sites */
+};
+
+/* A module whose frames have no names. */
+struct result_stripped {
+    const char *module, *path;
+    const char *package; /* that has them */
+};
+
 /* ---- Where and how it was measured ---- */
 
 struct result_library {
@@ -480,6 +519,14 @@ struct result {
     struct {
         LIST_OF(struct result_stage);
     } stages;
+
+    const struct result_peak *peak; /* these two only under --tick-every; else NULL */
+    const struct result_timeline *timeline;
+    struct {
+        LIST_OF(struct result_stripped);
+    } stripped;
+    bool running;        /* it is a job's result so far */
+    const char *written; /* when, if so */
 
     struct optional status; /* the command's exit status; a logged series has none */
     const struct comparison *baseline;

@@ -142,6 +142,23 @@ struct record_lineage {
     int64_t longest_pause; /* between two, up to that one */
 };
 
+/* Under --tick-every: of the heap and the touched part of `mapped`. Times are as in the lineage. */
+struct record_peak {
+    int64_t bytes;
+    int64_t from, until;   /* until the first tick that found it well below that */
+    int64_t resident;      /* the most ever, as the kernel said once the peak was over; else 0 */
+    int64_t inherited;     /* the level at which fork() made the process */
+    int64_t watched_until; /* the latest tick, or its exit */
+};
+
+/* The last request for memory that was refused. Likewise only under --tick-every. */
+struct record_refusal {
+    int64_t count; /* of all such */
+    uint64_t bytes;
+    int64_t held, at;
+    uint32_t stack; /* its number in the stack record, or 0 */
+};
+
 struct record {
     char magic[16];
     uint32_t format;
@@ -161,6 +178,8 @@ struct record {
     uint32_t asked_count; /* that was called, if only after a tick or under --tick-on */
     int64_t own_count;    /* the argument of memslope_begin() */
     int64_t iterations;
+    struct record_peak peak;
+    struct record_refusal refusal;
     struct sketch clock; /* nanoseconds since the loop started, less the tracker's surveys */
     struct record_pressure pressure;
     struct record_allocator allocator;

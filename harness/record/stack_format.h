@@ -17,6 +17,9 @@
 
 #define STACK_RECORD_MAGIC "memslope stacks 1\n"
 
+/* Under --tick-every, stacks have this metric too: the part of their `mapped` that takes memory. */
+#define STACK_METRIC_TOUCHED "mapped, touched"
+
 enum stack_entry {
     STACK_ENTRY_MODULE = 1, /* is the program, path, build id as raw bytes */
     STACK_ENTRY_METRIC,     /* name */
@@ -29,6 +32,11 @@ enum stack_entry {
     STACK_ENTRY_DROPPED,    /* how many allocations the log has had no room for, in all */
     STACK_ENTRY_OVERFLOW,   /* stacks have begun to go to the catch-all */
     STACK_ENTRY_FUNCTION,   /* of a script: file, name */
+
+    /* Only under --tick-every. */
+    STACK_ENTRY_TIME,        /* of the last checkpoint: nanoseconds of CLOCK_MONOTONIC */
+    STACK_ENTRY_PEAK_CHANGE, /* stack, signed amount since that checkpoint; counts with the next */
+    STACK_ENTRY_PEAK,        /* the process holds more than ever, so this replaces the one before */
 };
 
 /* A script's frame has no module, and this plus a script_address() for its address. */

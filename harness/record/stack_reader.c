@@ -16,6 +16,11 @@ struct pending_change {
     int64_t amount;
 };
 
+struct pending_changes {
+    struct pending_change *items;
+    size_t count;
+};
+
 struct reader {
     FILE *file;
     struct stack_record *record;
@@ -25,8 +30,7 @@ struct reader {
 
     uint32_t *module_indexes; /* by the file's numbers, which may list a module twice */
     size_t module_entries;
-    struct pending_change *pending;
-    size_t pending_count;
+    struct pending_changes pending, pending_peak;
     size_t *allocation_stacks; /* numbers, until the stacks have stopped moving */
     size_t allocation_entries;
 };
@@ -152,14 +156,13 @@ static void read_stack(struct reader *reader)
     }
 }
 
-static void read_change(struct reader *reader)
+static void read_change(struct reader *reader, struct pending_changes *into)
 {
     const size_t stack = read_number(reader, reader->record->stack_count);
     const int64_t amount = zigzag_decode(read_number(reader, 2 * MAX_AMOUNT));
 
     if (require(reader, stack != 0))
-        *ARRAY_PUSH(reader->pending, reader->pending_count) =
-            (struct pending_change){stack - 1, amount};
+        *ARRAY_PUSH(into->items, into->count) = (struct pending_change){stack - 1, amount};
 }
 
 static void note_checkpoint_level(struct stack *stack, size_t checkpoint)
@@ -175,9 +178,9 @@ static void apply_changes(struct reader *reader, enum stack_entry moment)
 {
     struct stack_record *record = reader->record;
 
-    for (size_t i = 0; i < reader->pending_count; i++) {
-        struct stack *stack = &record->stacks[reader->pending[i].stack];
-        const int64_t level = stack->at_exit + reader->pending[i].amount;
+    for (size_t i = 0; i < reader->pending.count; i++) {
+        struct stack *stack = &record->stacks[reader->pending.items[i].stack];
+        const int64_t level = stack->at_exit + reader->pending.items[i].amount;
         reader->magnitude += llabs(level) - llabs(stack->at_exit);
         if (!require(reader, reader->magnitude <= MAX_AMOUNT))
             return;
@@ -189,9 +192,27 @@ static void apply_changes(struct reader *reader, enum stack_entry moment)
         if (moment == STACK_ENTRY_CHECKPOINT)
             note_checkpoint_level(stack, record->checkpoint_count - 1);
     }
-    free(reader->pending);
-    reader->pending = NULL;
-    reader->pending_count = 0;
+    free(reader->pending.items);
+    reader->pending = (struct pending_changes){0};
+}
+
+static void apply_peak(struct reader *reader)
+{
+    struct stack_record *record = reader->record;
+    int64_t magnitude = 0;
+
+    for (size_t i = 0; i < record->stack_count; i++)
+        record->stacks[i].at_peak = record->stacks[i].at_exit;
+    for (size_t i = 0; i < reader->pending_peak.count; i++) {
+        const struct pending_change *change = &reader->pending_peak.items[i];
+        magnitude += llabs(change->amount);
+        if (!require(reader, magnitude <= MAX_AMOUNT))
+            return;
+        record->stacks[change->stack].at_peak += change->amount;
+    }
+    record->has_peak = true;
+    free(reader->pending_peak.items);
+    reader->pending_peak = (struct pending_changes){0};
 }
 
 static void read_checkpoint(struct reader *reader)
@@ -205,6 +226,15 @@ static void read_checkpoint(struct reader *reader)
         *ARRAY_PUSH(record->checkpoints, record->checkpoint_count) = iteration;
         apply_changes(reader, STACK_ENTRY_CHECKPOINT);
     }
+}
+
+static void read_time(struct reader *reader)
+{
+    struct stack_record *record = reader->record;
+    const double seconds = 1e-9 * (double)read_number(reader, INT64_MAX);
+
+    if (require(reader, record->time_count + 1 == record->checkpoint_count))
+        *ARRAY_PUSH(record->times, record->time_count) = seconds;
 }
 
 static void read_allocation(struct reader *reader)
@@ -244,7 +274,16 @@ static void read_entry(struct reader *reader, int tag)
         read_stack(reader);
         break;
     case STACK_ENTRY_CHANGE:
-        read_change(reader);
+        read_change(reader, &reader->pending);
+        break;
+    case STACK_ENTRY_TIME:
+        read_time(reader);
+        break;
+    case STACK_ENTRY_PEAK_CHANGE:
+        read_change(reader, &reader->pending_peak);
+        break;
+    case STACK_ENTRY_PEAK:
+        apply_peak(reader);
         break;
     case STACK_ENTRY_START:
         if (require(reader, !reader->started && !record->exited))
@@ -288,7 +327,7 @@ static int read_journal(struct reader *reader, const char *path)
     if (reader->state == DAMAGED)
         return error_set("%s is damaged at byte %ld", path, ftell(reader->file));
 
-    record->cut_short = reader->state == ENDED || reader->pending_count > 0;
+    record->cut_short = reader->state == ENDED || reader->pending.count > 0;
     for (size_t i = 0; i < reader->allocation_entries; i++)
         if (reader->allocation_stacks[i])
             record->allocations[i].stack = &record->stacks[reader->allocation_stacks[i] - 1];
@@ -305,7 +344,8 @@ int stack_record_read(const char *path, struct stack_record *record)
     int status = read_journal(&reader, path);
     fclose(reader.file);
     free(reader.module_indexes);
-    free(reader.pending);
+    free(reader.pending.items);
+    free(reader.pending_peak.items);
     free(reader.allocation_stacks);
 
     if (status == 0)
@@ -337,6 +377,7 @@ void stack_record_free(struct stack_record *record)
     free(record->functions);
     free(record->stacks);
     free(record->checkpoints);
+    free(record->times);
     free(record->allocations);
     free(record->metrics);
     *record = (struct stack_record){0};
@@ -349,6 +390,7 @@ void stack_record_cut(struct stack_record *record, int64_t iteration)
     while (kept > 1 && record->checkpoints[kept - 1] > iteration)
         kept--;
     record->checkpoint_count = kept;
+    record->time_count = record->time_count < kept ? record->time_count : kept;
     for (size_t i = 0; i < record->stack_count; i++) {
         struct stack *stack = &record->stacks[i];
         while (stack->change_count && stack->changes[stack->change_count - 1].checkpoint >= kept)

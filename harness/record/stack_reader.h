@@ -63,6 +63,7 @@ struct stack {
     int64_t before;  /* when the loop started */
     int64_t last;    /* at the last checkpoint */
     int64_t at_exit; /* after all destructors; means nothing unless the record has `exited` */
+    int64_t at_peak; /* at the process's highest point; likewise with `has_peak` */
 
     struct stack_change *changes; /* in order; none if the level stayed at `before` */
     size_t change_count;
@@ -90,6 +91,8 @@ struct stack_record {
 
     int64_t *checkpoints; /* rising iterations, from 1: each was taken after that many */
     size_t checkpoint_count;
+    double *times; /* of the first so many, in seconds: ticks stand still while a look is taken */
+    size_t time_count;
 
     struct logged_allocation *allocations; /* in the order they were made */
     size_t allocation_count;
@@ -98,6 +101,7 @@ struct stack_record {
     char **metrics;
     size_t metric_count;
 
+    bool has_peak;
     bool exited;       /* the process ran its destructors, so `at_exit` is known */
     bool overflowed;   /* a table filled up, and later stacks went to the catch-all */
     bool changed_user; /* it is cut short because the process dropped root */

@@ -3,6 +3,7 @@ target_sources(memslope_core PRIVATE
   chart/canvas.c
   chart/flame.c
   chart/series.c
+  chart/timeline.c
   data/csv.c
   data/ctest.c
   data/folded.c
@@ -16,12 +17,14 @@ target_sources(memslope_core PRIVATE
   render/html.c
   render/markdown.c
   render/plot.c
+  render/status_line.c
   render/terminal.c
   sections/baseline.c
   sections/boundaries.c
   sections/causes.c
   sections/costs.c
   sections/metrics.c
+  sections/peak.c
   sections/phases.c
   sections/platform.c
   sections/ranks.c
@@ -33,6 +36,7 @@ target_sources(memslope_core PRIVATE
   text_report.c
   words/blame.c words/holders.c
   words/causes.c
+  words/progress.c
   words/sites.c
   words/verdict.c)
 

@@ -7,6 +7,7 @@
 #include "report/sections/sections.h"
 #include "report/summary.h"
 #include "report/words/verdict.h"
+#include "support/units.h"
 
 /* With more results than this needing attention, the list of them is the better first view. */
 enum { MOST_OPEN = 3 };
@@ -59,6 +60,25 @@ static void put_tile(FILE *stream, const char *label, const char *value)
     fputs("</div>\n", stream);
 }
 
+static void put_job_tiles(FILE *stream, const struct result *result)
+{
+    const struct result_forecast *forecast = result->forecast;
+
+    fputs("<dl class=\"tiles\">\n", stream);
+    if (forecast)
+        put_tile(stream, result->running ? "in use now" : "in use",
+                 format_bytes(forecast->used).text);
+    if (result->peak)
+        put_tile(stream, "peak allocated", format_bytes(result->peak->bytes).text);
+    if (forecast && forecast->seconds.known)
+        put_tile(stream, "at the limit after", format_duration(forecast->seconds.value).text);
+    put_tile(stream, result->running ? "running for" : "ran for",
+             format_duration(result->time.launch).text);
+    if (result_rank_count(result) > 1)
+        put_tile(stream, "ranks", sentence_number(result_rank_count(result)));
+    fputs("</dl>\n", stream);
+}
+
 static void put_tiles(FILE *stream, const struct result *result)
 {
     const struct result_metric *metric = result_deciding_metric(result);
@@ -85,7 +105,7 @@ static void put_body(FILE *stream, const struct result_file *file)
     struct document document = {MEDIUM_HTML, .level = 2};
 
     if (!file->scan)
-        put_tiles(stream, file->run);
+        (file->run->job ? put_job_tiles : put_tiles)(stream, file->run);
     sections_write(&document, file);
     html_render(stream, &document);
 }

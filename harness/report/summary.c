@@ -4,6 +4,7 @@
 #include "report/words/blame.h"
 #include "report/words/causes.h"
 #include "report/words/holders.h"
+#include "report/words/progress.h"
 #include "report/words/verdict.h"
 
 enum {
@@ -115,7 +116,7 @@ static void write_lead(struct summary *summary, const struct result *result,
                                     sentence_kept(result, keeper));
 }
 
-struct summary summary_of_run(const struct result *result)
+static struct summary summary_of_findings(const struct result *result)
 {
     const struct result_metric *deciding = result_deciding_metric(result);
     struct summary summary = {verdict_words[result->verdict], .tone = tone_for(result)};
@@ -131,6 +132,17 @@ struct summary summary_of_run(const struct result *result)
     blame_add_remarks(&summary.details, result);
     holders_add_remarks(&summary.details, result);
     lead_with_new_cause(&summary, result);
+    return summary;
+}
+
+struct summary summary_of_run(const struct result *result)
+{
+    struct summary summary = summary_of_findings(result);
+
+    if (result->running) {
+        summary.word = pool_printf("%s so far", summary.word);
+        *LIST_PUSH(summary.details) = progress_remark(result);
+    }
     return summary;
 }
 

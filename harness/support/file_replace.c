@@ -103,8 +103,7 @@ static int write_draft(const char *draft, const struct content *content)
     return write_unnamed_draft(draft, content) == 0 ? 0 : write_named_draft(draft, content);
 }
 
-/* A pipe, a device or /dev/stdout must be written to, not replaced. */
-static bool is_stream(const char *path)
+bool file_is_stream(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 &&
@@ -114,7 +113,7 @@ static bool is_stream(const char *path)
 
 int file_replace(const char *path, const char *content, size_t size)
 {
-    if (is_stream(path)) {
+    if (file_is_stream(path)) {
         int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC);
         if (fd < 0 || close_after(fd, write_all(fd, content, size)) != 0)
             return error_set_errno("cannot write %s", path);
@@ -161,7 +160,7 @@ int file_check_writable(const char *path)
         return error_set_errno("cannot write %s", path);
     if (exists ? S_ISDIR(status.st_mode) : text_ends_with(path, "/"))
         return error_set("cannot write %s: it is a folder", path);
-    if (is_stream(path))
+    if (file_is_stream(path))
         return 0;
 
     /* By trying: access() says yes on a full disk, and to root almost anywhere. */

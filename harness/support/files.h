@@ -21,6 +21,9 @@ int file_replace(const char *path, const char *content, size_t size);
 /* Removes what a killed file_replace() left. No other process may be replacing the file. */
 void file_remove_drafts(const char *path);
 
+/* A pipe, a device or /dev/stdout, which is written to and not replaced. */
+bool file_is_stream(const char *path);
+
 /* Finds out before a long run whether file_replace() will be refused. */
 int file_check_writable(const char *path);
 

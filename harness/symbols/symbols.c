@@ -29,7 +29,8 @@ struct file {
 
 struct symbols {
     bool debuginfod;
-    struct map files; /* by path and build id */
+    struct map files;   /* by path and build id */
+    struct map by_name; /* the same files */
     struct file no_file;
     struct script_lines scripts;
 
@@ -80,6 +81,7 @@ void symbols_free(struct symbols *symbols)
     if (!symbols)
         return;
     map_free(&symbols->files, file_free);
+    map_free(&symbols->by_name, NULL);
     file_clear(&symbols->no_file);
     script_lines_free(&symbols->scripts);
     free(symbols->selected);
@@ -111,6 +113,7 @@ static struct file *file_of(struct symbols *symbols, size_t module)
         if (runs_python)
             object_join_python(file->object);
         map_put(&symbols->files, key, file);
+        map_put(&symbols->by_name, map_mix_text(0, object_module(file->object)->name), file);
     }
     return symbols->selected[module] = file;
 }
@@ -380,4 +383,11 @@ uint64_t symbols_stack_key(struct symbols *symbols, const struct stack *stack)
             key = map_mix(map_mix(key, (uintptr_t)file_of(symbols, frame.module)), frame.address);
     }
     return key;
+}
+
+const struct module *symbols_module_named(const struct symbols *symbols, const char *name)
+{
+    const struct file *file = map_get(&symbols->by_name, map_mix_text(0, name));
+
+    return file ? object_module(file->object) : NULL;
 }

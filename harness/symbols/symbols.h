@@ -32,6 +32,9 @@ struct trace symbols_trace(struct symbols *symbols, const struct stack *stack,
 
 const struct stack_record *symbols_selected(const struct symbols *symbols);
 
+/* One that a trace has passed through, or NULL. */
+const struct module *symbols_module_named(const struct symbols *symbols, const char *name);
+
 struct variable {
     const struct module *module; /* may be NULL */
     char *name;                  /* likewise; the caller frees it */

@@ -14,6 +14,7 @@ add_library(memslope_tracker MODULE
   sampling/breakdown.c sampling/footprint.c sampling/kernel_metrics.c sampling/memory_files.c
   sampling/meters.c sampling/phases.c sampling/thread_stacks.c
   watch/watch.c watch/watch_search.c
+  peak/peak.c peak/touched.c
   limits/guard.c limits/pressure.c limits/refusals.c
   output/allocation_log.c output/journal.c output/record_writer.c output/stack_writer.c
   runtime/kernel.c runtime/loader.c runtime/maps.c runtime/own_memory.c runtime/settings.c

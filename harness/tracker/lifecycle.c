@@ -9,6 +9,7 @@
 #include "tracker/looks/schedule.h"
 #include "tracker/mappings/owners.h"
 #include "tracker/output/record_writer.h"
+#include "tracker/peak/peak.h"
 #include "tracker/runtime/loader.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
@@ -54,6 +55,7 @@ static void after_fork(void)
     calls_after_fork();
     probes_after_fork();
     stacks_after_fork();
+    peak_after_fork();
     owners_after_fork();
     quarantine_after_fork();
     resizes_after_fork();
@@ -67,6 +69,7 @@ static NO_INLINE void finish_loop(void)
     follower_finish();
     calls_stop();
     clock_stop();
+    peak_finish();
     marks_finish();
 }
 
@@ -95,6 +98,7 @@ EXPORTED void _exit(int status)
 {
     follower_finish();
     family_resign();
+    peak_finish();
     record_note_sudden_exit();
     record_finish(RECORD_EXITED, status & 0xff);
     for (;;)

@@ -53,6 +53,21 @@ static uint64_t site_key(const struct blame *blame)
     return map_mix_text(key, blame->entry->function);
 }
 
+static void add_to_site(struct candidates *all, struct map *by_key, struct site_stack stack)
+{
+    const struct blame blame = blame_trace(&stack.trace);
+    const uint64_t key = site_key(&blame);
+    struct candidate *candidate = map_get(by_key, key);
+
+    if (!candidate) {
+        candidate = xcalloc(1, sizeof *candidate);
+        map_put(by_key, key, candidate);
+        all->items = array_extend(all->items, all->count, sizeof(struct candidate *));
+        all->items[all->count++] = candidate;
+    }
+    *ARRAY_PUSH(candidate->site.stacks, candidate->site.stack_count) = stack;
+}
+
 static struct candidates group_stacks(const struct stack_set *set, struct tracer tracer)
 {
     struct candidates all = {0};
@@ -64,18 +79,9 @@ static struct candidates group_stacks(const struct stack_set *set, struct tracer
         if (stack->frame_count == 0 || movement.changes == 0)
             continue;
 
-        const struct trace trace = tracer.trace(tracer.context, stack);
-        const struct blame blame = blame_trace(&trace);
-        const uint64_t key = site_key(&blame);
-        struct candidate *candidate = map_get(&by_key, key);
-        if (!candidate) {
-            candidate = xcalloc(1, sizeof *candidate);
-            map_put(&by_key, key, candidate);
-            all.items = array_extend(all.items, all.count, sizeof(struct candidate *));
-            all.items[all.count++] = candidate;
-        }
-        *ARRAY_PUSH(candidate->site.stacks, candidate->site.stack_count) =
-            (struct site_stack){stack, trace, movement.slope};
+        add_to_site(
+            &all, &by_key,
+            (struct site_stack){stack, tracer.trace(tracer.context, stack), movement.slope});
     }
     map_free(&by_key, NULL);
     return all;
@@ -284,6 +290,19 @@ static void site_free(struct site *site)
     free(site->stacks);
 }
 
+static struct site_list finish(struct site_list sites)
+{
+    if (sites.count > 0)
+        qsort(sites.items, sites.count, sizeof *sites.items, steepest_site_first);
+    while (sites.count > MOST_SITES)
+        site_free(&sites.items[--sites.count]);
+    for (size_t i = 0; i < sites.count; i++) {
+        describe(&sites.items[i]);
+        sites.remainder -= sites.items[i].slope;
+    }
+    return sites;
+}
+
 struct site_list sites_find(const struct stack_set *set, double slope,
                             const struct verdict_options *options, struct tracer tracer)
 {
@@ -307,16 +326,34 @@ struct site_list sites_find(const struct stack_set *set, double slope,
         free(all.items[i]);
     }
     free(all.items);
+    return finish(sites);
+}
 
-    if (sites.count > 0)
-        qsort(sites.items, sites.count, sizeof *sites.items, steepest_site_first);
-    while (sites.count > MOST_SITES)
-        site_free(&sites.items[--sites.count]);
-    for (size_t i = 0; i < sites.count; i++) {
-        describe(&sites.items[i]);
-        sites.remainder -= sites.items[i].slope;
+struct site_list sites_of_weighed(const struct site_stack *stacks, size_t count,
+                                  const struct stack_record *record)
+{
+    struct candidates all = {0};
+    struct map by_key = {0};
+    struct site_list sites = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        struct site_stack copy = stacks[i];
+        const size_t size = copy.trace.count * sizeof(const struct frame *);
+
+        copy.trace.frames = memcpy(xmalloc(size), copy.trace.frames, size);
+        add_to_site(&all, &by_key, copy);
     }
-    return sites;
+    for (size_t i = 0; i < all.count; i++) {
+        struct site *site = &all.items[i]->site;
+
+        for (size_t j = 0; j < site->stack_count; j++)
+            site->slope += site->stacks[j].slope;
+        qsort(site->stacks, site->stack_count, sizeof *site->stacks, steepest_stack_first);
+        split_add_site(&sites, *site, record);
+    }
+    map_free(&by_key, free);
+    free(all.items);
+    return finish(sites);
 }
 
 void sites_free(struct site_list *sites)

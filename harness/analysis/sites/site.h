@@ -44,6 +44,12 @@ struct tracer {
 /* The sites of a set whose sum was judged to grow at `slope`. */
 struct site_list sites_find(const struct stack_set *set, double slope,
                             const struct verdict_options *options, struct tracer tracer);
+
+/* Of stacks that are named already, and have any weight in place of a slope. It copies the traces.
+ */
+struct site_list sites_of_weighed(const struct site_stack *stacks, size_t count,
+                                  const struct stack_record *record);
+
 void sites_free(struct site_list *sites);
 
 /* What one library holds that does not grow. */

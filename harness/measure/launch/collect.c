@@ -78,7 +78,8 @@ static bool add_rank(struct launch *launch, struct record *record, const struct 
                       record->iterations != record->own_count;
     attribution_refine(launch->attribution, rank, record, options);
     looks_refine(launch->attribution, rank, record, options);
-    rank_judge_surges(rank, record, launch->max_growth, options->capacity);
+    if (!launch->is_running)
+        rank_judge_surges(rank, record, launch->max_growth, options->capacity);
     if (process->elder && !worker_counts(all, process, rank, options, &launch->workers)) {
         rank_free(&launch->ranks[--launch->rank_count]);
         return false;

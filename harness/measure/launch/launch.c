@@ -130,6 +130,25 @@ static void rewind_input(void)
         lseek(STDIN_FILENO, start, SEEK_SET);
 }
 
+struct running_launch {
+    struct launch *launch;
+    const struct launcher *launcher;
+    struct onlooker *onlooker;
+    struct stall stall;
+};
+
+static bool look_for_stall(void *context, double seconds)
+{
+    return stall_look(&((struct running_launch *)context)->stall, seconds);
+}
+
+static void show_to_onlooker(void *context, double seconds)
+{
+    const struct running_launch *running = context;
+
+    running->onlooker->look(running->onlooker, running->launch, running->launcher, seconds);
+}
+
 static int run_and_collect(struct launch *launch, const struct measure_options *options,
                            const struct launcher *launcher, const struct launch_plan *plan,
                            struct string_list *words)
@@ -140,20 +159,27 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
     add_settings(words, options, plan, launch->folder);
     add_program(words, options, plan->iterations);
 
-    struct stall stall = stall_start(options, launch->folder);
+    struct onlooker *onlooker = options->onlooker;
+    struct running_launch running = {launch, launcher, onlooker,
+                                     stall_start(options, launch->folder)};
     const struct process_spec spec = {
         .argv = words->items,
         .environment = &launcher->environment,
         .timeout = stall_launch_timeout(options),
-        .look = stall_look,
-        .context = &stall,
+        .look = look_for_stall,
+        .pulse = onlooker ? show_to_onlooker : NULL,
+        .context = &running,
+        .orphaned = onlooker ? onlooker->tidy : NULL,
         .tidy = launcher->family == MPI_FAMILY_OPEN_MPI ? launcher_tidy : NULL};
     struct process_outcome ending;
     rewind_input();
-    if (process_run(&spec, &ending) != 0)
+    const int status = process_run(&spec, &ending);
+    if (onlooker)
+        onlooker->leave(onlooker);
+    if (status != 0)
         return -1;
     launch->seconds = ending.seconds;
-    ending.timed_out |= stall.timed_out;
+    ending.timed_out |= running.stall.timed_out;
 
     struct collection collection = collect_records(launch, options, launcher);
     count_weigh(launch, options, &collection);

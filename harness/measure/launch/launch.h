@@ -44,6 +44,7 @@ struct launch {
     enum launch_outcome outcome;
     char *reason;        /* if skipped or failed */
     int64_t failed_pass; /* of main, under --repeat; else 0 */
+    bool is_running;     /* this is a look at it from a forked child */
     char *folder;
     struct attribution *attribution; /* its measurement's */
 
@@ -69,6 +70,14 @@ struct launch {
     struct worst_metric *metrics;
     size_t metric_count;
     struct result_libraries libraries;
+};
+
+/* Follows a launch while it runs. */
+struct onlooker {
+    void (*look)(struct onlooker *onlooker, struct launch *launch, const struct launcher *launcher,
+                 double seconds); /* about once a second */
+    void (*leave)(struct onlooker *onlooker);
+    void (*tidy)(void); /* in a process that outlives memslope, should that be killed */
 };
 
 /* Never NULL: whatever goes wrong is the launch's outcome. */

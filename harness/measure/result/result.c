@@ -2,8 +2,10 @@
 
 #include "analysis/series/judged.h"
 #include "analysis/series/pace.h"
+#include "measure/provenance/debug_packages.h"
 #include "measure/result/breakdown.h"
 #include "measure/result/holders.h"
+#include "measure/result/peak.h"
 #include "measure/result/probes.h"
 #include "measure/result/ranks.h"
 #include "measure/result/remarks.h"
@@ -160,10 +162,13 @@ struct result *result_from_measurement(const struct measurement *measurement,
     result_add_looks(result, measurement);
     if (options->is_job)
         result->job = pool_alloc(sizeof *result->job);
+    result_add_peak(result, measurement_worst_launch(measurement));
 
-    /* These two read what a report would. */
+    /* These read what a report would. */
     result_finish(result);
     result_add_blame(result, measurement);
+    if (options->is_job && !measurement_worst_launch(measurement)->is_running)
+        debug_packages_add(result, attribution_symbols(measurement->attribution));
     remarks_note_python_garbage(result);
     result_finish(result);
     return result;

@@ -4,7 +4,7 @@
 #include <jansson.h>
 
 /* Reports look at each metric for each of some other things, and likewise each finding. */
-enum { MOST_METRICS = 8192, MOST_FINDINGS = 1024 };
+enum { MOST_METRICS = 8192, MOST_FINDINGS = 1024, MOST_BANDS = 64 };
 
 /* clang-format off */
 const char *const scan_kind_words[] = {"scan", "bisect", NULL};
@@ -39,6 +39,17 @@ static const char *check_series(const void *value, const json_t *stored)
     return series->iterations.count != series->values.count
                ? " has more or fewer values than iterations"
                : NULL;
+}
+
+static const char *check_timeline(const void *value, const json_t *stored)
+{
+    const struct result_timeline *timeline = value;
+    bool is_even = timeline->total.count == timeline->seconds.count;
+
+    (void)stored;
+    FOR_EACH (band, timeline->bands)
+        is_even &= band->values.count == timeline->seconds.count;
+    return is_even ? NULL : " has more or fewer values than seconds";
 }
 
 static const char *check_growth(const void *value, const json_t *stored)
@@ -127,6 +138,7 @@ const struct schema site_schema = {FIELDS(
     LIST(chain, link, 0), VALUE(branch, OMITTED), WORD(free_lists, free_list_words, OMITTED),
     VALUE(retained, NULLABLE), VALUE(retained_at_exit, NULLABLE),
     VALUE(released_by_exit, NULLABLE), POINTER(suppression, suppression, OMITTED),
+    VALUE(bytes, OMITTED),
     VALUE(lost, MEASURED | NULLABLE), LIST(holders, holder, 0),
     LIST(telling_frames, frame, 0), LIST(frames, frame, 0), VALUE(stack_count, 0),
     LIST(stacks, stack, 0))};
@@ -242,6 +254,34 @@ static const struct schema stage = {FIELDS(
     POINTER(site, site_schema, NULLABLE))};
 #undef OWNER
 
+#define OWNER struct result_refusal
+static const struct schema refusal = {FIELDS(
+    VALUE(bytes, REQUIRED), VALUE(seconds, MEASURED), VALUE(held, 0), VALUE(count, 0),
+    VALUE(rank, 0), VALUE(fatal, 0), POINTER(site, site_schema, NULLABLE))};
+#undef OWNER
+
+#define OWNER struct result_peak
+static const struct schema peak = {FIELDS(
+    VALUE(bytes, REQUIRED), VALUE(seconds, MEASURED), VALUE(resident, NULLABLE), VALUE(host, 0),
+    VALUE(processes, 0), LIST(sites, site_schema, 0), POINTER(refused, refusal, NULLABLE))};
+#undef OWNER
+
+#define OWNER struct result_band
+static const struct schema band = {FIELDS(
+    STRUCT(site, site_schema, REQUIRED), VALUE(values, REQUIRED))};
+#undef OWNER
+
+#define OWNER struct result_timeline
+static const struct schema timeline = {FIELDS(
+    VALUE(seconds, MEASURED | REQUIRED), VALUE(total, REQUIRED),
+    LIST(bands, band, 0, .most = MOST_BANDS)), .check = check_timeline};
+#undef OWNER
+
+#define OWNER struct result_stripped
+static const struct schema stripped = {FIELDS(
+    VALUE(module, REQUIRED), VALUE(path, 0), VALUE(package, NULLABLE))};
+#undef OWNER
+
 #define OWNER struct result_library
 static const struct schema library = {FIELDS(
     VALUE(name, REQUIRED), VALUE(version, NULLABLE), VALUE(path, NULLABLE), VALUE(build, NULLABLE),
@@ -302,6 +342,7 @@ static const struct schema source = {FIELDS(
 /* A logged series has few of these, and a run that came to no launch has few others. */
 #define OWNER struct result
 CONDITION(has_axis, *it->x.unit)
+CONDITION(is_job, it->job || it->running)
 CONDITION(is_run, it->status.known)
 CONDITION(was_launched, it->search.launches.count > 0)
 CONDITION(was_measured, was_launched(it) || !is_run(it))
@@ -322,6 +363,8 @@ const struct schema result_schema = {FIELDS(
     LIST(probes, probe, LAUNCHED), LIST(blame, finding, LAUNCHED, .most = MOST_FINDINGS),
     LIST(causes, run_cause_schema, OMITTED),
     POINTER(job, job, OMITTED), POINTER(forecast, forecast, OMITTED), LIST(stages, stage, OMITTED),
+    POINTER(peak, peak, OMITTED), POINTER(timeline, timeline, OMITTED),
+    LIST(stripped, stripped, OMITTED), VALUE(running, 0, .when = is_job), VALUE(written, OMITTED),
     VALUE(count, OMITTED), VALUE(failed_pass, OMITTED), VALUE(status, OMITTED),
     POINTER(baseline, comparison_schema, NULLABLE | OMITTED),
     POINTER(source, source, NULLABLE | OMITTED)), .check = check_is_no_scan};

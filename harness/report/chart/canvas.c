@@ -33,6 +33,12 @@ struct axis axis_of_counts(double low, double high)
     return (struct axis){low, high, round_step(high - low, high - low >= 1 ? 1 : 0), ""};
 }
 
+struct axis axis_of_times(double end)
+{
+    end = end > 0 ? end : 1;
+    return (struct axis){0, end, round_step(end, 0), ""};
+}
+
 /* Bounded, so that no figure in a damaged result can make a page huge. */
 static double share_of(const struct axis *axis, double value)
 {

@@ -21,6 +21,7 @@ struct canvas {
 /* With round steps. A value axis is widened to whole steps, and takes in 0. */
 struct axis axis_of_values(double low, double high, const char *unit);
 struct axis axis_of_counts(double low, double high);
+struct axis axis_of_times(double end); /* from 0 */
 
 double canvas_x(const struct canvas *canvas, double x); /* percent */
 double canvas_y(const struct canvas *canvas, double y); /* pixels from the top */

@@ -23,6 +23,10 @@ struct chart {
  */
 void chart_series(FILE *stream, const struct chart *chart);
 
+/* The result's timeline, with whatever it has of stages, a limit and a forecast. Only for a page.
+ */
+void chart_timeline(FILE *stream, const struct chart *chart);
+
 /* A bar for each rank: its slope if the metric grows, else what it retains. */
 void chart_ranks(FILE *stream, const struct chart *chart);
 

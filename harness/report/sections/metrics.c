@@ -30,13 +30,26 @@ static void add_series(struct document *document, const struct result *result,
             POOL_NEW(struct chart, chart_series, "series", result, metric, .height = height));
 }
 
-void section_lead_series(struct document *document, const struct result *result)
+/* A job's page leads with all its memory. */
+static const struct result_metric *lead_of(const struct document *document,
+                                           const struct result *result)
 {
-    add_series(document, result, summary_lead_metric(result), LEAD_HEIGHT);
+    return result->job && result->timeline && document->medium != MEDIUM_TERMINAL
+               ? NULL
+               : summary_lead_metric(result);
 }
 
-static bool ever_moves(const struct result_metric *metric)
+void section_lead_series(struct document *document, const struct result *result)
 {
+    if (lead_of(document, result))
+        add_series(document, result, lead_of(document, result), LEAD_HEIGHT);
+}
+
+static bool is_worth_a_chart(const struct result *result, const struct result_metric *metric)
+{
+    /* A job opens its files and starts its threads after the first tick, so those always move. */
+    if (result->job && !metric_has_unit(metric, "bytes") && verdict_passes(metric->verdict))
+        return false;
     FOR_EACH (value, metric->series.values)
         if (*value != 0)
             return true;
@@ -45,11 +58,11 @@ static bool ever_moves(const struct result_metric *metric)
 
 void section_other_series(struct document *document, const struct result *result)
 {
-    const struct result_metric *lead = summary_lead_metric(result);
+    const struct result_metric *lead = lead_of(document, result);
     struct document *gallery = document_gallery(document);
 
     FOR_EACH (metric, result->metrics)
-        if (metric != lead && ever_moves(metric))
+        if (metric != lead && is_worth_a_chart(result, metric))
             add_series(gallery, result, metric, OTHER_HEIGHT);
 }
 

@@ -13,6 +13,9 @@ static const struct section {
 } sections[] = {
     /* clang-format off */
     {section_until_then,        5,       5,       5,       NULL,                  false},
+    {section_timeline,          NOWHERE, 6,       NOWHERE, NULL,                  false},
+    {section_peak,              18,      17,      17,      "The peak",            false},
+    {section_stripped,          19,      18,      18,      NULL,                  false},
     {section_site_lines,        10,      NOWHERE, NOWHERE, NULL,                  true},
     {section_lead_series,       25,      10,      NOWHERE, NULL,                  true},
     {section_site_stacks,       NOWHERE, 15,      15,      "Where it grows",      false},

@@ -18,6 +18,10 @@ run_section section_metric_table, section_breakdown, section_notes;
 /* sites.c: a line or three for each site, then with its stack. */
 run_section section_site_lines, section_site_stacks, section_suppressed_stacks;
 void section_steepest_sites(struct document *document, const struct result *result, size_t most);
+void section_site_stack(struct document *document, const struct result_site *site); /* folded */
+
+/* peak.c */
+run_section section_timeline, section_peak, section_stripped;
 
 /* costs.c */
 run_section section_one_time_costs, section_allocations;

@@ -145,11 +145,13 @@ void section_site_lines(struct document *document, const struct result *result)
     add_origins(document, &context, result->suppressed);
 }
 
-static void add_stack(struct document *document, const struct result_site *site)
+void section_site_stack(struct document *document, const struct result_site *site)
 {
-    const char *title = site->stack_count > 1
-                            ? pool_printf("The steepest of its %.0f stacks", site->stack_count)
-                            : "Its stack";
+    const char *title =
+        site->stack_count > 1
+            ? pool_printf("The %s of its %.0f stacks", site->bytes.known ? "largest" : "steepest",
+                          site->stack_count)
+            : "Its stack";
     struct texts lines = {0};
 
     FOR_EACH (frame, site->frames) {
@@ -170,7 +172,7 @@ static void add_stacks(struct document *document, const struct result *result,
                            sentence_on_rank(result, site->rank),
                            site_sentence(result, result_unit(result, site->metric), site));
         document_list(document, site_details(site));
-        add_stack(document, site);
+        section_site_stack(document, site);
     }
     if (sites.count > most)
         document_paragraph(document, TONE_FAINT, "The result file lists %zu more.",

@@ -66,12 +66,10 @@ const char *site_frames_text(struct result_frames frames, size_t first)
     return texts_join(parts, " < ");
 }
 
-const char *site_sentence(const struct result *result, const char *unit,
-                          const struct result_site *site)
+const char *site_origin_text(const struct result_site *site)
 {
     struct texts parts = {0};
 
-    *LIST_PUSH(parts) = sentence_rate(result, unit, site->slope);
     if (site_is_in_program(site)) {
         texts_add(&parts, "in the program");
         if (*site->entry)
@@ -89,6 +87,15 @@ const char *site_sentence(const struct result *result, const char *unit,
             texts_add(&parts, "by way of %s", site_function_text(site->branch));
     }
     return texts_join(parts, ", ");
+}
+
+const char *site_sentence(const struct result *result, const char *unit,
+                          const struct result_site *site)
+{
+    const char *origin = site_origin_text(site);
+
+    return pool_printf("%s%s%s", sentence_rate(result, unit, site->slope), *origin ? ", " : "",
+                       origin);
 }
 
 static void add_fate(struct texts *lines, const struct result_site *site)

@@ -8,6 +8,9 @@
 const char *site_sentence(const struct result *result, const char *unit,
                           const struct result_site *site);
 
+/* That, without its rate. */
+const char *site_origin_text(const struct result_site *site);
+
 /* The allocating line, the chain of libraries, the telling frames and the memory's fate. */
 struct texts site_details(const struct result_site *site);
 

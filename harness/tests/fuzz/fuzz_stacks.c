@@ -1,7 +1,7 @@
 /* A stack record, from the file to its sites. */
 #include "fuzz.h"
 
-#include "analysis/sites/site.h"
+#include "analysis/sites/timeline.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -75,6 +75,27 @@ static void analyse(const struct stack_record *record)
     free(heap.stacks);
 }
 
+static uint64_t make_up_key(void *context, const struct stack *stack)
+{
+    (void)context;
+    return stack->frames[0].address % 16;
+}
+
+static void draw_timeline(const struct stack_record *record)
+{
+    static const double seconds[] = {0, 0.1, 0.3, 1, 3};
+    const struct timeline_process process = {record, record->time_count ? record->times[0] : 0,
+                                             .to = 1, .peak = 1e6, .peak_until = 0.2};
+    struct timeline timeline = {seconds, .count = COUNT_OF(seconds)};
+
+    timeline_add(&timeline, &process, (struct stack_namer){make_up_key, {make_up_trace, NULL}});
+
+    struct site_list sites = timeline_sites_ever(&timeline);
+    FUZZ_REQUIRE(isfinite(timeline.totals[timeline_highest(&timeline)]));
+    sites_free(&sites);
+    timeline_free(&timeline);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct stack_record record;
@@ -87,6 +108,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
             FUZZ_REQUIRE(module == STACK_NO_MODULE || module < record.module_count);
         }
     analyse(&record);
+    draw_timeline(&record);
     if (record.checkpoint_count > 0) {
         stack_record_cut(&record, record.checkpoints[record.checkpoint_count / 2]);
         analyse(&record);

@@ -10,6 +10,8 @@
 struct counters {
     _Alignas(64) uint64_t allocated;
     uint64_t freed;
+    uint64_t next_look; /* these two are peak.c's: a value of `allocated`, and one of the level */
+    int64_t lowest;
     struct counters *next;
     bool in_use;
     bool is_resizing; /* see resizes.h */

@@ -94,10 +94,17 @@ void heap_put_back(shadow_cell *cell, struct shadow_entry entry)
     counters_add_allocated(entry.size);
 }
 
+SLOW_PATH void heap_note_refusal(int error, size_t size, size_t more)
+{
+    refusals_note_memory(error, more);
+    if (error == ENOMEM && size > 0)
+        peak_note_refusal(size);
+}
+
 SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_address)
 {
     if (!block) {
-        refusals_note_memory(errno, size);
+        heap_note_refusal(errno, size, size);
         return NULL;
     }
 
@@ -115,6 +122,7 @@ SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_add
     if (size > settings.largest_unlogged)
         allocation_log_add(
             (struct log_entry){ALLOCATION_HEAP, stack, size, allocation_log_iteration(), NULL});
+    peak_note_block(size);
     return block;
 }
 

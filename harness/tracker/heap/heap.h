@@ -6,6 +6,7 @@
 #include "tracker/heap/counters.h"
 #include "tracker/heap/glibc_malloc.h"
 #include "tracker/heap/shadow.h"
+#include "tracker/peak/peak.h"
 #include "tracker/runtime/settings.h"
 
 /* While this is above 0, what the thread allocates is the tracker's own, and is not counted. */
@@ -40,6 +41,9 @@ bool heap_sees_malloc(void);
 /* If not, it reports a fault. Not from within an allocation. */
 bool heap_can_be_counted(void);
 
+/* For a request that has failed with this error number. `more` is what it would have added. */
+void heap_note_refusal(int error, size_t size, size_t more);
+
 /* heap_add() for a block that is unusual in any way. */
 void *heap_add_slowly(void *block, size_t size, const void *return_address);
 
@@ -53,7 +57,8 @@ static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call cal
 
     if (UNLIKELY(!block || !cell || !counters || heap_pause_depth || glibc_chunk_is_mapped(block) ||
                  (wide && (counters->accounts.busy || size > settings.largest_unlogged)) ||
-                 !shadow_is_empty(cell, wide) || follower_has_news()))
+                 !shadow_is_empty(cell, wide) || follower_has_news() ||
+                 peak_look_is_due(counters, size)))
         return heap_add_slowly(block, size, call.return_address);
 
     counter_add(&counters->allocated, size);

@@ -2,7 +2,6 @@
 #include "tracker/heap/heap.h"
 #include "tracker/heap/quarantine.h"
 #include "tracker/heap/resizes.h"
-#include "tracker/limits/refusals.h"
 #include "tracker/runtime/settings.h"
 
 #include <errno.h>
@@ -43,7 +42,7 @@ EXPORTED void *calloc(size_t count, size_t size)
     if (LIKELY(block))
         return heap_add(block, count * size);
     if (!__builtin_mul_overflow(count, size, &bytes))
-        refusals_note_memory(errno, bytes);
+        heap_note_refusal(errno, bytes, bytes);
     return NULL;
 }
 
@@ -122,13 +121,14 @@ static ALWAYS_INLINE void *resize(void *block, size_t size)
     if (resized || size == 0) {
         heap_add(resized, size);
     } else {
-        refusals_note_memory(errno, size - old.size);
+        heap_note_refusal(errno, size, size - old.size);
         heap_put_back(cell, old);
         heap_note_mapping(block);
     }
     resizes_leave(thread_counters);
     /* Last, so that a tick in another thread sees no dip. */
     heap_release(old, shadow.wide);
+    peak_note_block(size > old.size ? size - old.size : 0);
     return resized;
 }
 
@@ -155,7 +155,7 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
     if (!error)
         heap_add(*block, size);
     else
-        refusals_note_memory(error, size);
+        heap_note_refusal(error, size, size);
     return error;
 }
 

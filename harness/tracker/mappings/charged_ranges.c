@@ -1,5 +1,8 @@
 #include "tracker/mappings/charged_ranges.h"
 
+#include "record/stack_format.h"
+#include "tracker/peak/touched.h"
+#include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/stacks/stacks.h"
 
@@ -12,12 +15,14 @@ struct range {
     uintptr_t start, end;
     uint32_t receipt;
     enum builtin_metric metric;
+    size_t touched; /* when it was last weighed */
 };
 
 /* Disjoint, and from high addresses to low: the kernel hands them out so, and a leak appends. */
 static struct range *ranges;
 static size_t count;
 static bool overflowed;
+static int64_t all_touched;
 
 static struct lock lock;
 static THREAD_LOCAL bool inside; /* the unwinder, or a signal handler, may map too */
@@ -50,22 +55,43 @@ static bool joins(const struct range *lower, const struct range *upper)
            lower->metric == METRIC_MAPPED && upper->metric == METRIC_MAPPED;
 }
 
+static void count_touched(const struct range *range, int64_t change)
+{
+    if (change == 0)
+        return;
+    stacks_charge_beside(range->receipt, STACK_METRIC_TOUCHED, change);
+    STORE(all_touched, all_touched + change);
+}
+
+/* Which of its pages were touched is not kept, so a part has its share. */
+static struct range part_of(struct range whole, uintptr_t start, uintptr_t end)
+{
+    whole.touched =
+        (size_t)((__uint128_t)whole.touched * (end - start) / (whole.end - whole.start));
+    whole.start = start;
+    whole.end = end;
+    return whole;
+}
+
 static void insert(struct range range)
 {
     const size_t at = first_below(range.start);
 
     if (at > 0 && joins(&range, &ranges[at - 1])) {
         ranges[at - 1].start = range.start;
+        ranges[at - 1].touched += range.touched;
         return;
     }
     if (at < count && joins(&ranges[at], &range)) {
         ranges[at].end = range.end;
+        ranges[at].touched += range.touched;
         return;
     }
     if (!ranges)
         ranges = own_memory_map(MAX_RANGES * sizeof *ranges);
     if (!ranges || count == MAX_RANGES) {
         stacks_release(range.receipt, (int64_t)(range.end - range.start));
+        count_touched(&range, -(int64_t)range.touched);
         STORE(overflowed, true);
         return;
     }
@@ -98,14 +124,16 @@ void charged_ranges_release(const void *address, size_t size)
         const struct range cut = ranges[at];
         const uintptr_t from = cut.start > start ? cut.start : start;
         const uintptr_t to = cut.end < end ? cut.end : end;
+        const struct range below = part_of(cut, cut.start, from), above = part_of(cut, to, cut.end);
 
         stacks_release(cut.receipt, (int64_t)(to - from));
+        count_touched(&cut, (int64_t)(below.touched + above.touched - cut.touched));
         if (cut.start < from)
-            ranges[at].end = from;
+            ranges[at] = below;
         else
             memmove(ranges + at, ranges + at + 1, (--count - at) * sizeof *ranges);
         if (to < cut.end)
-            insert((struct range){to, cut.end, cut.receipt, cut.metric});
+            insert(above);
     }
     lock_leave(&lock, &inside);
 }
@@ -123,6 +151,30 @@ size_t charged_ranges_find(const void *address, enum builtin_metric *metric)
     }
     lock_leave(&lock, &inside);
     return size;
+}
+
+void charged_ranges_weigh(uintptr_t start, uintptr_t end)
+{
+    if (!LOAD(count) || !lock_enter(&lock, &inside))
+        return;
+
+    const int pagemap = touched_open();
+    for (size_t at = first_below(end); pagemap >= 0 && at < count && ranges[at].end > start; at++) {
+        struct range *range = &ranges[at];
+        const size_t touched =
+            range->metric == METRIC_MAPPED ? touched_bytes(pagemap, range->start, range->end) : 0;
+
+        count_touched(range, (int64_t)(touched - range->touched));
+        range->touched = touched;
+    }
+    if (pagemap >= 0)
+        kernel_close(pagemap);
+    lock_leave(&lock, &inside);
+}
+
+int64_t charged_ranges_touched(void)
+{
+    return LOAD(all_touched);
 }
 
 bool charged_ranges_overflowed(void)

@@ -16,6 +16,10 @@ size_t charged_ranges_find(const void *address, enum builtin_metric *metric);
 /* Has a mapping gone uncharged, for want of room? */
 bool charged_ranges_overflowed(void);
 
+/* Finds what is touched of the private ones that overlap these, and charges it. It sets errno. */
+void charged_ranges_weigh(uintptr_t start, uintptr_t end);
+int64_t charged_ranges_touched(void); /* the bytes of all */
+
 void charged_ranges_after_fork(void);
 
 #endif

@@ -99,6 +99,15 @@ static void charge(const void *start, size_t size, enum builtin_metric metric)
     errno = saved_errno;
 }
 
+/* The allocator's own refusal comes back to the program through malloc(). */
+static SLOW_PATH void note_refusal(size_t size, size_t more, bool by_allocator)
+{
+    if (by_allocator)
+        refusals_note_memory(errno, more);
+    else
+        heap_note_refusal(errno, size, more);
+}
+
 static SLOW_PATH void note_mapping(void *start, size_t size, enum allocation_kind kind, int fd)
 {
     char link[48], name[256] = "";
@@ -132,7 +141,7 @@ static ALWAYS_INLINE void *map(void *address, size_t size, int protection, int f
     if (start == MAP_FAILED) {
         /* Libraries try for huge pages or low addresses, and do without. */
         if (flags & MAP_ANONYMOUS && !(flags & SPECIAL_REQUESTS) && protection != PROT_NONE)
-            refusals_note_memory(errno, size);
+            note_refusal(size, size, by_allocator);
         return start;
     }
     release(start, size); /* what it replaces, or what was unmapped unseen */
@@ -182,7 +191,7 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
         size = new_size;
         release(address, size);
     } else if (flags & MREMAP_MAYMOVE) {
-        refusals_note_memory(errno, new_size - size);
+        note_refusal(new_size, new_size - size, CALLED_BY_ALLOCATOR());
     }
     owners_add(range_of_pages(address, size), CALLED_BY_ALLOCATOR());
     if (charged && size > 0)
@@ -192,6 +201,8 @@ void *memslope_mremap(void *address, size_t size, size_t new_size, int flags, ..
 
 int memslope_munmap(void *address, size_t size)
 {
+    if (!CALLED_BY_ALLOCATOR())
+        peak_note_unmapping(address, size);
     release(address, size);
     owners_remove(range_of_pages(address, size));
     marks_note_mapping(-(int64_t)size);
@@ -241,7 +252,7 @@ void *memslope_sbrk(intptr_t change)
     if (before != MAP_FAILED)
         move_break(change, CALLED_BY_ALLOCATOR());
     else if (change > 0)
-        refusals_note_memory(errno, (size_t)change);
+        note_refusal((size_t)change, (size_t)change, CALLED_BY_ALLOCATOR());
     return before;
 }
 

@@ -292,8 +292,13 @@ void record_finish(enum record_state state, int exit_status)
         return;
     record->exit_status = exit_status;
     record->state = state;
-    /* NFS sends a file's pages when it is closed, but not when a mapping of it ends. */
-    if (needs_flush)
+    record_flush();
+}
+
+/* NFS sends a file's pages when it is closed, but not when a mapping of it ends. */
+void record_flush(void)
+{
+    if (record && needs_flush)
         syscall(SYS_msync, record, record_size(record->series_count), MS_SYNC);
 }
 

@@ -29,7 +29,10 @@ struct record_series *record_add_series(const char *name, enum unit unit);
 /* Notes how the process ends. The first call stands. Any thread may call it, at any time. */
 void record_finish(enum record_state state, int exit_status);
 
-/* Before that, for _exit(). */
+/* So that a command on another node sees it as it is now. Any thread may call it. */
+void record_flush(void);
+
+/* Before record_finish(), for _exit(). */
 void record_note_sudden_exit(void);
 
 /* In a forked child: leaves the parent's record alone from now on. */

@@ -6,11 +6,14 @@
 #include "tracker/output/allocation_log.h"
 #include "tracker/output/journal.h"
 #include "tracker/output/record_writer.h"
+#include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
 #include "tracker/stacks/levels.h"
 #include "tracker/stacks/script_functions.h"
 #include "tracker/stacks/stack_table.h"
+
+#include <inttypes.h>
 
 enum { CHUNK_BITS = 10, CHUNK_COUNT = MAX_STACKS >> CHUNK_BITS };
 
@@ -19,6 +22,9 @@ enum { CHUNK_BITS = 10, CHUNK_COUNT = MAX_STACKS >> CHUNK_BITS };
  * is at twice the iteration of the last. That bounds the file however many stacks keep changing.
  */
 enum { CHANGES_FOR_DOUBLING = 1 << 24 };
+
+/* A peak leaves out the changes below this share of it, most of which are small temporaries. */
+enum { PEAK_DETAIL_DIVISOR = 1 << 15 };
 
 struct stack_state {
     int64_t change;  /* since the last checkpoint, over all threads */
@@ -197,6 +203,10 @@ static void write_moment(enum stack_entry moment, int64_t iteration)
         journal_number(moment);
         if (moment == STACK_ENTRY_CHECKPOINT)
             journal_number((uint64_t)iteration);
+        if (moment == STACK_ENTRY_CHECKPOINT && settings.tick_every) {
+            journal_number(STACK_ENTRY_TIME);
+            journal_number((uint64_t)kernel_nanoseconds());
+        }
     }
     write_log(true);
     const bool is_written = journal_flush();
@@ -247,6 +257,27 @@ void stack_writer_checkpoint(int64_t iteration, bool is_last)
         write_moment(STACK_ENTRY_CHECKPOINT, iteration);
         file.last_checkpoint = iteration;
     }
+}
+
+/* The changes stay listed for the next checkpoint, which is then as it would be without this. */
+void stack_writer_peak(int64_t bytes)
+{
+    if (!settings.stacks || !LOAD(file.is_open) || !lock_enter(&lock, &holds_lock))
+        return;
+    levels_collect(note_change);
+    for (uint32_t i = 0, id = file.first_changed; i < file.changed_count; i++) {
+        const struct stack_state *state = state_of(id);
+        if (imaxabs(state->change) > bytes / PEAK_DETAIL_DIVISOR) {
+            const uint32_t number = write_stack(id);
+            journal_number(STACK_ENTRY_PEAK_CHANGE);
+            journal_number(number);
+            journal_number(zigzag_encode(state->change));
+        }
+        id = state->next_changed;
+    }
+    journal_number(STACK_ENTRY_PEAK);
+    journal_flush();
+    lock_leave(&lock, &holds_lock);
 }
 
 void stack_writer_exit(void)

@@ -11,6 +11,9 @@ void stack_writer_start_loop(void);
 void stack_writer_checkpoint(int64_t iteration, bool is_last);
 void stack_writer_exit(void);
 
+/* The process holds more than ever, about so many bytes. Any thread may call it. */
+void stack_writer_peak(int64_t bytes);
+
 /* A stack's number in the record, or 0. It is in the file once a flush has succeeded. */
 uint32_t stack_writer_number(uint32_t id);
 bool stack_writer_flush(void);

@@ -134,3 +134,11 @@ void stacks_release(uint32_t receipt, int64_t amount)
     if (receipt != NO_RECEIPT)
         stacks_adjust(counters_accounts(), receipt, -amount);
 }
+
+void stacks_charge_beside(uint32_t receipt, const char *metric, int64_t amount)
+{
+    const unsigned number = stack_metric_number(metric);
+
+    if (receipt != NO_RECEIPT && number != STACK_METRIC_HEAP)
+        stacks_adjust(counters_accounts(), stack_table_under_metric(receipt, number), amount);
+}

@@ -48,7 +48,10 @@ void stacks_after_fork(void);
 uint32_t stacks_charge(const char *metric, int64_t amount);
 void stacks_release(uint32_t receipt, int64_t amount);
 
-/* Likewise, with a function that has just returned as the innermost frame. */
+/* Adds an amount to a receipt's frames under another metric. */
+void stacks_charge_beside(uint32_t receipt, const char *metric, int64_t amount);
+
+/* As stacks_charge(), with a function that has just returned as the innermost frame. */
 uint32_t stacks_charge_call(const char *metric, int64_t amount, const void *callee);
 
 #endif

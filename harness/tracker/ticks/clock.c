@@ -4,6 +4,7 @@
 #include "tracker/heap/heap.h"
 #include "tracker/looks/schedule.h"
 #include "tracker/output/record_writer.h"
+#include "tracker/peak/peak.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/ticks/marks.h"
 
@@ -16,7 +17,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SECOND = 1000000000 };
+enum { SECOND = 1000000000, FLUSH_SECONDS = 5 };
 
 /* A series keeps one sample for each of its buckets, and a few to choose from are enough. */
 enum { TICKS_TAKEN = 2 * SKETCH_BUCKETS };
@@ -79,6 +80,17 @@ static int64_t next_tick(int64_t tick)
     return tick + 1 + (int64_t)(hash % (uint64_t)((wanted < most ? wanted : most) + 1));
 }
 
+/* For the result so far, which the command writes every ten seconds. */
+static void flush_now_and_then(void)
+{
+    static int64_t last;
+
+    if (kernel_nanoseconds() - last >= FLUSH_SECONDS * (int64_t)SECOND) {
+        record_flush();
+        last = kernel_nanoseconds();
+    }
+}
+
 /* Ticks are numbered by the time, so those that a busy machine misses leave the slope true. */
 static void *run_clock(void *unused)
 {
@@ -94,9 +106,12 @@ static void *run_clock(void *unused)
     const int64_t start = kernel_nanoseconds() - period - looks_time_taken();
     for (int64_t tick = 1; !is_last_thread();) {
         pthread_mutex_lock(&ticking);
-        if (!LOAD(stopped))
+        if (!LOAD(stopped)) {
             marks_tick_as(tick);
+            peak_tick();
+        }
         pthread_mutex_unlock(&ticking);
+        flush_now_and_then();
 
         const int64_t origin = start + looks_time_taken(); /* the program stood still for those */
         tick = next_tick((kernel_nanoseconds() - origin) / period);

@@ -1,5 +1,6 @@
 # Programs for --tick-on and --tick-every. The tests compile the Fortran ones.
 test_program(timed timed.c)
+test_program(spike spike.c)
 
 set(missing "--tick-on needs x86-64")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
