@@ -1,4 +1,4 @@
-"""Marks that tell memslope where a Python program's loop is. Copy this file next to the script.
+"""Marks that tell memslope where a Python program's loop is.
 
     import memslope
 
@@ -6,12 +6,11 @@
         read_one_file()
         memslope.tick()
 
-Run it as `memslope run -- python3 script.py`. Without memslope the marks do nothing, except that
-skip() exits.
+Run it as `memslope run script.py`, which finds this file. To run the script without memslope, copy
+the file next to it: the marks then do nothing, except that skip() exits.
 """
 
 import ctypes
-import gc
 import sys
 from typing import NoReturn, Optional
 
@@ -22,7 +21,7 @@ _HOOKS_SIGNATURE = b"\x7fmemslope hooks"
 
 
 class _Hooks(ctypes.Structure):
-    """struct memslope_hooks. The calls keep the GIL, so no other thread runs during a sample."""
+    """struct memslope_hooks. The calls keep the GIL, which the tracker needs to collect garbage."""
 
     _fields_ = (
         ("signature", ctypes.c_char * 16),
@@ -49,41 +48,17 @@ def _encode(text: str) -> bytes:
     return str(text).encode(errors="backslashreplace")
 
 
-class _Collector:
-    """Runs the cyclic collector in full at some ticks, so that garbage is not taken for growth.
-
-    Left to itself it lets the oldest generation fill for millions of iterations.
-    """
-
-    COLLECTIONS = 64  # in a run: enough to give each part of the series its true floor
-
-    def __init__(self) -> None:
-        self.planned = 0
-        self.ticks = 0
-        self.due = 1
-
-    def tick(self) -> None:
-        self.ticks += 1
-        if self.ticks >= self.due and gc.isenabled():
-            gc.collect()
-            self.due = self.ticks + max(self.planned, self.ticks) // self.COLLECTIONS
-
-
 _hooks = _find_hooks()
-_collector = _Collector()
 
 
 def begin(iterations: int) -> int:
     """The loop starts. Returns how many iterations to run: memslope's count, else the argument."""
-    if _hooks:
-        iterations = _collector.planned = int(_hooks.begin(iterations))
-    return iterations
+    return int(_hooks.begin(iterations)) if _hooks else iterations
 
 
 def tick() -> None:
     """One iteration is complete."""
     if _hooks:
-        _collector.tick()
         _hooks.tick()
 
 

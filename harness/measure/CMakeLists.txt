@@ -7,7 +7,7 @@ target_sources(memslope_core PRIVATE
   provenance/debug_packages.c
   provenance/installation.c provenance/library.c provenance/provenance.c provenance/settings.c
   result/breakdown.c result/frames.c result/probes.c result/ranks.c result/remarks.c result/result.c
-  result/holders.c result/peak.c result/resident.c result/sites.c result/so_far.c)
+  result/garbage.c result/holders.c result/peak.c result/resident.c result/sites.c result/so_far.c)
 
 pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET GLOBAL libelf)
 target_link_libraries(memslope_core PUBLIC PkgConfig::LIBELF)

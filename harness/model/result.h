@@ -457,6 +457,12 @@ struct result_time {
     struct optional early, late;
 };
 
+/* Python's cyclic garbage, in bytes, where it is large. */
+struct result_garbage {
+    double slope, peak;
+    struct texts classes;
+};
+
 struct result_source {
     const char *name, *text;
     struct named_texts headers; /* by their paths from the source's folder */
@@ -507,7 +513,8 @@ struct result {
     const struct result_allocation_log *allocation_log; /* may be NULL, like the last two */
     struct {
         LIST_OF(struct result_cache);
-    } caches; /* largest first */
+    } caches;                             /* largest first */
+    const struct result_garbage *garbage; /* may be NULL */
     struct result_probes probes;
     struct {
         LIST_OF(struct result_finding);

@@ -116,6 +116,22 @@ struct record_allocator {
     struct sketch series[ALLOCATOR_SERIES];
 };
 
+enum garbage_state {
+    GARBAGE_UNKNOWN, /* as in a process that is not Python */
+    GARBAGE_COLLECTED,
+    GARBAGE_COLLECTOR_OFF, /* by the program */
+    GARBAGE_UNREACHED,     /* Python did not come to a point at which it is safe to collect */
+};
+
+enum { GARBAGE_WORTH_TELLING = 16 << 20 };
+
+/* Python's cyclic garbage, in bytes, since the first tick. */
+struct record_garbage {
+    uint32_t state;
+    int64_t freed, largest;         /* by all collections, and by any one */
+    char classes[RECORD_NAME_SIZE]; /* the commonest, each followed by a space */
+};
+
 /* Detail that the tracker had no room for. The metrics are exact all the same. */
 enum gap {
     GAP_STACK_RECORD = 1 << 0, /* it lacks its latest checkpoints */
@@ -183,6 +199,7 @@ struct record {
     struct sketch clock; /* nanoseconds since the loop started, less the tracker's surveys */
     struct record_pressure pressure;
     struct record_allocator allocator;
+    struct record_garbage garbage;
 
     uint32_t library_count, phase_count, series_count;
     struct record_library libraries[RECORD_MAX_LIBRARIES];

@@ -2,6 +2,7 @@
 #include "tracker/family/endings.h"
 #include "tracker/family/family.h"
 #include "tracker/family/follower.h"
+#include "tracker/garbage/schedule.h"
 #include "tracker/heap/heap.h"
 #include "tracker/heap/quarantine.h"
 #include "tracker/heap/resizes.h"
@@ -54,6 +55,7 @@ static void after_fork(void)
     marks_after_fork();
     calls_after_fork();
     probes_after_fork();
+    garbage_reset();
     stacks_after_fork();
     peak_after_fork();
     owners_after_fork();
@@ -135,6 +137,7 @@ __attribute__((constructor)) static void join_process(void)
         /* Registered before the loader's own handler, so it runs after every destructor. */
         on_exit(after_destructors, NULL);
         probes_load();
+        garbage_start();
         calls_start();
         allocator_divert(false);
         clock_start();

@@ -118,6 +118,7 @@ void rank_judge(struct rank *rank, const struct record *record, const char *reco
         .shortage = record->pressure.shortage % SHORTAGE_KINDS,
         .gaps = record->gaps,
         .allocator_sight = record->allocator.sight,
+        .garbage = record->garbage,
         .iterations = record->iterations,
         .probes = rank_probes_read(record),
     };

@@ -74,6 +74,7 @@ struct rank {
     struct rank_looks looks;
     struct resident_rise resident;
     enum allocator_sight allocator_sight;
+    struct record_garbage garbage;
 };
 
 void rank_judge(struct rank *rank, const struct record *record, const char *record_path,

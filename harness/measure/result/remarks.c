@@ -228,35 +228,3 @@ struct texts remarks_notes(const struct measurement *measurement,
     note_allocator(&notes, launch);
     return notes;
 }
-
-static bool allocates_python_container(const struct result_site *site)
-{
-    FOR_EACH (frame, site->frames)
-        if (text_starts_with(frame->function, "_PyObject_GC_") ||
-            strcmp(frame->function, "PyType_GenericAlloc") == 0)
-            return true;
-    return false;
-}
-
-/*
- * The memory does grow, so the verdict stands. Only a collection could tell garbage from a leak,
- * and one is not safe in the middle of an arbitrary call.
- */
-void remarks_note_python_garbage(struct result *result)
-{
-    enum { SMALLEST_CONTAINER = 32 }; /* bytes; a loop that keeps one each time is not in doubt */
-    bool suspected = false;
-
-    FOR_EACH (site, result->sites) {
-        if (strcmp(site->metric, "heap") != 0 || !allocates_python_container(site))
-            continue;
-        if (*result->options.tick_on && site->slope >= SMALLEST_CONTAINER)
-            return;
-        suspected = options_lack_marks(&result->options);
-    }
-    if (suspected)
-        texts_add(&result->notes,
-                  "The Python objects that grow may be cyclic garbage, which can wait for millions "
-                  "of iterations to be collected. To tell, use the marks of memslope.py, which "
-                  "collect it.");
-}

@@ -11,7 +11,4 @@ const char *remarks_advice(const struct measurement *measurement,
 struct texts remarks_notes(const struct measurement *measurement,
                            const struct measure_options *options);
 
-/* Adds a note if what grows without marks could be garbage that Python has yet to collect. */
-void remarks_note_python_garbage(struct result *result);
-
 #endif

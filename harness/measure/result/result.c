@@ -4,6 +4,7 @@
 #include "analysis/series/pace.h"
 #include "measure/provenance/debug_packages.h"
 #include "measure/result/breakdown.h"
+#include "measure/result/garbage.h"
 #include "measure/result/holders.h"
 #include "measure/result/peak.h"
 #include "measure/result/probes.h"
@@ -169,7 +170,7 @@ struct result *result_from_measurement(const struct measurement *measurement,
     result_add_blame(result, measurement);
     if (options->is_job && !measurement_worst_launch(measurement)->is_running)
         debug_packages_add(result, attribution_symbols(measurement->attribution));
-    remarks_note_python_garbage(result);
+    result_add_garbage(result, measurement);
     result_finish(result);
     return result;
 }

@@ -331,6 +331,11 @@ static const struct schema times = {FIELDS(
     VALUE(early, MEASURED | OMITTED), VALUE(late, MEASURED | OMITTED))};
 #undef OWNER
 
+#define OWNER struct result_garbage
+static const struct schema garbage = {FIELDS(
+    VALUE(slope, MEASURED), VALUE(peak, 0), VALUE(classes, 0))};
+#undef OWNER
+
 #define OWNER struct result_source
 static const struct schema source = {FIELDS(
     VALUE(name, REQUIRED), VALUE(text, REQUIRED | FIELD_VERBATIM), VALUE(headers, FIELD_VERBATIM),
@@ -359,7 +364,7 @@ const struct schema result_schema = {FIELDS(
     LIST(nodes, node, LAUNCHED), LIST(sites, site_schema, RUN),
     LIST(site_remainders, site_remainder, LAUNCHED), LIST(suppressed, site_schema, LAUNCHED),
     LIST(one_time, one_time_cost, LAUNCHED), POINTER(allocation_log, allocation_log, OMITTED),
-    LIST(caches, cache, LAUNCHED),
+    LIST(caches, cache, LAUNCHED), POINTER(garbage, garbage, OMITTED),
     LIST(probes, probe, LAUNCHED), LIST(blame, finding, LAUNCHED, .most = MOST_FINDINGS),
     LIST(causes, run_cause_schema, OMITTED),
     POINTER(job, job, OMITTED), POINTER(forecast, forecast, OMITTED), LIST(stages, stage, OMITTED),

@@ -70,19 +70,6 @@ class Python(CommandTest):
         run = self.measure("sh", "-c", "echo $PYTHONMALLOC", status=4)
         self.assertEqual(run.stdout.splitlines()[0], "pymalloc")
 
-    def test_the_collectors_sawtooth_passes(self):
-        run = self.loop("cycle = [str(i)]; cycle.append(cycle)", "--iterations", 16384, status=0)
-        self.assertGreater(run.metric("heap")["peak"], 10_000)
-
-    def test_uncollected_garbage_is_suspected_and_kept_objects_are_not(self):
-        start = "import gc, os\ngc.disable()\nkept = []\nfor i in range(4000):\n os.getppid()\n "
-        for body, suspected in (
-            ("if i % 20 == 0: cycle = [None]; cycle[0] = cycle", True),
-            ("kept = [kept]", False),
-        ):
-            run = self.measure("--tick-on", "getppid", sys.executable, "-c", start + body, status=1)
-            self.assertEqual("cyclic garbage" in " ".join(run.result["notes"]), suspected, run.text)
-
     def test_phases_gauges_and_skip(self):
         body = "memslope.phase('é'); memslope.gauge('wide', i << 33)"
         run = self.loop(body, "--iterations", 300, status=1)

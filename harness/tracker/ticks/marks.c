@@ -1,6 +1,7 @@
 #include "tracker/ticks/marks.h"
 
 #include "tracker/family/family.h"
+#include "tracker/garbage/schedule.h"
 #include "tracker/heap/heap.h"
 #include "tracker/libraries/libraries.h"
 #include "tracker/libraries/probe_host.h"
@@ -284,6 +285,19 @@ static ALWAYS_INLINE void sample(int64_t iteration)
     }
 }
 
+static NO_INLINE void sample_python(int64_t iteration)
+{
+    if (garbage_is_left_alone(iteration)) {
+        record->iterations = iteration;
+        loop.next_survey = iteration + 2;
+        if (record->phase_count > 0)
+            phases_note_tick(false);
+    } else {
+        sample(iteration);
+    }
+    garbage_after_tick(iteration, loop.next_survey);
+}
+
 /* `missed` is the number of ticks that should have come since the last. */
 static ALWAYS_INLINE void tick(int64_t missed)
 {
@@ -295,7 +309,10 @@ static ALWAYS_INLINE void tick(int64_t missed)
     read_probes();
 
     const int64_t iteration = record->iterations + missed + 1;
-    sample(iteration);
+    if (UNLIKELY(garbage_is_watched))
+        sample_python(iteration);
+    else
+        sample(iteration);
     if (UNLIKELY(iteration >= loop.next_shown))
         show_to_followers(iteration);
     leave_mark();
@@ -353,7 +370,10 @@ bool marks_tick_with_leader(int64_t tick)
             record->lineage.longest_pause = last - record->lineage.previous_look;
         record->lineage.previous_look = last;
         read_probes();
-        sample(iteration);
+        if (garbage_is_watched)
+            sample_python(iteration);
+        else
+            sample(iteration);
     }
     leave_mark();
     return surveys;
@@ -438,15 +458,37 @@ static void skip_hook(const char *reason)
     WITH_STACK_ROOM(skip, reason);
 }
 
+/* A collection runs the program's code, so it stays on the program's stack, outside the lock. */
+static long begin_in_python(long iterations)
+{
+    if (!inside_mark && !loop.started)
+        garbage_before_mark(0, 0);
+    return begin_hook(iterations);
+}
+
+static void tick_in_python(void)
+{
+    if (!inside_mark)
+        garbage_before_mark(record ? record->iterations + 1 : 1, loop.next_survey);
+    marks_tick();
+}
+
 const struct memslope_hooks *marks_hooks(void)
 {
     static const struct memslope_hooks with_ticks = {
         MEMSLOPE_HOOKS_SIGNATURE, begin_hook, marks_tick, phase_hook, gauge_hook, skip_hook};
+    static const struct memslope_hooks in_python = {MEMSLOPE_HOOKS_SIGNATURE,
+                                                    begin_in_python,
+                                                    tick_in_python,
+                                                    phase_hook,
+                                                    gauge_hook,
+                                                    skip_hook};
     static const struct memslope_hooks without_ticks = {
         MEMSLOPE_HOOKS_SIGNATURE, count_hook, ignore_tick, phase_hook, gauge_hook, skip_hook};
 
-    return *settings.tick_on || settings.tick_every || settings.repeat ? &without_ticks
-                                                                       : &with_ticks;
+    if (*settings.tick_on || settings.tick_every || settings.repeat)
+        return &without_ticks;
+    return garbage_is_watched ? &in_python : &with_ticks;
 }
 
 void marks_finish(void)
