@@ -1,6 +1,8 @@
 # The build tree has the layout of an install, so the command finds its helpers the same way in both.
 set(MEMSLOPE_HELPER_DIR lib/memslope)
 configure_file(include/memslope.h ${PROJECT_BINARY_DIR}/include/memslope.h COPYONLY)
+configure_file(bindings/memslope.f90 ${PROJECT_BINARY_DIR}/share/memslope/memslope.f90 COPYONLY)
+configure_file(bindings/memslope.py ${PROJECT_BINARY_DIR}/share/memslope/memslope.py COPYONLY)
 
 add_library(memslope_header INTERFACE)
 add_library(memslope::memslope ALIAS memslope_header)

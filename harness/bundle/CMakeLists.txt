@@ -19,6 +19,8 @@ add_dependencies(memslope_core memslope_packer)
 # These are packed as text, and never compiled here.
 include(MemslopeEmbed)
 memslope_embed(packed_header ../include/memslope.h)
+memslope_embed(packed_fortran_marks ../bindings/memslope.f90)
+memslope_embed(packed_python_marks packed/meter_marks.py)
 memslope_embed(packed_meter packed/memslope_meter.c)
 memslope_embed(packed_host packed/memslope_host.c)
 foreach(file handlers.c host.h image.c mpi.c passes.c repeater.h surroundings.c)

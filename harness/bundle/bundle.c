@@ -10,7 +10,7 @@
 #include "support/buffer.h"
 #include "support/memory.h"
 
-extern const char packed_header[], packed_meter[];
+extern const char packed_header[], packed_fortran_marks[], packed_python_marks[], packed_meter[];
 extern const char packed_host[], packed_host_h[], packed_repeater_h[], packed_passes_c[],
     packed_image_c[], packed_handlers_c[], packed_surroundings_c[], packed_mpi_c[];
 
@@ -35,6 +35,10 @@ static const char *pack_reproducer(struct contents *contents, const struct subje
 
     contents_add(contents, "run.sh", NULL, "shows the growth without memslope")->executable = true;
     contents_add(contents, "memslope.h", packed_header, "the marks");
+    if (language_is(subject->run->source->name, LANGUAGE_FORTRAN))
+        contents_add(contents, "memslope.f90", packed_fortran_marks, "the marks, for Fortran");
+    if (language_is(subject->run->source->name, LANGUAGE_PYTHON))
+        contents_add(contents, "memslope.py", packed_python_marks, "the marks, for Python");
     contents_add(contents, "memslope_meter.c", packed_meter, "what run.sh measures with");
     if (subject->run->options.repeat)
         pack_repeater(contents);
@@ -71,7 +75,9 @@ static const char *why_no_script(const struct result *run)
         return "The result holds no source, so there is no run.sh. Measure with --source FILE.c "
                "to keep it.";
     if (!language_of(run->source->name))
-        return "The source is not C or C++, so there is no run.sh.";
+        return pool_printf("The source is not %s, so there is no run.sh.", language_titles());
+    if (run->options.repeat && language_is(run->source->name, LANGUAGE_PYTHON))
+        return "The interpreter was repeated, and not the script, so there is no run.sh.";
     return NULL;
 }
 

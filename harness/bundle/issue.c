@@ -1,6 +1,7 @@
 #include "bundle/issue.h"
 
 #include "bundle/script.h"
+#include "compile/languages.h"
 #include "model/libraries.h"
 #include "report/escape.h"
 #include "report/render/markup.h"
@@ -215,12 +216,16 @@ static void write_steps(struct document *page, const struct subject *subject,
                         const char *source_name)
 {
     const char *source = subject->run->source->text;
+    const struct language *language = language_of(subject->run->source->name);
 
     document_heading(page, "Steps to reproduce");
     document_paragraph(page, TONE_PLAIN,
-                       "Unpack the attached archive. Its run.sh builds %s with only a compiler and "
-                       "the library, and prints the memory in use as the loop goes on.",
-                       source_name);
+                       "Unpack the attached archive. Its run.sh %s %s with only %s, and prints the "
+                       "memory in use as the loop goes on.",
+                       language->kind == LANGUAGE_PYTHON ? "runs" : "builds", source_name,
+                       language->kind == LANGUAGE_PYTHON
+                           ? "Python, the packages that it imports and a C compiler"
+                           : "a compiler and the library");
     if (subject->run->options.repeat)
         document_paragraph(page, TONE_PLAIN,
                            "Each iteration is one run of its main(), all in one process. Between "
@@ -230,7 +235,7 @@ static void write_steps(struct document *page, const struct subject *subject,
     document_list(page, script_caveats(subject));
     if (strlen(source) <= LONGEST_QUOTED_SOURCE) {
         struct string_list lines = text_lines(source);
-        document_code(document_fold(page, source_name), "c", texts_of_list(&lines));
+        document_code(document_fold(page, source_name), language->name, texts_of_list(&lines));
         string_list_free(&lines);
     }
 }

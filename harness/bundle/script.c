@@ -37,6 +37,7 @@ static void put_words(FILE *stream, struct texts words, const char *placeholder,
 static bool needs_mpi(const struct subject *subject)
 {
     return texts_contain(subject->run->source->needs, "mpi") ||
+           texts_contain(subject->run->source->needs, "mpi4py") ||
            (result_mpi(subject->run) && subject_source_names(subject, "MPI_"));
 }
 
@@ -44,6 +45,8 @@ static const char *needs_text(const struct subject *subject)
 {
     struct texts needs = {0};
 
+    if (language_is(subject->run->source->name, LANGUAGE_PYTHON))
+        return texts_join(subject->run->source->needs, " ");
     FOR_EACH_LIBRARY (spec)
         if (spec->build.links && (library_name_is_mpi(spec->name)
                                       ? needs_mpi(subject)
@@ -132,6 +135,7 @@ static void put_case(FILE *stream, const struct subject *subject, const char *so
         run->launches.growing > 0 && run->launches.growing < run->launches.total;
 
     assign(stream, "source_file", source_name);
+    assign(stream, "language", language_of(run->source->name)->name);
     assign(stream, "needs", needs_text(subject));
     assign(stream, "mpi", mpi ? mpi->name : "");
     fprintf(stream, "ranks=%d\niterations=%.0f\nlaunches=%d\nquarantine=%" PRId64 "\n",
@@ -141,7 +145,8 @@ static void put_case(FILE *stream, const struct subject *subject, const char *so
     fputs("# A line for each metric: the least growth per iteration that counts, and its name.\n",
           stream);
     assign(stream, "metrics", texts_join(metric_lines(subject), "\n"));
-    put_flags(stream, run);
+    if (!language_is(run->source->name, LANGUAGE_PYTHON))
+        put_flags(stream, run);
     fputs("with_own_arguments() { \"$@\"", stream);
     put_words(stream, run->source->arguments, COUNT_PLACEHOLDER, "$iterations");
     fputs("; }\n", stream);
@@ -170,7 +175,7 @@ struct texts script_caveats(const struct subject *subject)
     const bool follows_any = metric_lines(subject).count > 0;
     struct texts caveats = {0};
 
-    if (!subject->run->options.repeat && !subject_source_names(subject, "memslope_tick"))
+    if (!subject->run->options.repeat && !subject_calls_mark(subject, "tick"))
         texts_add(&caveats, "The source never calls memslope_tick(), which run.sh needs at the end "
                             "of each iteration.");
     if (subject->run->verdict == VERDICT_FAILED)
@@ -184,7 +189,10 @@ struct texts script_caveats(const struct subject *subject)
                       "run.sh.",
                       metric->name);
     }
-    FOR_EACH (word, subject->run->source->libs)
+
+    struct texts flags = texts_from(subject->run->source->cflags, 0);
+    texts_add_all(&flags, subject->run->source->libs);
+    FOR_EACH (word, flags)
         if (language_of(*word) && !strstr(*word, "{prefix}"))
             texts_add(&caveats, "run.sh also compiles %s, which is not packed.", *word);
     return caveats;

@@ -46,11 +46,12 @@ static void pack_header(struct packing *packing, struct code header)
     const char *content = pool_printf("%s/%s", place, header.text);
 
     /* The marks must be those of the meter, whichever memslope.h the source had. */
-    const bool is_marks = strcmp(place, "memslope.h") == 0;
+    const bool is_marks = strcmp(place, "memslope.h") == 0 || strcmp(place, "memslope.f90") == 0;
     const bool is_packed = lookup_get(packing->contents->names, place) && (is_marks || !moves);
     if (!lookup_get(packing->by_content, content))
         lookup_add(packing->by_content, content,
-                   is_packed ? place : pack(packing, place, "a header that it includes", header));
+                   is_packed ? place
+                             : pack(packing, place, "a file that it includes or imports", header));
     if (moves)
         lookup_add(packing->moved[header.kind], header.name,
                    lookup_get(packing->by_content, content));

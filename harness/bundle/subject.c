@@ -1,5 +1,6 @@
 #include "bundle/subject.h"
 
+#include "compile/languages.h"
 #include "model/libraries.h"
 
 /* 0 if its run cannot be the subject. */
@@ -33,6 +34,19 @@ bool subject_source_names(const struct subject *subject, const char *word)
                       any_header_names(source->searched_headers, word));
 }
 
+/* Python may import a mark by its bare name, and Fortran write it in capitals. */
+bool subject_calls_mark(const struct subject *subject, const char *mark)
+{
+    const struct result_source *source = subject->run->source;
+    const char *function = pool_printf("memslope_%s", mark);
+
+    if (source && language_is(source->name, LANGUAGE_PYTHON))
+        return subject_source_names(subject, pool_printf("%s(", mark));
+    return subject_source_names(subject, function) ||
+           (source && language_is(source->name, LANGUAGE_FORTRAN) &&
+            strcasestr(source->text, function));
+}
+
 int subject_choose(struct subject *subject, struct result_files files)
 {
     int best = 0;
@@ -46,8 +60,7 @@ int subject_choose(struct subject *subject, struct result_files files)
     if (best == 0)
         return error_set("there is nothing to bundle: every run failed or was skipped before any "
                          "growth showed");
-    subject->has_gauges =
-        !subject->run->options.repeat && subject_source_names(subject, "memslope_gauge");
+    subject->has_gauges = !subject->run->options.repeat && subject_calls_mark(subject, "gauge");
     return 0;
 }
 

@@ -31,4 +31,7 @@ const char *subject_holder(const struct subject *subject, const struct result_li
 /* Whether the source, or a header of its own, has this word. */
 bool subject_source_names(const struct subject *subject, const char *word);
 
+/* Likewise for "tick" or "gauge", as its language spells that. */
+bool subject_calls_mark(const struct subject *subject, const char *mark);
+
 #endif

@@ -4,11 +4,14 @@
 #include "cli/measure_flags.h"
 #include "cli/output.h"
 #include "cli/run_source.h"
+#include "compile/python.h"
 #include "launch/process.h"
 #include "support/error.h"
+#include "support/files.h"
 
 #include <stddef.h>
 #include <string.h>
+#include <unistd.h>
 
 struct run_request {
     struct baseline_request baseline;
@@ -34,9 +37,38 @@ static const struct option_spec result_flags[] = {
     {0},
 };
 
+/* The words after a script that can start itself are its own, as after any program. */
 static bool is_program(const char *operand)
 {
+    if (language_is(operand, LANGUAGE_PYTHON))
+        return python_starts_itself(operand) ||
+               (access(operand, F_OK) != 0 && pool_keep(path_find_program(operand)));
     return !language_of(operand);
+}
+
+/* A script is a case wherever it stands, and its arguments need no "--" unless they look like ours.
+ */
+static int take_words(struct source_request *source, struct texts *command,
+                      const struct arguments *arguments)
+{
+    const struct texts operands = arguments->operands, program = arguments->program;
+    const char *first = operands.count ? operands.items[0] : program.count ? program.items[0] : "";
+    const bool is_script = language_is(first, LANGUAGE_PYTHON);
+
+    *command = program;
+    if (operands.count > 1 && !is_script)
+        return error_set("a case is one source file; put others, such as %s, in --libs",
+                         operands.items[1]);
+    if (operands.count > 0) {
+        source->file = first;
+        *command = texts_from(operands, 1);
+        texts_add_all(command, program);
+    } else if (is_script && !source->kept && access(first, F_OK) == 0) {
+        source->file = first;
+        *command =
+            texts_from(program, program.count > 1 && !strcmp(program.items[1], "--") ? 2 : 1);
+    }
+    return 0;
 }
 
 static int check_json_path(const struct run_request *request, const struct measure_options *options)
@@ -125,7 +157,8 @@ enum status command_run(int argc, char **argv)
                  "       memslope run [OPTION...] FILE.c [-- ARG...]",
         .summary = "Runs a program that calls memslope_tick() after each iteration of its loop,\n"
                    "and tells whether its memory is flat, bounded, growing or inconclusive.\n"
-                   "{n} in an argument is replaced by the iteration count.",
+                   "{n} in an argument is replaced by the iteration count. In place of FILE.c,\n"
+                   "it takes C++, Fortran (FILE.f90) and Python (FILE.py).",
         .groups = groups,
         .starts_program = is_program,
         .epilogue =
@@ -138,14 +171,8 @@ enum status command_run(int argc, char **argv)
 
     if (arguments_parse(&syntax, argc, argv, &arguments) != 0) {
         request.git_bisect = names_git_bisect(argv);
-    } else {
-        options.command = arguments.program;
-        request.source.file = arguments.operands.count ? arguments.operands.items[0] : NULL;
-        if (arguments.operands.count > 1)
-            error_set("a case is one source file; put others, such as %s, in --libs",
-                      arguments.operands.items[1]);
-        else
-            status = arguments.helped ? STATUS_PASS : run(&request, &options);
+    } else if (take_words(&request.source, &options.command, &arguments) == 0) {
+        status = arguments.helped ? STATUS_PASS : run(&request, &options);
     }
     return request.git_bisect ? status_for_git_bisect(status) : status;
 }

@@ -76,13 +76,25 @@ static enum status compile_and_run(const struct source_request *request,
     return status;
 }
 
+/* Under --source, a script's own come after its name, and not after its interpreter's. */
+static struct texts own_arguments(const struct source_request *request, struct texts command)
+{
+    if (request->file)
+        return texts_from(command, 0);
+    for (size_t i = 1; request->kept && i < command.count; i++)
+        if (language_is(request->kept, LANGUAGE_PYTHON) &&
+            strcmp(basename(command.items[i]), basename(request->kept)) == 0)
+            return texts_from(command, i + 1);
+    return texts_from(command, 1);
+}
+
 enum status run_with_source(const struct source_request *request,
                             const struct measure_options *options,
                             const struct baseline_request *baseline, struct result **result)
 {
     const char *path = request->file ? request->file : request->kept;
     struct test_case test = {.compile = request->compile,
-                             .arguments = texts_from(options->command, request->file ? 0 : 1)};
+                             .arguments = own_arguments(request, options->command)};
 
     if (check_request(request) != 0 || (path && case_open(&test, path, options) != 0))
         return STATUS_USAGE;

@@ -117,7 +117,7 @@ static int check_operands(const char *command, struct texts operands)
     if (operands.count == 0)
         return error_set("no source file; try: memslope %s --conda hdf5 my_loop.c", command);
     if (!language_of(operands.items[0]))
-        return error_set("%s is not a %s source file; %s compiles the case for each version",
+        return error_set("%s is not a %s source file; %s builds the case for each version",
                          operands.items[0], language_titles(), command);
     if (operands.count > 1)
         return error_set("unexpected '%s'; the program's own arguments go after --",

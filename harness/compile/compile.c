@@ -1,7 +1,9 @@
 #include "compile/compile.h"
 
 #include "compile/flags.h"
+#include "compile/fortran.h"
 #include "compile/prefix.h"
+#include "compile/python.h"
 #include "launch/executable.h"
 #include "launch/process.h"
 #include "launch/tool.h"
@@ -49,13 +51,6 @@ bool compile_uses_mpi(const struct case_file *source, const struct compile_optio
     return need == NEED_YES || (need == NEED_PERHAPS && (options->has_ranks || options->mpi));
 }
 
-static const char *compiler_for(const struct case_file *source)
-{
-    const char *chosen = getenv(source->language->variable);
-
-    return chosen && chosen[strspn(chosen, " ")] ? chosen : source->language->program;
-}
-
 /* If that word completes "-LDIR" or "-L DIR", the folder's absolute path. */
 static const char *searched_folder(struct texts link, size_t index)
 {
@@ -82,21 +77,34 @@ static void add_link_flags(struct texts *command, struct texts link)
     texts_add_all(command, LIBC_PARTS);
 }
 
+/* Last, since the header's folder may hold another version's headers. */
+static int add_marks(struct texts *command, const struct case_file *source, const char *program)
+{
+    const bool is_fortran = source->language->kind == LANGUAGE_FORTRAN;
+    const char *marks = pool_keep(
+        path_of_installed(is_fortran ? INSTALLED_MARKS "/" FORTRAN_MARKS : "include/memslope.h"));
+
+    if (!marks)
+        return -1;
+    if (!is_fortran)
+        texts_add_all(command, TEXTS_OF("-idirafter", pool_keep(path_parent(marks))));
+    else /* or its modules would be written to the working folder */
+        texts_add(command, "-J%s", (char *)pool_keep(path_parent(program)));
+    if (fortran_needs_marks(source))
+        *LIST_PUSH(*command) = marks;
+    return 0;
+}
+
 static int make_command(struct executable *executable, const struct case_file *source,
                         const struct flags *flags)
 {
     struct texts *command = &executable->command;
-    char *header = pool_keep(path_of_installed("include/memslope.h"));
 
-    if (!header || check_words(executable->compiler) != 0)
-        return -1;
-    *command = words_of(executable->compiler);
     /* Not optimised: a compiler may remove a malloc() whose result is never used. */
     texts_add(command, "-g");
     texts_add_all(command, flags->compile);
-    *strrchr(header, '/') = '\0';
-    /* Last, since that folder may hold another version's headers. */
-    texts_add_all(command, TEXTS_OF("-idirafter", header));
+    if (add_marks(command, source, executable->path) != 0)
+        return -1;
     texts_add(command, "%s%s", *source->path == '-' ? "./" : "", source->path);
     texts_add_all(command, TEXTS_OF("-o", executable->path));
     add_link_flags(command, flags->link);
@@ -109,6 +117,14 @@ static int explain_failure(const struct case_file *source, const char *log)
     const char *hint = strstr(line, "undefined reference") ? "; --libs names other libraries" : "";
 
     error_set("%s does not compile: %s%s", source->path, line, hint);
+    FOR_EACH_LIBRARY (library)
+        FOR_EACH_WORD (module, library->build.fortran.uses)
+            if (strstr(line, pool_printf("open module file '%s.mod'", *module)))
+                return error_set("%s uses the module %s, which was not found: install it (apt: "
+                                 "%s), or give --prefix, --conda or --cflags",
+                                 source->path, *module,
+                                 library->build.fortran.apt ? library->build.fortran.apt
+                                                            : library->build.apt);
     FOR_EACH_LIBRARY (library)
         if (case_file_needs(source, library) && strstr(line, library->build.headers[0]) &&
             (strstr(line, "No such file") || strstr(line, "not found")))
@@ -179,10 +195,17 @@ int compile_case(const struct case_file *source, const struct compile_options *o
     struct string_list loaded = {0};
     struct flags flags;
 
-    *executable = (struct executable){.path = pool_printf("%s/%.*s", folder, (int)stem, name),
-                                      .compiler = compiler_for(source)};
+    if (check_words(getenv(source->language->variable)) != 0)
+        return error_prefix("%s", source->language->variable);
     if (prefix && strchr(prefix, ':'))
         return error_set("the loader cannot search a path with ':' in it: %s", prefix);
+    if (source->language->kind == LANGUAGE_PYTHON)
+        return python_prepare(source, options, prefix, executable);
+
+    const char *program = pool_printf("%s/%.*s", folder, (int)stem, name);
+    const struct texts compiler = language_program(source->language, prefix);
+    *executable = (struct executable){program, texts_join(compiler, " "),
+                                      .words = TEXTS_OF(program), .command = compiler};
     if (flags_find(&flags, source, options, prefix) != 0 ||
         make_command(executable, source, &flags) != 0 || run_compiler(executable, source) != 0)
         return -1;

@@ -15,10 +15,16 @@ struct compile_options {
 
 /* It lives in the pool. */
 struct executable {
-    const char *path, *compiler;
-    struct texts command;   /* what compiled it */
-    struct texts libraries; /* the files that it will load */
-    const char *log;        /* what the compiler said, if it ran */
+    const char *path, *compiler; /* of a script: itself, and its interpreter unless it names one */
+    struct texts words;          /* that start it */
+    struct texts command;        /* what compiled it */
+    struct texts libraries;      /* the files that it will load */
+    const char *log;             /* what the compiler said, if it ran */
+
+    /* Only of a script, and the first two only with a prefix. */
+    const char *interpreter; /* its file */
+    struct texts modules;    /* the files and folders of what it imports */
+    const char *mpi_user;    /* the file that links it to its MPI, if that was asked for */
 };
 
 int compile_check_options(const struct compile_options *options);

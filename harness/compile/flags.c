@@ -4,6 +4,7 @@
  */
 #include "compile/flags.h"
 
+#include "compile/fortran.h"
 #include "compile/prefix.h"
 #include "launch/launcher.h"
 #include "launch/tool.h"
@@ -20,6 +21,7 @@ struct finder {
     const char *prefix;
     const char *mpi;      /* which of the system's; NULL if the case uses none */
     const char *mpi_home; /* the prefix of the MPI that a chosen library was built on */
+    bool has_prefix_mpi;  /* it is not the system's after all */
 };
 
 static void add_flag(struct texts *flags, const char *option, const char *value)
@@ -119,6 +121,7 @@ static bool add_from_prefix(struct finder *finder, const struct library_spec *li
         search_prefix(finder->flags, prefix);
         add_flag(&finder->flags->compile, "-I", folder);
         add_flag(&finder->flags->link, "-l", *link);
+        finder->has_prefix_mpi |= library_name_is_mpi(library->name);
         if (library->build.on_mpi)
             follow_to_mpi(finder, file);
         return true;
@@ -224,6 +227,16 @@ static void add_others(struct finder *finder)
         add_own_libraries(finder->flags, finder->prefix);
 }
 
+static void add_fortran(struct finder *finder)
+{
+    const char *mpi = finder->has_prefix_mpi ? NULL : finder->mpi;
+    const struct library_spec *library = mpi ? library_named(mpi) : NULL;
+
+    if (library)
+        add_first_module(finder, library->build.fortran.modules);
+    fortran_add_bindings(finder->flags, finder->source, mpi);
+}
+
 static void add_given(struct texts *flags, const char *line, const char *prefix)
 {
     const struct texts given = words_of(line);
@@ -255,5 +268,7 @@ int flags_find(struct flags *flags, const struct case_file *source,
     }
     if (finder.prefix)
         add_others(&finder);
+    if (source->language->kind == LANGUAGE_FORTRAN)
+        add_fortran(&finder);
     return 0;
 }

@@ -102,6 +102,10 @@ void headers_gather(struct result_source *source, const struct case_file *file)
 {
     struct header_walk walk = {source, .folders = searched_folders(source->cflags)};
 
+    if (language_is(file->path, LANGUAGE_PYTHON)) {
+        source->needs = file->imports;
+        return;
+    }
     note_includes(&walk, file);
     for (size_t i = 0; i < walk.wanted.count && source->searched_headers.count < MOST_HEADERS; i++)
         look_for(&walk, walk.wanted.items[i]);

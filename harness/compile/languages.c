@@ -1,6 +1,11 @@
 #include "compile/languages.h"
 
-#include "support/pool.h"
+#include "compile/fortran.h"
+#include "compile/python_imports.h"
+#include "launch/words.h"
+
+#include <stdlib.h>
+#include <unistd.h>
 
 /* clang-format off */
 #define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
@@ -8,12 +13,23 @@
 /* The suffixes are those that the compilers take. */
 static const struct language languages[] = {
     {
-        "C", WORDS(".c"),
+        "C", WORDS(".c"), "c", LANGUAGE_C, case_file_scan_includes,
         .variable = "CC", .program = "cc",
     },
     {
-        "C++", WORDS(".cpp", ".cc", ".cxx", ".C", ".CPP"),
+        "C++", WORDS(".cpp", ".cc", ".cxx", ".C", ".CPP"), "cpp", LANGUAGE_C,
+        case_file_scan_includes,
         .variable = "CXX", .program = "c++",
+    },
+    {
+        /* A module can be read only by a compiler like the one that wrote it. */
+        "Fortran", WORDS(".f90", ".F90", ".f95", ".F95", ".f03", ".F03", ".f08", ".F08", ".f", ".F"),
+        "fortran", LANGUAGE_FORTRAN, fortran_scan,
+        .variable = "FC", .program = "gfortran", .conda = "gfortran",
+    },
+    {
+        "Python", WORDS(".py"), "python", LANGUAGE_PYTHON, python_scan,
+        .variable = "PYTHON", .program = "python3", .conda = "python",
     },
 };
 /* clang-format on */
@@ -27,6 +43,11 @@ const struct language *language_of(const char *path)
     return NULL;
 }
 
+bool language_is(const char *path, enum language_kind kind)
+{
+    return language_of(path) && language_of(path)->kind == kind;
+}
+
 const char *language_titles(void)
 {
     struct texts titles = {0};
@@ -35,4 +56,14 @@ const char *language_titles(void)
         *LIST_PUSH(titles) = languages[i].title;
     return pool_printf("%s or %s", texts_join(titles, ", "),
                        languages[COUNT_OF(languages) - 1].title);
+}
+
+struct texts language_program(const struct language *language, const char *prefix)
+{
+    const char *own = prefix ? pool_printf("%s/bin/%s", prefix, language->program) : NULL;
+    const struct texts chosen = words_of(getenv(language->variable));
+
+    if (own && language->conda && access(own, X_OK) == 0)
+        return TEXTS_OF(own);
+    return chosen.count > 0 ? chosen : TEXTS_OF(language->program);
 }

@@ -27,10 +27,24 @@ static const char *read_code(const char *path)
     return NULL;
 }
 
+const char *case_file_code(const char *text)
+{
+    return text + text_lookalike(text, '\0');
+}
+
+const char *case_file_add_neighbour(struct case_file *source, const char *name)
+{
+    const char *home = pool_keep(path_parent(source->path));
+    const char *text = pool_keep(file_read(pool_printf("%s/%s", home, name), MAX_SOURCE, NULL));
+
+    if (text)
+        *LIST_PUSH(source->local_headers) = (struct named_text){name, text};
+    return text;
+}
+
 static char *without_comments(const char *text)
 {
-    const size_t byte_order_mark = text_lookalike(text, '\0');
-    char *code = pool_printf("%s", text + byte_order_mark), quote = '\0';
+    char *code = pool_printf("%s", case_file_code(text)), quote = '\0';
 
     for (char *at = code; *at; at++) {
         size_t length = 0;
@@ -62,18 +76,15 @@ static bool follow_local(struct case_file *source, const char *header, const cha
                          bool certain, int nesting)
 {
     const char *name = strcmp(folder, ".") ? pool_printf("%s/%s", folder, header) : header;
-    const char *home = pool_keep(path_parent(source->path));
 
     if (named_text(source->local_headers, name))
         return true;
     if (nesting >= MAX_NESTING)
         return false;
 
-    const char *text = pool_keep(file_read(pool_printf("%s/%s", home, name), MAX_SOURCE, NULL));
-    if (text) {
-        *LIST_PUSH(source->local_headers) = (struct named_text){name, text};
+    const char *text = case_file_add_neighbour(source, name);
+    if (text)
         scan_code(source, text, pool_keep(path_parent(name)), certain, nesting + 1);
-    }
     return text;
 }
 
@@ -117,12 +128,17 @@ static void scan_code(struct case_file *source, const char *text, const char *fo
     }
 }
 
+void case_file_scan_includes(struct case_file *source)
+{
+    scan_code(source, source->text, ".", true, 0);
+}
+
 int case_file_read(struct case_file *source, const char *path)
 {
     *source = (struct case_file){path, read_code(path), .language = language_of(path)};
     if (!source->text)
         return -1;
-    scan_code(source, source->text, ".", true, 0);
+    (source->language ? source->language->scan : case_file_scan_includes)(source);
     return 0;
 }
 
@@ -146,5 +162,5 @@ bool header_is_known(const char *header)
     FOR_EACH_LIBRARY (library)
         if (words_match(library->build.headers, header))
             return true;
-    return strcmp(header, "memslope.h") == 0;
+    return text_starts_with(header, "memslope.");
 }

@@ -110,8 +110,10 @@ char *mpi_linked_by(const char *path, enum mpi_family *family)
 
 static char *find_mpi(const char *program, enum mpi_family *family)
 {
-    char *path = path_find_program(program), *mpi = path ? mpi_linked_by(path, family) : NULL;
+    char *path = path_find_program(program), *mpi = NULL;
 
+    if (path || strchr(program, '/')) /* a library need not be executable */
+        mpi = mpi_linked_by(path ? path : program, family);
     free(path);
     return mpi;
 }

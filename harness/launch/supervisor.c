@@ -99,6 +99,17 @@ static void inject_cuda_probe(void)
     free(list);
 }
 
+/* Last, so that a copy of the user's own comes first. */
+static void offer_python_marks(void)
+{
+    const char *folder = getenv(SETTING_PYTHON), *old = getenv("PYTHONPATH");
+    char *before = old && *old ? strdup(old) : NULL;
+
+    if (folder && *folder && setenv("PYTHONPATH", folder, true) == 0 && before)
+        prepend("PYTHONPATH", before);
+    free(before);
+}
+
 static void set_own_variables(void)
 {
     char pid[24];
@@ -107,6 +118,7 @@ static void set_own_variables(void)
     setenv(SETTING_SUPERVISOR, pid, true);
     /* Python's own allocator would hide small objects in its arenas. */
     setenv("PYTHONMALLOC", "malloc", false);
+    offer_python_marks();
 }
 
 static int create_note(void)

@@ -46,11 +46,12 @@ enum cache_id {
 /* A cache that has a limit. Its finder, in the library's folder of probes/, reads that limit. */
 struct cache_spec {
     enum cache_id id;
-    const char *name;               /* "chunk cache" */
-    const char *each_for;           /* "dataset"; NULL if the process has one */
-    const char *setting;            /* that changes its limit */
-    const char *module, *functions; /* patterns; the second for the library linked statically */
-    double most;                    /* bytes in all, if there is a limit on their sum too */
+    const char *name;     /* "chunk cache" */
+    const char *each_for; /* "dataset"; NULL if the process has one */
+    const char *setting;  /* that changes its limit */
+    /* Patterns, the second for the library linked statically. NULL if it holds anyone's blocks. */
+    const char *module, *functions;
+    double most;      /* bytes in all, if there is a limit on their sum too */
     double expansion; /* where its limit counts bytes on disk, the most heap that one may take */
 };
 
@@ -109,6 +110,13 @@ struct library_spec {
         const char *home; /* its prefix, if nothing else tells */
         bool on_mpi;      /* it has a build on each MPI, in conda-forge too */
         word_list parts;  /* files of its own, whose versions a scan need not compare */
+        word_list python; /* conda's packages for Python that have a build on each MPI, as it has */
+        struct {
+            word_list uses;          /* its modules and include files, in lower case */
+            word_list links;         /* all of these that are there */
+            word_list modules;       /* of pkg-config's, if those for C do not find them */
+            const char *conda, *apt; /* if they are packaged apart */
+        } fortran;
     } build;
 
     /* C for `memslope doctor`: what leaks one handle, and what comes before and after the loop. */

@@ -69,6 +69,7 @@ struct option_spec {
 /* It borrows what it points to, so a copy may override some members. */
 struct measure_options {
     struct texts command; /* the program and its arguments */
+    const char *mpi_user; /* the file that links the program to its MPI, if it has none itself */
 
 #define OPTION(member, name, type, ...) OPTION_##type##_MEMBER member;
 #define STORED_OPTION                   OPTION

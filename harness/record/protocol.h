@@ -22,6 +22,7 @@
 #define SETTING_TICK_EVERY "MEMSLOPE_TICK_EVERY" /* nanoseconds */
 #define SETTING_SKIP_TICKS "MEMSLOPE_SKIP_TICKS"
 #define SETTING_REPEAT     "MEMSLOPE_REPEAT"     /* 1 to preload the repeater */
+#define SETTING_PYTHON     "MEMSLOPE_PYTHON"     /* the folder of memslope.py, or empty */
 #define SETTING_SUPERVISOR "MEMSLOPE_SUPERVISOR" /* its process id */
 #define SETTING_LOOK_TIME                                                                          \
     "MEMSLOPE_LOOK_TIME" /* nanoseconds of CPU for one look; 0 for no looks                        \

@@ -42,6 +42,14 @@ void case_build_remove(const struct case_build *build)
         folder_remove(build->folder);
 }
 
+/* The same for every version, and without the scratch folder, which will be gone. */
+static void name_command(struct result *result, const struct executable *executable)
+{
+    result->command = texts_from(result->command, executable->words.count - 1);
+    if (executable->command.count > 0)
+        result->command.items[0] = basename(executable->path);
+}
+
 enum status case_measure(const struct test_case *test, const struct case_build *build,
                          const struct measure_options *options,
                          const struct baseline_request *baseline, struct result **result)
@@ -49,7 +57,8 @@ enum status case_measure(const struct test_case *test, const struct case_build *
     const struct executable *executable = &build->executable;
     struct measure_options own = *options;
 
-    own.command = TEXTS_OF(executable->path);
+    own.mpi_user = executable->mpi_user;
+    own.command = texts_from(executable->words, 0);
     texts_add_all(&own.command, test->arguments);
 
     const enum status status = run_measure(&own, baseline, result);
@@ -59,8 +68,8 @@ enum status case_measure(const struct test_case *test, const struct case_build *
         source->compiler = executable->compiler;
         source->compiled_with = texts_from(executable->command, 0);
         (*result)->source = source;
-        if ((*result)->command.count > 0) /* its scratch folder will be gone */
-            (*result)->command.items[0] = basename(executable->path);
+        if ((*result)->command.count > 0)
+            name_command(*result, executable);
         result_finish(*result);
     }
     return status;

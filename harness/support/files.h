@@ -6,6 +6,8 @@
 
 #include <stdio.h>
 
+#define INSTALLED_MARKS "share/memslope" /* the folder of memslope.f90 and memslope.py */
+
 /* For reading. NULL on failure, as when no writer comes to a named pipe within a few seconds. */
 FILE *file_open(const char *path);
 

@@ -104,7 +104,7 @@ static int add_program(struct suite *suite, const char *path)
     const bool is_here = access(path, F_OK) == 0;
     const char *program = is_here && !strchr(path, '/') ? pool_printf("./%s", path) : path;
 
-    if (language_of(path))
+    if (language_of(path) && !language_is(path, LANGUAGE_PYTHON))
         return error_set("%s is a source file; compile it first, or try: memslope run --repeat %s",
                          path, path);
     if (!pool_keep(path_find_program(program)) || (is_here && access(path, X_OK) != 0))

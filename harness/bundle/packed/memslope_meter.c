@@ -509,6 +509,23 @@ __attribute__((constructor)) static void start_meter(void)
     atexit(write_findings);
 }
 
+#ifdef FOR_PYTHON /* which finds these by name */
+long meter_begin(long iterations)
+{
+    return begin(iterations);
+}
+
+void meter_tick(void)
+{
+    tick();
+}
+
+void meter_gauge(const char *name, long long value)
+{
+    gauge(name, value);
+}
+#endif
+
 char *__real_getenv(const char *name);
 char *__wrap_getenv(const char *name);
 

@@ -1,18 +1,20 @@
 #!/bin/sh
 # Builds the reproducer, runs it, and prints its memory at several iteration counts.
-# It needs only Linux with glibc, a compiler and the library.
+# It needs only Linux with glibc, a compiler and the library. For a script, PREFIX is a conda or
+# virtual environment.
 #
 #   ./run.sh              as it was measured
 #   ./run.sh ARG...       with other arguments; -- alone is none
 #   PREFIX=DIR ./run.sh   with the library that is installed in DIR; DIR:DIR for several
 #
-# It also heeds ITERATIONS, LAUNCHES, RANKS, MPIEXEC, MPI (mpich or openmpi), CC, CXX, CFLAGS and
-# LDFLAGS. Exit status: 1 it grows; 0 it does not; 2 it could not be built, run or measured;
-# 77 it skipped itself.
+# It also heeds ITERATIONS, LAUNCHES, RANKS, MPIEXEC, MPI (mpich or openmpi), CC, CXX, FC, PYTHON,
+# CFLAGS and LDFLAGS. Exit status: 1 it grows; 0 it does not; 2 it could not be built, run or
+# measured; 77 it skipped itself.
 set -u
 
 # ---- The case ----
 source_file=case.c
+language=c
 needs=''
 mpi=''
 ranks=0
@@ -83,18 +85,76 @@ build_meter() {
     if [ -n "$repeat" ]; then
         ${CC:-cc} "$@" -D_GNU_SOURCE -shared -fPIC -fno-builtin "$here"/memslope_repeat/*.c \
             -o "$work/meter.so" -Wl,--wrap=getenv -pthread -ldl
+    elif [ "$language" = python ]; then
+        ${CC:-cc} "$@" -DFOR_PYTHON -shared -fPIC -fno-builtin -o "$work/meter.so" \
+            -Wl,--wrap=getenv -pthread
     else
         ${CC:-cc} "$@" -c -o "$work/meter.o"
     fi
 }
 
+# A prefix's own if it has one, since modules and packages are made for that.
+own_program() {
+    if [ -x "$first_prefix/bin/$1" ] && [ -s "$work/prefixes" ]; then
+        echo "$first_prefix/bin/$1"
+    else
+        echo "${2:-$1}"
+    fi
+}
+
+# The libraries that bind one to Fortran, under the names that this installation gives them.
+fortran_flags() {
+    case $1 in
+    netcdf) echo -I/usr/include -lnetcdff ;;
+    hdf5) echo -lhdf5_fortran ;;
+    hdf5_hl)
+        home=$(prefix_with hdf5_hl.h || echo /usr)
+        for file in "$home"/lib*/libhdf5hl_fortran.so "$home"/lib/*/hdf5/*/libhdf5hl_fortran.so; do
+            [ -e "$file" ] && echo -lhdf5hl_fortran && return
+        done
+        echo -lhdf5_hl_fortran
+        ;;
+    mpi)
+        for name in mpifort mpi_usempif08 mpi_usempi_ignore_tkr mpi_mpifh; do
+            [ -z "$mpi_prefix" ] || [ ! -e "$mpi_prefix/lib/lib$name.so" ] || echo "-l$name"
+        done
+        ;;
+    esac
+}
+
+prepare_script() {
+    python=$(own_program python3 "${PYTHON:-}")
+    [ ! -s "$work/prefixes" ] || [ "$python" = "$first_prefix/bin/python3" ] ||
+        fail "PREFIX has no bin/python3; PYTHONPATH can name a folder of packages"
+    have "$python" || fail "cannot find $python; PYTHON names another"
+    # shellcheck disable=SC2086 # it is a list of words
+    "$python" -c '
+import importlib.util, sys
+for name in sys.argv[1:]:
+    spec = importlib.util.find_spec(name) or sys.exit("cannot import " + name)
+    print("using", spec.origin or name)' $needs ||
+        fail "$python lacks a package; PREFIX=DIR or PYTHON=FILE names another Python"
+    [ -n "$mpi_prefix" ] || [ ! -x "${python%/*}/mpiexec" ] || [ "${python%/*}" = /usr/bin ] ||
+        mpi_prefix=${python%/*}/..
+    build_meter || fail "the meter did not build; it needs a C compiler"
+    preload=$work/meter.so
+    # Its own allocator would hide small objects in arenas.
+    export PYTHONMALLOC=malloc PYTHONDONTWRITEBYTECODE=1
+}
+
 # A prefix's own wrappers, such as conda's h5cc and mpicc, often do not run. Plain flags do.
 build() {
-    case $source_file in
-    *.c) compiler=${CC:-cc} wrapper=mpicc ;;
+    set -- "$here/$source_file" -o "$work/case" -I"$here"
+    case $language in
+    c) compiler=${CC:-cc} wrapper=mpicc ;;
+    fortran)
+        compiler=$(own_program gfortran "${FC:-}") wrapper=mpifort
+        grep -Eiq "^[ #]*(module +memslope *$|include.*memslope.f90)" "$1" ||
+            set -- "$here/memslope.f90" "$@"
+        set -- -J"$work" "$@"
+        ;;
     *) compiler=${CXX:-c++} wrapper=mpicxx ;;
     esac
-    set -- "$here/$source_file" -o "$work/case" -I"$here"
     while IFS= read -r prefix; do
         set -- "$@" -I"$prefix/include" -Wl,--allow-shlib-undefined -Wl,--disable-new-dtags
         for folder in "$prefix/lib" "$prefix/lib64" "$prefix"/lib/*-linux-gnu; do
@@ -117,6 +177,7 @@ build() {
     for library in $needs; do
         header=$library.h link=$library
         [ "$library" != cuda ] || header=cuda_runtime.h link=cudart
+        [ "$language" != fortran ] || libraries="$libraries $(fortran_flags "$library")"
         if prefix_with "$header" >/dev/null; then
             from_prefix=yes libraries="$libraries -l$link"
         elif [ "$library" = mpi ]; then
@@ -130,6 +191,7 @@ build() {
     have "${compiler%% *}" || fail "cannot find the compiler, $compiler"
 
     build_meter || return
+    [ -z "$repeat" ] || preload=$work/meter.so
     [ -n "$repeat" ] || set -- "$work/meter.o" -Wl,--wrap=getenv "$@"
     # shellcheck disable=SC2086 # these are lists of words
     with_own_flags $compiler -g -fno-builtin ${CFLAGS:-} "$@" ${LDFLAGS:-} $libraries \
@@ -174,7 +236,8 @@ launch() {
     # shellcheck disable=SC2086 # the launcher is a list of words
     $how $launcher env METER_ITERATIONS="$iterations" METER_METRICS="$metrics" \
         METER_QUARANTINE="$quarantine" METER_OUTPUT="$work/findings" \
-        ${repeat:+METER_PASSES="$work/passes" LD_PRELOAD="$work/meter.so"} "$work/case" "$@"
+        METER_PASSES="$work/passes" ${preload:+LD_PRELOAD="$preload"} ${python:+"$python"} \
+        "$program" "$@"
     status=$?
     [ "$status" -eq 0 ] || cat "$work"/passes/* 2>/dev/null
     [ "$status" -ne 77 ] || exit 77
@@ -214,9 +277,14 @@ grep -vx /usr "$work/given" >"$work/prefixes"
 # shellcheck disable=SC2034 # a case's own flags may use it
 first_prefix=$({ cat "$work/given"; echo /usr; } | sed -n 1p)
 mpi_prefix=$(prefix_with mpi.h)
-launcher=''
-build || fail "the reproducer did not build; PREFIX=DIR says where the library is installed"
-check_libraries
+launcher='' preload='' python='' program=$work/case
+if [ "$language" = python ]; then
+    program=$here/$source_file
+    prepare_script
+else
+    build || fail "the reproducer did not build; PREFIX=DIR says where the library is installed"
+    check_libraries
+fi
 choose_launcher
 
 while :; do

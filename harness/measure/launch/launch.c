@@ -61,6 +61,13 @@ static int64_t share_of_budget(const struct measure_options *options, double sha
     return (int64_t)fmin(ceil(share * options_budget(options) * 1e9), 1e18);
 }
 
+static char *python_setting(void)
+{
+    const char *folder = pool_keep(path_of_installed(INSTALLED_MARKS));
+
+    return xasprintf(SETTING_PYTHON "=%s", folder ? folder : "");
+}
+
 /* As arguments, since launchers differ in what they pass on of the environment. All are set, even
  * to 0, so that none is inherited from an outer memslope. */
 static void add_settings(struct string_list *words, const struct measure_options *options,
@@ -72,6 +79,7 @@ static void add_settings(struct string_list *words, const struct measure_options
     if (getenv(SETTING_RANK_VARIABLE))
         string_list_take(words,
                          xasprintf(SETTING_RANK_VARIABLE "=%s", getenv(SETTING_RANK_VARIABLE)));
+    string_list_take(words, python_setting());
     add_setting(words, SETTING_MPI_QUEUES, options->mpi_queues);
     add_setting(words, SETTING_FREE_LISTS, !plan->without_free_lists);
     string_list_take(words,

@@ -330,11 +330,11 @@ int search_measure(const struct measure_options *options, struct measurement *me
         .launches_wanted = options->launches > 0 ? (size_t)options->launches : 1,
         .fixed_seconds = INFINITY,
     };
-    const bool refused = launcher_choose(&search.launcher, options->launcher, options->ranks,
-                                         options->command.items[0]) != 0 ||
-                         ticks_check_options(options) != 0 ||
-                         watches_check_syntax(options->watch) != 0 ||
-                         attribution_prepare(&measurement->attribution, options) != 0;
+    const bool refused =
+        launcher_choose(&search.launcher, options->launcher, options->ranks,
+                        options->mpi_user ? options->mpi_user : options->command.items[0]) != 0 ||
+        ticks_check_options(options) != 0 || watches_check_syntax(options->watch) != 0 ||
+        attribution_prepare(&measurement->attribution, options) != 0;
 
     if (!refused) {
         replace_launches(&search);

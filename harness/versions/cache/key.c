@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_CONTENT = 64 << 20 };
+enum { MAX_CONTENT = 64 << 20, MAX_DEPTH = 8 };
 
 static const char *const login_variables[] = {
     "_",     "PWD",   "OLDPWD",  "SHLVL",     "*TERM*",    "COLUMNS",    "LINES",    "NO_COLOR",
@@ -58,6 +58,24 @@ uint64_t key_mix_folder(uint64_t key, const char *folder)
         key = key_mix_stamp(key, files.items[i]);
     string_list_free(&files);
     return key;
+}
+
+static uint64_t mix_tree(uint64_t key, const char *path, int depth)
+{
+    struct string_list entries = {0};
+
+    if (depth < MAX_DEPTH && strcmp(basename(path), "__pycache__") != 0)
+        folder_list(path, "", &entries);
+    for (size_t i = 0; i < entries.count; i++)
+        key = mix_tree(key, entries.items[i], depth + 1);
+    string_list_free(&entries);
+    return text_ends_with(path, ".py") || text_ends_with(path, ".so") ? key_mix_stamp(key, path)
+                                                                      : key;
+}
+
+uint64_t key_mix_package(uint64_t key, const char *path)
+{
+    return mix_tree(key, path, 0);
 }
 
 uint64_t key_mix_word(uint64_t key, const char *word)

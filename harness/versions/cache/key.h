@@ -13,6 +13,9 @@ uint64_t key_mix_stamp(uint64_t key, const char *path);
 /* The stamps of the files in a folder. */
 uint64_t key_mix_folder(uint64_t key, const char *folder);
 
+/* The stamps of a Python module, or of all the code in a package. */
+uint64_t key_mix_package(uint64_t key, const char *path);
+
 /* A word of a command, and the file that it names, alone or after "=". */
 uint64_t key_mix_word(uint64_t key, const char *word);
 uint64_t key_mix_words(uint64_t key, struct texts words);

@@ -41,6 +41,10 @@ static uint64_t mix_installation(uint64_t key, const char *prefix,
     FOR_EACH (path, executable->libraries)
         key = prefix_holds_library(prefix, *path) ? key_mix_file(key, *path)
                                                   : key_mix_stamp(key, *path);
+    FOR_EACH (module, executable->modules)
+        key = key_mix_package(key, *module);
+    if (executable->interpreter)
+        key = key_mix_stamp(key, executable->interpreter);
     FOR_EACH (folder, folders)
         key = key_mix_folder(key, *folder);
     return key;

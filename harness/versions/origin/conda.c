@@ -1,8 +1,42 @@
 #include "versions/origin/conda.h"
 
+#include "compile/python_imports.h"
+#include "launch/words.h"
+#include "support/map.h"
 #include "support/version.h"
 #include "versions/cache/cache.h"
 #include "versions/progress.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+enum { LONGEST_NAME = 100 };
+
+/* What --libs adds for a script, such as "netcdf4" or "python=3.12". `test` may be NULL. */
+static struct texts extra_packages(const struct test_case *test)
+{
+    const bool is_script = test && test->source.language->kind == LANGUAGE_PYTHON;
+
+    return words_of(is_script ? test->compile.libs : NULL);
+}
+
+static const char *name_in_spec(const char *spec)
+{
+    return pool_printf("%.*s", (int)strcspn(spec, "=<>!~ "), spec);
+}
+
+static int check_extra_packages(const struct test_case *test)
+{
+    const struct texts specs = extra_packages(test);
+
+    FOR_EACH (spec, specs) {
+        if (conda_check_name("package", name_in_spec(*spec)) != 0)
+            return error_prefix("--libs");
+        if (strpbrk(*spec, "/:["))
+            return error_set("--libs: '%s' is more than a package and its version", *spec);
+    }
+    return 0;
+}
 
 int conda_open(struct conda *conda, const char *package, const struct test_case *test)
 {
@@ -12,7 +46,7 @@ int conda_open(struct conda *conda, const char *package, const struct test_case 
     if (library && library->build.conda && text_ends_with(library->build.conda, package))
         package = library->build.conda;
     *conda = (struct conda){.package = pool_keep(text_lower_case(package)), .test = test};
-    return conda_check_name("package", package);
+    return check_extra_packages(test) == 0 ? conda_check_name("package", package) : -1;
 }
 
 struct texts conda_versions(struct conda *conda)
@@ -44,28 +78,52 @@ static const char *mpi_for(const struct conda *conda)
     return test->compile.mpi ? test->compile.mpi : DEFAULT_MPI;
 }
 
+static void add_companion(struct texts *packages, const struct conda *conda, const char *spec)
+{
+    bool is_new = spec && strcmp(name_in_spec(spec), conda->package) != 0;
+
+    FOR_EACH (other, *packages)
+        is_new = is_new && strcmp(name_in_spec(*other), name_in_spec(spec)) != 0;
+    if (is_new)
+        *LIST_PUSH(*packages) = spec;
+}
+
 /* The other packages that the case needs. */
 static struct texts companions_of(const struct conda *conda, const char *mpi)
 {
+    const struct case_file *source = &conda->test->source;
+    const struct texts extra = extra_packages(conda->test);
     struct texts packages = {0};
 
+    FOR_EACH (spec, extra)
+        add_companion(&packages, conda, *spec);
+    add_companion(&packages, conda, source->language->conda);
+    FOR_EACH (module, source->imports)
+        add_companion(&packages, conda, python_package_of(*module));
     FOR_EACH_LIBRARY (library) {
-        const bool needed = library->implements
-                                ? mpi && strcmp(library->name, mpi) == 0
-                                : !library_name_is_mpi(library->name) &&
-                                      case_file_needs(&conda->test->source, library) == NEED_YES;
+        const bool needed = library->implements ? mpi && strcmp(library->name, mpi) == 0
+                                                : !library_name_is_mpi(library->name) &&
+                                                      case_file_needs(source, library) == NEED_YES;
 
-        if (needed && library->build.conda && strcmp(library->build.conda, conda->package) != 0)
-            texts_add_once(&packages, library->build.conda);
+        if (needed)
+            add_companion(&packages, conda, library->build.conda);
+        if (needed && source->language->kind == LANGUAGE_FORTRAN)
+            add_companion(&packages, conda, library->build.fortran.conda);
     }
     return packages;
+}
+
+static bool is_same(const char *known, const char *package)
+{
+    return known && strcmp(known, package) == 0;
 }
 
 static bool has_mpi_builds(const char *package)
 {
     FOR_EACH_LIBRARY (library)
-        if (library->build.on_mpi && library->build.conda &&
-            strcmp(library->build.conda, package) == 0)
+        if (library->build.on_mpi && (is_same(library->build.conda, package) ||
+                                      is_same(library->build.fortran.conda, package) ||
+                                      words_match(library->build.python, package)))
             return true;
     return false;
 }
@@ -117,6 +175,17 @@ static const struct conda_release *find_release(struct conda *conda, const char 
     return release;
 }
 
+/* Packages have their prefix built in, so it must be short and plain. */
+static const char *folder_name(const char *name)
+{
+    int plain = 0;
+
+    while (plain < LONGEST_NAME && name[plain] &&
+           (isalnum((unsigned char)name[plain]) || strchr("._+-", name[plain])))
+        plain++;
+    return name[plain] ? pool_printf("%.*s-%016" PRIx64, plain, name, map_mix_text(0, name)) : name;
+}
+
 const char *conda_install(struct conda *conda, const char *version)
 {
     if (version && conda_check_name("version", version) != 0)
@@ -132,5 +201,5 @@ const char *conda_install(struct conda *conda, const char *version)
     const char *others = texts_join(wanted.companions, "+");
     const char *name =
         pool_printf("%s-%s%s%s", conda->package, release->version, *others ? "+" : "", others);
-    return cache_prefix(CACHE_CONDA, name, install, &wanted);
+    return cache_prefix(CACHE_CONDA, folder_name(name), install, &wanted);
 }

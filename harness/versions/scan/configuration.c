@@ -92,6 +92,8 @@ static struct named_texts dependencies_of(const struct executable *executable,
         if (!texts_contain(executable->command, link) && !is_accounted_for(name, *path, libraries))
             named_text_set(&dependencies, name, version ? version + strlen(".so.") : "present");
     }
+    if (executable->interpreter)
+        named_text_set(&dependencies, "the interpreter", basename(executable->interpreter));
     return dependencies;
 }
 
