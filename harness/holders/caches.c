@@ -10,6 +10,7 @@ static cache_finder *const finders[CACHES] = {
     [CACHE_HDF5_CHUNKS] = hdf5_find_chunk_caches,
     [CACHE_HDF5_FREE_LISTS] = hdf5_find_free_lists,
     [CACHE_SQLITE_PAGES] = sqlite_find_page_caches,
+    [CACHE_PYTHON_LRU] = python_find_lru_caches,
 };
 
 struct member {

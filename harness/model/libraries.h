@@ -40,6 +40,7 @@ enum cache_id {
     CACHE_HDF5_CHUNKS,
     CACHE_HDF5_FREE_LISTS,
     CACHE_SQLITE_PAGES,
+    CACHE_PYTHON_LRU,
     CACHES,
 };
 

@@ -243,6 +243,7 @@ const struct library_spec library_specs[] = {
         .probe = {.counts = "Python frames", .when_off = "The stacks have no lines of Python"},
         .wrappers = WORDS("PyMem_*", "_PyMem_*", "PyObject_*alloc", "_PyObject_*alloc",
                           "__Pyx_*", "PyDataMem_*"),
+        .caches = CACHE_LIST({CACHE_PYTHON_LRU, "lru_cache", "function", "its maxsize", .most = 0}),
     },
     {"petsc", "PETSc", .wrappers = WORDS("PetscMalloc*", "PetscTrMalloc*")},
     {"lammps", "LAMMPS", .wrappers = WORDS("*LAMMPS_NS::Memory::*")},

@@ -95,6 +95,9 @@ static bool fill_explains_heap(const struct look_record *looks, enum cache_id id
 static bool is_librarys(const struct stack *stack, const struct cache_spec *spec,
                         struct tracer tracer)
 {
+    if (!spec->module)
+        return true;
+
     const struct trace trace = tracer.trace(tracer.context, stack);
     bool found = false;
 
