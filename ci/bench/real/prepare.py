@@ -16,6 +16,7 @@ from catalogue import ROOT, Case
 
 CONDA_ENVIRONMENTS = {
     "python": "python=3.12 h5py=3.15.1 numpy scipy xarray dask-core netcdf4 mpi4py mpich",
+    "pydata": "python=3.12 h5py=3.16.0 numpy scipy pandas xarray dask-core netcdf4 mpi4py mpich",
     "netcdf": "hdf5=2.2.0 libnetcdf=4.10.1",
     "mpich": "mpich=5.0.2",
     "openmpi": "openmpi=5.0.11",
