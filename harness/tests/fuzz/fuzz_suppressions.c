@@ -9,7 +9,8 @@
 static void match(const struct suppressions *set)
 {
     static const char *const malloc_names[] = {"malloc", NULL}, *const names[] = {"grow", NULL};
-    static const struct module library = {"libx.so", "/lib/libx.so", "/usr/lib/libx.so.1", 0, 0};
+    static const struct module library = {
+        .name = "libx.so", .path = "/lib/libx.so", .real_path = "/usr/lib/libx.so.1"};
     static const struct frame allocator = {.function = "malloc", .symbols = malloc_names};
     static const struct frame inlined = {FRAME_INLINED, &library, 0, "grow", names, "/a/b.c", 12};
     static const struct frame stripped = {.module = &library, .symbols = names + 1};
