@@ -4,6 +4,7 @@
  */
 #include "support/status.h"
 
+#include <errno.h>
 #include <gnu/libc-version.h>
 #include <limits.h>
 #include <stdio.h>
@@ -20,8 +21,9 @@ int main(int argc, char **argv)
 
     (void)argc;
     if (strverscmp(glibc, LEAST_GLIBC) < 0) {
-        fprintf(stderr, "memslope: this machine has glibc %s, and memslope needs %s or later\n",
-                glibc, LEAST_GLIBC);
+        dprintf(STDERR_FILENO,
+                "memslope: this machine has glibc %s, and memslope needs %s or later\n", glibc,
+                LEAST_GLIBC);
         return STATUS_FAILED;
     }
     if (!realpath("/proc/self/exe", path)) {
@@ -30,7 +32,6 @@ int main(int argc, char **argv)
     }
     memcpy(strrchr(path, '/'), COMMAND, sizeof COMMAND);
     execv(path, argv);
-    fputs("memslope: cannot run ", stderr);
-    perror(path);
+    dprintf(STDERR_FILENO, "memslope: cannot run %s: %s\n", path, strerror(errno));
     return STATUS_FAILED;
 }

@@ -162,7 +162,9 @@ class Launchers(CommandTest):
 
     def numbered(self, settings, env=None):
         """Three ranks, of which the last never ticks."""
-        launcher = self.script("start", f'for r in 0 1 2; do env TRUE_RANK=$r {settings} "$@"; done')
+        launcher = self.script(
+            "start", f'for r in 0 1 2; do env TRUE_RANK=$r {settings} "$@"; done'
+        )
         rank = self.script("rank", f"[ $TRUE_RANK = 2 ] || exec {program('steady')} idle")
         words = ("--iterations", 100, "--launcher", launcher, "--", rank)
         return self.measure(*words, env=env, status=4).result["reason"]

@@ -19,7 +19,12 @@ class Allocator:
         return self.measure(*words, env={"GLIBC_TUNABLES": self.tunables}, status=status)
 
     def test_blocks_count_once(self):
-        for scenario, size in ("heap", 20000), ("heap", 300000), ("family", 300000), ("from_thread", 70000):
+        for scenario, size in (
+            ("heap", 20000),
+            ("heap", 300000),
+            ("family", 300000),
+            ("from_thread", 70000),
+        ):
             with self.subTest(scenario, size=size):
                 run = self.leak(scenario, size)
                 self.assertEqual(run.metric("heap")["verdict"], "growing")
@@ -114,7 +119,9 @@ class Processors(CommandTest):
     def test_openmp_does_not_hide_them(self):
         environment = {**os.environ, "OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}
         count = len(os.sched_getaffinity(0))
-        shell = succeed("bash", "-c", 'source "$0"; nproc', SOURCE / "ci/common.sh", env=environment)
+        shell = succeed(
+            "bash", "-c", 'source "$0"; nproc', SOURCE / "ci/common.sh", env=environment
+        )
         self.assertEqual(int(shell), count)
 
         module = SOURCE / "harness/cmake/MemslopeProcessors.cmake"

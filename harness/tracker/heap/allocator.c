@@ -85,15 +85,23 @@ bool allocator_holds(const void *address)
     return (uintptr_t)address >= library_start && (uintptr_t)address < library_end;
 }
 
+#if !__GLIBC_PREREQ(2, 33) /* the portable archive mostly runs on one that has it */
+struct mallinfo2 {
+    size_t arena, ordblks, smblks, hblks, hblkhd, usmblks, fsmblks, uordblks, fordblks, keepcost;
+};
+struct mallinfo2 mallinfo2(void) __attribute__((weak));
+#endif
+
 int64_t allocator_bytes_in_blocks(void)
 {
-#if __GLIBC_PREREQ(2, 33)
+#if !__GLIBC_PREREQ(2, 33)
+    if (!mallinfo2) {
+        const struct mallinfo old = mallinfo(); /* it wraps round at 4 GiB */
+        return (int64_t)(unsigned)old.uordblks + (unsigned)old.hblkhd;
+    }
+#endif
     const struct mallinfo2 usage = mallinfo2();
     return (int64_t)(usage.uordblks + usage.hblkhd);
-#else
-    const struct mallinfo usage = mallinfo();
-    return (int64_t)(unsigned)usage.uordblks + (unsigned)usage.hblkhd;
-#endif
 }
 
 static int note_library(struct dl_phdr_info *module, size_t size, void *function)
