@@ -51,9 +51,25 @@ bool platform_same_versions(const struct platform *a, const struct platform *b)
     return compare_parallelism(a, b) == 0 && platform_key(a) == platform_key(b);
 }
 
+/* An MPI loads the GPU's driver wherever there is one, and older baselines never name it. */
+static struct platform without_unnamed_drivers(const struct platform *loaded,
+                                               const struct platform *recorded)
+{
+    struct platform named = {.ranks = loaded->ranks};
+
+    FOR_EACH (library, loaded->versions) {
+        const struct library_spec *spec = library_named(library->name);
+        if (!spec || !spec->identity.drives || named_text(recorded->versions, library->name))
+            *LIST_PUSH(named.versions) = *library;
+    }
+    return named;
+}
+
 enum match platform_match(const struct platform *recorded, const struct platform *loaded)
 {
-    if (!platform_same_versions(recorded, loaded))
+    const struct platform named = without_unnamed_drivers(loaded, recorded);
+
+    if (!platform_same_versions(recorded, &named))
         return MATCH_OTHER_VERSION;
     FOR_EACH (build, recorded->builds) {
         const char *own = named_text(loaded->builds, build->name);

@@ -1,5 +1,6 @@
 #include "cli/measure_flags.h"
 
+#include "model/libraries.h"
 #include "report/render/terminal.h"
 #include "support/error.h"
 #include "support/units.h"
@@ -55,6 +56,11 @@ int measure_flags_finish(struct measure_options *options)
                              option_clash(spec, options, options), spec->name, spec->opposite);
     if (options->no_handles && options->mpi_queues)
         return error_set("--mpi-queues needs the MPI probe, which --no-handles leaves out");
+    FOR_EACH (metric, options->gate)
+        if (options->no_device && library_of_metric(*metric) &&
+            library_of_metric(*metric)->probe.counts_device)
+            return error_set("--gate %s needs the CUDA probe, which --no-device leaves out",
+                             *metric);
     if (!options->scratch && scratch && *scratch)
         options->scratch = scratch;
     if (options->scratch && access(options->scratch, W_OK | X_OK) != 0)

@@ -158,7 +158,7 @@ enum status command_run(int argc, char **argv)
         .summary = "Runs a program that calls memslope_tick() after each iteration of its loop,\n"
                    "and tells whether its memory is flat, bounded, growing or inconclusive.\n"
                    "{n} in an argument is replaced by the iteration count. In place of FILE.c,\n"
-                   "it takes C++, Fortran (FILE.f90) and Python (FILE.py).",
+                   "it takes C++, CUDA (FILE.cu), Fortran (FILE.f90) and Python (FILE.py).",
         .groups = groups,
         .starts_program = is_program,
         .epilogue =

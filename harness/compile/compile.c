@@ -86,7 +86,9 @@ static int add_marks(struct texts *command, const struct case_file *source, cons
 
     if (!marks)
         return -1;
-    if (!is_fortran)
+    if (source->language->kind == LANGUAGE_CUDA) /* nvcc has no -idirafter */
+        texts_add_all(command, TEXTS_OF("-isystem", pool_keep(path_parent(marks))));
+    else if (!is_fortran)
         texts_add_all(command, TEXTS_OF("-idirafter", pool_keep(path_parent(marks))));
     else /* or its modules would be written to the working folder */
         texts_add(command, "-J%s", (char *)pool_keep(path_parent(program)));
@@ -95,11 +97,27 @@ static int add_marks(struct texts *command, const struct case_file *source, cons
     return 0;
 }
 
+/* The runtime is the shared one, so that a result has its version, and a scan can change it. */
+static int add_nvcc_flags(struct executable *executable, const struct case_file *source)
+{
+    static const char special[] = "$`\"\\";
+    const char *path = strpbrk(source->path, special) ? source->path : executable->path;
+
+    if (strpbrk(path, special))
+        return error_set("nvcc passes names through a shell, so they may have none of %s: %s",
+                         special, path);
+    texts_add_all(&executable->command,
+                  TEXTS_OF("-forward-unknown-to-host-compiler", "-cudart=shared"));
+    return 0;
+}
+
 static int make_command(struct executable *executable, const struct case_file *source,
                         const struct flags *flags)
 {
     struct texts *command = &executable->command;
 
+    if (source->language->kind == LANGUAGE_CUDA && add_nvcc_flags(executable, source) != 0)
+        return -1;
     /* Not optimised: a compiler may remove a malloc() whose result is never used. */
     texts_add(command, "-g");
     texts_add_all(command, flags->compile);

@@ -7,6 +7,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* nvcc includes the runtime's header unasked. */
+static void scan_cuda(struct case_file *source)
+{
+    case_file_scan_includes(source);
+    texts_add_once(&source->headers, library_named("cuda")->build.headers[0]);
+}
+
 /* clang-format off */
 #define WORDS(...) (const char *const[]){__VA_ARGS__, NULL}
 
@@ -20,6 +27,10 @@ static const struct language languages[] = {
         "C++", WORDS(".cpp", ".cc", ".cxx", ".C", ".CPP"), "cpp", LANGUAGE_C,
         case_file_scan_includes,
         .variable = "CXX", .program = "c++",
+    },
+    {
+        "CUDA", WORDS(".cu"), "cuda", LANGUAGE_CUDA, scan_cuda,
+        .variable = "CUDACXX", .program = "nvcc",
     },
     {
         /* A module can be read only by a compiler like the one that wrote it. */

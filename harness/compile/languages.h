@@ -7,7 +7,7 @@
 
 struct case_file;
 
-enum language_kind { LANGUAGE_C, LANGUAGE_FORTRAN, LANGUAGE_PYTHON };
+enum language_kind { LANGUAGE_C, LANGUAGE_CUDA, LANGUAGE_FORTRAN, LANGUAGE_PYTHON };
 
 struct language {
     const char *title;

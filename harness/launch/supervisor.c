@@ -91,6 +91,7 @@ static void inject_cuda_probe(void)
 
     if (!probes || (chosen && *chosen && !strstr(chosen, file)))
         return;
+    unsetenv(CUDA_INJECTION_VARIABLE); /* an outer memslope's */
 
     char *list = strdup(probes), *rest = list;
     for (const char *path; (path = strsep(&rest, ":"));)

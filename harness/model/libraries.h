@@ -66,6 +66,8 @@ struct library_spec {
         const char *file_prefix, *symbol;
         enum banner_source source;
         word_list markers; /* in the banner, the version follows the first of these that is there */
+        /* Set for a driver, which comes with the machine: a baseline need not name it. */
+        const char *drives;
     } identity;
 
     /* In stacks. */
@@ -86,6 +88,7 @@ struct library_spec {
     struct {
         const char *counts;   /* "MPI handles"; NULL if it has no probe */
         bool counts_handles;  /* which tell whose fault growth is; --no-handles leaves it out */
+        bool counts_device;   /* --no-device leaves it out */
         bool counts_messages; /* which the library must keep until they are matched */
         const char *abandoning_call; /* even once the caller has given them up, by this */
         const struct uncounted_calls *uncounted; /* up to one without calls */

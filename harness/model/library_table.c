@@ -223,7 +223,8 @@ const struct library_spec library_specs[] = {
         .identity = {"libcudart", "cudaMalloc", .source = BANNER_FILE_NAME},
         .modules = MODULES(MAIN("libcuda*")),
         .archive = "libcudart_static.a", .archive_functions = "cuda[A-Z]*",
-        .probe = {.counts = "device memory", .built_with = "the CUDA toolkit"},
+        .probe = {.counts = "device memory", .counts_device = true,
+                  .built_with = "the CUDA toolkit"},
         .build = {
             .title = "the CUDA runtime",
             .headers = WORDS("cuda_runtime.h", "cuda_runtime_api.h"),
@@ -233,6 +234,11 @@ const struct library_spec library_specs[] = {
             .brings = WORDS("libcudart", "libcuda."), .home = "/usr/local/cuda",
         },
         .settings = WORDS("CUDA_MODULE_LOADING"),
+    },
+    {
+        /* A static runtime has no file. This one's real name ends in its version. */
+        "cuda-driver", "the CUDA driver",
+        .identity = {"libcuda.so", "cuInit", .source = BANNER_FILE_NAME, .drives = "cuda"},
     },
     {
         "python", "Python",

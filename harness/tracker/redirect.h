@@ -23,16 +23,17 @@ struct redirect {
 };
 
 struct watched_library {
-    struct probe *probe;
-    const char *title;  /* for messages */
-    const char *marker; /* a function that the library defines, and no tool does */
-    const char *stem;   /* what the names of all the redirects contain */
+    struct probe *probe; /* NULL if missed calls do no harm to its counts */
+    const char *title;   /* for messages */
+    const char *marker;  /* a function that the library defines, and no tool does */
+    const char *stem;    /* what the names of all the redirects contain */
     struct redirect *redirects;
     size_t redirect_count;
 
     /*
      * Called once the library has been loaded, before any wrapper is. Returns NULL, or why the
-     * probe must be off. The loader is locked: use memslope_probe_symbol(), not dlsym().
+     * probe must be off. The loader is locked: use memslope_probe_symbol(), not dlsym(). May
+     * be NULL.
      */
     const char *(*adopt)(const char *file_name);
 

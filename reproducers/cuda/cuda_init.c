@@ -3,8 +3,6 @@
  * valgrind lists what that keeps as "still reachable". The expected answer is a one-time cost in
  * the first iteration, and no slope.
  *
- * Link the shared libcudart: nvcc's default, the static one, hides its calls from a preload.
- *
  *   control   initialises before the loop, so the loop should retain next to nothing
  */
 #include <cuda_runtime_api.h>

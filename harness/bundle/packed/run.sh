@@ -7,8 +7,8 @@
 #   ./run.sh ARG...       with other arguments; -- alone is none
 #   PREFIX=DIR ./run.sh   with the library that is installed in DIR; DIR:DIR for several
 #
-# It also heeds ITERATIONS, LAUNCHES, RANKS, MPIEXEC, MPI (mpich or openmpi), CC, CXX, FC, PYTHON,
-# CFLAGS and LDFLAGS. Exit status: 1 it grows; 0 it does not; 2 it could not be built, run or
+# It also heeds ITERATIONS, LAUNCHES, RANKS, MPIEXEC, MPI (mpich or openmpi), CC, CXX, FC, CUDACXX,
+# PYTHON, CFLAGS and LDFLAGS. Exit status: 1 it grows; 0 it does not; 2 it could not be built, run or
 # measured; 77 it skipped itself.
 set -u
 
@@ -147,6 +147,7 @@ build() {
     set -- "$here/$source_file" -o "$work/case" -I"$here"
     case $language in
     c) compiler=${CC:-cc} wrapper=mpicc ;;
+    cuda) compiler="${CUDACXX:-nvcc} -forward-unknown-to-host-compiler" wrapper=mpicxx ;;
     fortran)
         compiler=$(own_program gfortran "${FC:-}") wrapper=mpifort
         grep -Eiq "^[ #]*(module +memslope *$|include.*memslope.f90)" "$1" ||
@@ -180,6 +181,10 @@ build() {
         [ "$language" != fortran ] || libraries="$libraries $(fortran_flags "$library")"
         if prefix_with "$header" >/dev/null; then
             from_prefix=yes libraries="$libraries -l$link"
+        elif [ "$language" = cuda ] && [ "$library" = mpi ]; then
+            compiler="$compiler -ccbin $(mpi_tool "$wrapper")"
+        elif [ "$language" = cuda ] && [ "$library" = cuda ]; then
+            continue # nvcc links its own
         elif [ "$library" = mpi ]; then
             compiler=$(mpi_tool "$wrapper")
         else

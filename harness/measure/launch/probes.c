@@ -19,8 +19,9 @@ char *probes_setting(const struct measure_options *options)
     struct texts paths = {0};
 
     FOR_EACH_LIBRARY (library) {
-        const bool wanted =
-            library->probe.counts && !(options->no_handles && library->probe.counts_handles);
+        const bool wanted = library->probe.counts &&
+                            !(options->no_handles && library->probe.counts_handles) &&
+                            !(options->no_device && library->probe.counts_device);
         const char *path = wanted ? probe_path(library->name) : NULL;
         if (path)
             *LIST_PUSH(paths) = path;

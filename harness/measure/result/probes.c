@@ -62,12 +62,17 @@ static void note_absent_probes(struct result *result)
     if (result->environment.ranks > 1 && result->ranks.count > 0 && !result->options.no_handles &&
         !LIST_FIND(result->probes, "mpi") && may_use_mpi(result))
         blame_note_probe(result, "mpi", "they saw no MPI_Init, as with a static MPI");
-    FOR_EACH_LIBRARY (library)
-        if (library->probe.built_with && LIST_FIND(result->libraries, library->name) &&
-            !probes_is_built(library->name))
+    FOR_EACH (loaded, result->libraries) {
+        const struct library_spec *library = library_named(loaded->name);
+
+        if (library && library->identity.drives)
+            library = library_named(library->identity.drives);
+        if (library && library->probe.built_with && !probes_is_built(library->name) &&
+            !(library->probe.counts_device && result->options.no_device))
             blame_note_probe(
                 result, library->name,
                 pool_printf("this memslope was built without %s", library->probe.built_with));
+    }
     if (result->options.mpi_queues && !LIST_FIND(result->probes, PROBE_QUEUES))
         blame_note_probe(result, PROBE_QUEUES, "they saw no MPI_Init");
 }

@@ -17,7 +17,6 @@ target_include_directories(memslope_cupti_headers SYSTEM INTERFACE
 set_property(GLOBAL PROPERTY MEMSLOPE_CUPTI_MAJOR ${CUDAToolkit_VERSION_MAJOR})
 
 get_filename_component(folder ${MEMSLOPE_CUPTI_LIBRARY} DIRECTORY)
-memslope_add_probe(cuda array_size.c attach.c callbacks.c holdings.c)
+memslope_add_probe(cuda array_size.c attach.c callbacks.c driver.c holdings.c)
 target_link_libraries(memslope_probe_cuda PRIVATE memslope_cupti_headers)
-target_compile_definitions(memslope_probe_cuda PRIVATE
-  CUPTI_SONAME="libcupti.so.${CUDAToolkit_VERSION_MAJOR}" CUPTI_FOLDER="${folder}")
+target_compile_definitions(memslope_probe_cuda PRIVATE CUPTI_FOLDER="${folder}")

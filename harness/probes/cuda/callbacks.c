@@ -24,9 +24,17 @@ static struct name named(enum name_space space, const void *value)
     return (struct name){space, (uintptr_t)value};
 }
 
-static struct probe_metric *metric_at(CUmemLocation location)
+/* Managed memory counts as the device's, wherever it prefers to lie. */
+static struct probe_metric *metric_at(CUmemLocation location, CUmemAllocationType type)
 {
-    return location.type > CU_MEM_LOCATION_TYPE_DEVICE ? pinned : device; /* the rest are hosts */
+    const bool is_on_host = location.type > CU_MEM_LOCATION_TYPE_DEVICE;
+
+    return is_on_host && type == CU_MEM_ALLOCATION_TYPE_PINNED ? pinned : device;
+}
+
+static void note_pool(CUmemoryPool pool, CUmemLocation location, CUmemAllocationType type)
+{
+    holdings_add(named(NAME_POOL, pool), metric_at(location, type), 0, NULL);
 }
 
 /* What follows a call that has succeeded. `in` is the call's own struct of parameters. */
@@ -105,8 +113,26 @@ static void after_pool_create(const void *in, CUcontext context)
     const cuMemPoolCreate_params *call = in;
 
     (void)context;
-    holdings_add(named(NAME_POOL, *call->pool), metric_at(call->poolProps->location), 0, NULL);
+    note_pool(*call->pool, call->poolProps->location, call->poolProps->allocType);
 }
+
+#if CUDA_VERSION >= 13000
+static void after_get_default_pool(const void *in, CUcontext context)
+{
+    const cuMemGetDefaultMemPool_params *call = in;
+
+    (void)context;
+    note_pool(*call->pool_out, *call->location, call->type);
+}
+
+static void after_get_pool(const void *in, CUcontext context)
+{
+    const cuMemGetMemPool_params *call = in;
+
+    (void)context;
+    note_pool(*call->pool, *call->location, call->type);
+}
+#endif
 
 static void after_alloc_from_pool(const void *in, CUcontext context)
 {
@@ -122,8 +148,8 @@ static void after_create(const void *in, CUcontext context)
     const cuMemCreate_params *call = in;
 
     (void)context;
-    holdings_add((struct name){NAME_HANDLE, *call->handle}, metric_at(call->prop->location),
-                 (int64_t)call->size, NULL);
+    holdings_add((struct name){NAME_HANDLE, *call->handle},
+                 metric_at(call->prop->location, call->prop->type), (int64_t)call->size, NULL);
 }
 
 static void after_map(const void *in, CUcontext context)
@@ -216,6 +242,7 @@ static struct holder *before_unmap(const void *in)
 static const struct handler {
     void (*after)(const void *in, CUcontext context);
     struct holder *(*before)(const void *in);
+    bool is_recent;
 } handlers[CUPTI_DRIVER_TRACE_CBID_SIZE] = {
     ID(cuMemAlloc_v2) = {.after = after_alloc},
     ID(cuMemAllocPitch_v2) = {.after = after_alloc_pitch},
@@ -243,6 +270,10 @@ static const struct handler {
     ID(cuMemFreeAsync_ptsz) = {.before = before_free_async},
     ID(cuMemPoolCreate) = {.after = after_pool_create},
     ID(cuMemPoolDestroy) = {.before = before_pool_destroy},
+#if CUDA_VERSION >= 13000
+    ID(cuMemGetDefaultMemPool) = {.after = after_get_default_pool, .is_recent = true},
+    ID(cuMemGetMemPool) = {.after = after_get_pool, .is_recent = true},
+#endif
 
     ID(cuMemCreate) = {.after = after_create},
     ID(cuMemRetainAllocationHandle) = {.after = after_retain_handle},
@@ -258,6 +289,11 @@ static const struct handler {
 bool callbacks_wanted(CUpti_CallbackId id)
 {
     return id < CUPTI_DRIVER_TRACE_CBID_SIZE && (handlers[id].after || handlers[id].before);
+}
+
+bool callbacks_is_recent(CUpti_CallbackId id)
+{
+    return handlers[id].is_recent;
 }
 
 void callbacks_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call)

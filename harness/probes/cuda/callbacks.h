@@ -11,6 +11,9 @@ void callbacks_start(struct probe *probe);
 /* Whether this id of CUPTI_CB_DOMAIN_DRIVER_API is to be enabled. */
 bool callbacks_wanted(CUpti_CallbackId id);
 
+/* Whether CUPTI 12 lacks it. */
+bool callbacks_is_recent(CUpti_CallbackId id);
+
 /* On entry to such a call, and on exit from it. */
 void callbacks_driver_call(CUpti_CallbackId id, const CUpti_CallbackData *call);
 

@@ -8,6 +8,7 @@ LEAKS = {
     "pinned": ("cuda.pinned", 100 + 2000 + 4096),
     "arrays": ("device", 100 * 2 * 4 + 8 * 4 * 2 * 4 * 2 + (16 + 4 + 1) * 3),
     "pools": ("device", 300 + 5000),
+    "host_pools": ("cuda.pinned", 2 * 700),
     "mapped": ("device", 2 * GRANULE),
     "retained": ("device", GRANULE),
     "reset": ("device", 300),
@@ -24,6 +25,8 @@ class Accounting:
             env={**self.driver_environment(), **(env or {})},
             status=None,
         )
+        if run.status == 77:
+            self.skipTest(run.result["reason"])
         self.assertIn(run.status, (0, 1, 3), run.text)
         return run
 
@@ -47,3 +50,17 @@ class Accounting:
         self.assertEqual([site["slope"] for site in sites], [20000, 1536, 1000])
         for site in sites:
             self.assertIn("linear", [frame["function"] for frame in site["frames"]])
+
+    def test_max_growth_stops_a_leak_on_the_device(self):
+        words = ("--iterations", 100_000, "--max-growth", "64MiB", program("cuda/driver_calls"))
+        run = self.measure(*words, "mapped", 1, env=self.driver_environment(), status=1)
+        self.assertEqual(run.metric("device")["slope"], 2 * GRANULE)
+        self.assertLess(run.metric("device")["retained"], (64 << 20) + 8 * GRANULE)
+
+    def test_no_device_leaves_the_probe_out(self):
+        words = ("--iterations", 64, "--no-device", program("cuda/driver_calls"), "linear", 1)
+        run = self.measure(*words, env=self.driver_environment(), status=None)
+        self.assertIn("heap", run.result["metrics"])
+        self.assertNotIn("device", run.result["metrics"])
+        self.assertIs(run.result["options"]["no_device"], True)
+        self.assertNotIn("cuda", [probe["name"] for probe in run.result["probes"]])

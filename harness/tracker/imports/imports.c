@@ -72,7 +72,8 @@ __attribute__((format(printf, 2, 3))) static void abandon(struct awaited_library
     /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it has just been started */
     vsnprintf(reason, sizeof reason, format, arguments);
     va_end(arguments);
-    memslope_probe_set_state(watch->library->probe, PROBE_OFF, reason);
+    if (watch->library->probe)
+        memslope_probe_set_state(watch->library->probe, PROBE_OFF, reason);
     STORE(watch->abandoned, true);
 }
 
@@ -146,7 +147,7 @@ static void adopt(struct awaited_library *watch, const struct image *image, size
         abandon(watch, "%s is linked into the program statically", title);
     else if (!image_imports_known)
         abandon(watch, "they need x86-64 or AArch64");
-    else if ((problem = watch->library->adopt(file_name(image))))
+    else if (watch->library->adopt && (problem = watch->library->adopt(file_name(image))))
         abandon(watch, "%s", problem);
     else
         visit_modules(0, find_functions, watch);

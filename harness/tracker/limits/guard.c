@@ -12,11 +12,11 @@
 /* Nanoseconds for which a loop goes on after a fault, so that there is something to report. */
 enum { TIME_AFTER_FAULT = 1000000000 };
 
-static struct net_growth growths[BUILTIN_METRICS];
+static struct net_growth growths[RECORD_MAX_SERIES];
 
-static int64_t growth_of(enum builtin_metric metric, int64_t iteration)
+static int64_t growth_of(size_t series, int64_t iteration)
 {
-    return net_growth_to(&growths[metric], meters[metric].level, iteration);
+    return net_growth_to(&growths[series], meters[series].level, iteration);
 }
 
 void guard_stop(enum record_state why)
@@ -44,6 +44,13 @@ static void stop_if_over(int64_t amount, int64_t limit, enum record_state why)
 void guard_check_heap(int64_t iteration)
 {
     stop_if_over(growth_of(METRIC_HEAP, iteration), settings.max_growth, RECORD_STOPPED_BY_GROWTH);
+}
+
+void guard_check_probes(int64_t iteration)
+{
+    for (size_t i = BUILTIN_METRICS; i < record->series_count; i++)
+        if (record->series[i].probe && record->series[i].unit == UNIT_BYTES)
+            stop_if_over(growth_of(i, iteration), settings.max_growth, RECORD_STOPPED_BY_GROWTH);
 }
 
 void guard_check_survey(int64_t iteration)

@@ -265,8 +265,10 @@ static ALWAYS_INLINE void sample(int64_t iteration)
 {
     meters[METRIC_HEAP].level = counters_live_bytes();
     meter_sample(&meters[METRIC_HEAP], iteration);
-    if (UNLIKELY(record->series_count > BUILTIN_METRICS) &&
-        (meters_gauges_are_due(iteration) || iteration >= loop.next_survey))
+
+    const bool has_gauges = UNLIKELY(record->series_count > BUILTIN_METRICS) &&
+                            (meters_gauges_are_due(iteration) || iteration >= loop.next_survey);
+    if (has_gauges)
         meters_sample_gauges(iteration);
     record->iterations = iteration;
 
@@ -278,6 +280,8 @@ static ALWAYS_INLINE void sample(int64_t iteration)
         loop.next_survey = iteration + 1;
     if (settings.max_growth) {
         guard_check_heap(iteration);
+        if (has_gauges)
+            guard_check_probes(iteration);
         /* The next survey, which checks the time, is far off if a fast loop turns slow. */
         if (UNLIKELY(iteration % TICKS_PER_CLOCK_READ == 0) && settings.max_time &&
             kernel_nanoseconds() - loop.clock_origin > settings.max_time)

@@ -87,6 +87,27 @@ static void pools(long iteration, long leak)
     CHECK(cuMemFreeAsync(blocks[1], NULL));
 }
 
+/* The driver's own pools for the host's memory, which it has from CUDA 13 on. */
+static void host_pools(long iteration, long leak)
+{
+#if CUDA_VERSION >= 13000
+    CUmemLocation host = {.type = CU_MEM_LOCATION_TYPE_HOST};
+    CUmemoryPool found[2];
+    CUdeviceptr block;
+
+    CHECK(cuMemGetDefaultMemPool(&found[0], &host, CU_MEM_ALLOCATION_TYPE_PINNED));
+    CHECK(cuMemGetMemPool(&found[1], &host, CU_MEM_ALLOCATION_TYPE_PINNED));
+    for (int i = 0; i < 2; i++) {
+        CHECK(cuMemAllocFromPoolAsync(&block, 700, found[i], NULL));
+        if (!leak)
+            CHECK(cuMemFreeAsync(block, NULL));
+    }
+#else
+    memslope_skip("the toolkit is older than CUDA 13");
+#endif
+    (void)iteration, (void)leak;
+}
+
 /* Maps two granules side by side, and releases their handles: only the mappings hold them. */
 static CUdeviceptr map_two_granules(void)
 {
@@ -178,11 +199,17 @@ static void threads(long iteration, long leak)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"linear", linear},   {"pinned", pinned},
-        {"arrays", arrays},   {"pools", pools},
-        {"mapped", mapped},   {"retained", retained},
-        {"reset", reset},     {"destroyed", destroyed},
-        {"threads", threads}, {0},
+        {"linear", linear},
+        {"pinned", pinned},
+        {"arrays", arrays},
+        {"pools", pools},
+        {"mapped", mapped},
+        {"retained", retained},
+        {"reset", reset},
+        {"destroyed", destroyed},
+        {"threads", threads},
+        {"host_pools", host_pools},
+        {0},
     };
 
     CHECK(cuInit(0));

@@ -91,6 +91,23 @@ CUresult cuInit(unsigned Flags)
     return Flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
+static int setting(const char *variable, int otherwise)
+{
+    return getenv(variable) ? (int)strtol(getenv(variable), NULL, 10) : otherwise;
+}
+
+CUresult cuDriverGetVersion(int *driverVersion)
+{
+    *driverVersion = setting("REPLAY_VERSION", CUDA_VERSION);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetCount(int *count)
+{
+    *count = setting("REPLAY_DEVICES", 1);
+    return CUDA_SUCCESS;
+}
+
 /* clang-format off */
 DRIVER_CALL(cuCtxGetCurrent, (CUcontext *pctx), *pctx = current, pctx)
 DRIVER_CALL(cuCtxSetCurrent, (CUcontext ctx), current = ctx, ctx)
@@ -142,6 +159,13 @@ DRIVER_CALL(cuMemFreeAsync, (CUdeviceptr dptr, CUstream hStream), result = free_
             dptr, hStream)
 DRIVER_CALL(cuMemPoolCreate, (CUmemoryPool *pool, const CUmemPoolProps *poolProps),
             *pool = new_handle(), pool, poolProps)
+#if CUDA_VERSION >= 13000
+DRIVER_CALL(cuMemGetDefaultMemPool,
+            (CUmemoryPool *pool_out, CUmemLocation *location, CUmemAllocationType type),
+            *pool_out = new_handle(), pool_out, location, type)
+DRIVER_CALL(cuMemGetMemPool, (CUmemoryPool *pool, CUmemLocation *location, CUmemAllocationType type),
+            *pool = new_handle(), pool, location, type)
+#endif
 
 DRIVER_CALL(cuMemAddressReserve,
             (CUdeviceptr *ptr, size_t size, size_t alignment, CUdeviceptr addr,

@@ -1,4 +1,6 @@
-/* Stands in for CUPTI. With REPLAY_CUPTI=refuse it has another client, and with =mute it is deaf.
+/*
+ * Stands in for CUPTI. With REPLAY_CUPTI=refuse it has another client, with =fail it cannot reach
+ * the driver, and with =mute it is deaf.
  */
 #include "replay.h"
 
@@ -14,11 +16,19 @@ static bool mode_is(const char *mode)
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle *subscriber, CUpti_CallbackFunc callback,
                            void *userdata)
 {
+    if (mode_is("fail"))
+        return CUPTI_ERROR_NOT_INITIALIZED;
     if (mode_is("refuse") || replay_subscription.callback)
         return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     replay_subscription.callback = callback;
     replay_subscription.data = userdata;
     *subscriber = (CUpti_SubscriberHandle)&replay_subscription;
+    return CUPTI_SUCCESS;
+}
+
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle subscriber)
+{
+    memset(subscriber, 0, sizeof replay_subscription);
     return CUPTI_SUCCESS;
 }
 
@@ -31,6 +41,7 @@ CUptiResult cuptiEnableCallback(uint32_t enable, CUpti_SubscriberHandle subscrib
 
 CUptiResult cuptiGetResultString(CUptiResult result, const char **str)
 {
-    *str = result ? "CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED" : "CUPTI_SUCCESS";
+    *str = result == CUPTI_ERROR_NOT_INITIALIZED ? "CUPTI_ERROR_NOT_INITIALIZED"
+                                                 : "CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED";
     return CUPTI_SUCCESS;
 }
