@@ -28,6 +28,9 @@ class UnderAnMpi:
             [(one["party"], one["metric"]) for one in blame], [("caller", "mpi.comms")]
         )
 
+    def test_each_finalize_deletes_the_programs_attributes_of_comm_self(self):
+        self.repeat(self.exchange(), "attributes", options=("-n", 1), status=0)
+
     def test_an_abort_on_the_second_pass(self):
         run = self.repeat(self.exchange(), "abort", status=4)
         self.assertEqual(run.result["failed_pass"], 2)
