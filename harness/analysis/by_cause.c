@@ -228,6 +228,9 @@ static uint64_t key_of(const struct sweep_cause *own, const struct sweep_test *t
         return map_mix_text(map_mix_text(key, own->through), *leaves ? leaves : cause->entry);
     }
     key = map_mix_text(key, cause->entry);
+    /* On a library's own thread there is no call to tell one leak from another. */
+    if (!*cause->entry && own->site && own->site->telling_frames.count > 0)
+        key = map_mix_text(key, own->site->telling_frames.items->function);
     if (by_cause_is_shared(cause, own->party))
         return key;
     key = map_mix_text(map_mix_text(key, cause->function), cause->place);

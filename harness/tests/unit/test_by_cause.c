@@ -55,8 +55,29 @@ START_TEST(one_forgetful_function_under_many_calls_is_one_cause)
 }
 END_TEST
 
+START_TEST(leaks_on_a_librarys_own_thread_are_told_apart_by_their_function)
+{
+    const char *const functions[] = {"fetch", "query", "fetch"}, *const names[] = {"a", "b", "c"};
+    struct sweep_tests tests = {0};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct sweep_cause cause = under("", "", PARTY_UNKNOWN);
+        struct result_site *site = pool_alloc(sizeof *site);
+
+        *LIST_PUSH(site->telling_frames) = (struct result_frame){.function = functions[i]};
+        cause.site = site;
+        add_test(&tests, names[i], cause);
+    }
+
+    const struct sweep_causes causes = by_cause_group(tests)->causes;
+    ck_assert_uint_eq(causes.count, 2);
+    ck_assert_str_eq(texts_join(causes.items->tests, " "), "a c");
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+    tcase_add_test(tests, leaks_on_a_librarys_own_thread_are_told_apart_by_their_function);
     tcase_add_test(tests, two_parties_under_one_call_are_two_causes);
     tcase_add_test(tests, one_forgetful_function_under_many_calls_is_one_cause);
 }
