@@ -27,6 +27,7 @@ static const double LEAST_PATIENCE = 120, PATIENCE_IN_BUDGETS = 60;
 
 enum {
     FEWEST_PASSES = 16, /* of a launch that can be judged */
+    SURE_PASSES = 128,  /* UCX and the like fill small caches over the first tens of passes */
     SLOWER_PASS = 8, /* times the single run: a pass is tracked, and two precede the first tick */
 };
 
@@ -147,13 +148,16 @@ struct look {
     struct sweep_test test;
 };
 
-static struct look look_at(const struct worker *worker, double budget, double *seconds)
+/* With `count`, unless it is 0, in place of the budget. */
+static struct look look_at(const struct worker *worker, double budget, int64_t count,
+                           double *seconds)
 {
     const struct sweep_baseline *baseline = worker->setup->baseline;
     struct measure_options options = worker->options;
     struct look look = {0};
 
     options.budget = budget;
+    options.iterations = count ? count : options.iterations;
     options.timeout = SLOWER_PASS * worker->once.seconds +
                       (own_timeout(worker) > 0 ? fmin(own_timeout(worker), HANG_TIME) : HANG_TIME);
     if (run_measure(&options, &(struct baseline_request){0}, &look.result) == STATUS_USAGE)
@@ -179,6 +183,21 @@ static bool is_alarming(const struct sweep_test *test)
     return test->outcome ? test->outcome == OUTCOME_WORSE : test->verdict == VERDICT_GROWING;
 }
 
+/* The count for a second look at growth that may be a cache; 0 if its budget is ample for that. */
+static int64_t sure_count(const struct worker *worker, const struct look *first)
+{
+    const double pass = first->test.pass_seconds;
+
+    if (worker->options.iterations || !is_alarming(&first->test) ||
+        first->test.iterations >= SURE_PASSES ||
+        2 * SURE_PASSES * pass < LONGER_FACTOR * worker->options.budget)
+        return 0;
+    FOR_EACH (site, first->result->sites)
+        if (site->lost.value > 0)
+            return 0;
+    return (int64_t)fmax(first->test.iterations, fmin(SURE_PASSES, patience(worker) / pass));
+}
+
 /*
  * Most tests pass, so the first look is short. Growth that it finds may be a cache that is filling,
  * so a longer one has the last word. As in `run`, one of two reruns must confirm a worse outcome.
@@ -186,15 +205,17 @@ static bool is_alarming(const struct sweep_test *test)
 static struct look look_until_sure(const struct worker *worker, double *seconds)
 {
     const double budget = worker->options.budget;
-    struct look look = look_at(worker, budget, seconds);
+    struct look look = look_at(worker, budget, 0, seconds);
     const int reruns = look.test.outcome == OUTCOME_WORSE ? CONFIRMING_RUNS : 1;
 
     if (!is_alarming(&look.test) && look.test.verdict != VERDICT_INCONCLUSIVE)
         return look;
     if (worker->options.iterations && look.test.outcome != OUTCOME_WORSE)
         return look;
+
+    const int64_t count = sure_count(worker, &look);
     for (int i = 0; i < reruns && !process_interrupt(); i++) {
-        const struct look longer = look_at(worker, LONGER_FACTOR * budget, seconds);
+        const struct look longer = look_at(worker, LONGER_FACTOR * budget, count, seconds);
 
         if (!sweep_test_is_measured(&longer.test) ||
             (longer.test.verdict == VERDICT_INCONCLUSIVE && is_alarming(&look.test)))

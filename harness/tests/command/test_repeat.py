@@ -92,6 +92,11 @@ class Growth(RepeatTest):
         self.assertEqual((holder["symbol"], holder["put_back"]), ("kept_store", True))
         self.assertEqual((leak["entry"], leak["lost"]), ("store_leak", 48))
 
+    def test_a_sweep_gives_a_slow_test_the_passes_to_fill_a_cache(self):
+        test = self.script("slow", f'exec "{program("repeat/once")}" fill')
+        run = self.memslope("sweep", "--json", "result.json", "--budget", "50ms", test, status=0)
+        self.assertEqual(run.result["tests"][0]["iterations"], 128)
+
     def test_a_baseline_supplies_the_option(self):
         options = "--baseline", "known.json"
         self.once("leak", options=(*options, "--update-baseline"), status=0)

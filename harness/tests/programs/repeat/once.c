@@ -105,6 +105,8 @@ int main(int argc, char **argv)
         EXPECT(system("\"$ONCE_ITSELF\" fail 2") == 0); /* NOLINT(cert-env33-c) */
     else if (strcmp(what, "hang") == 0)
         usleep(30000);
+    else if (strcmp(what, "fill") == 0 && usleep(10000) == 0)
+        store_fill();
     else if (strcmp(what, "keep") == 0)
         kept = malloc(100);
     else if (strcmp(what, "leak") == 0)

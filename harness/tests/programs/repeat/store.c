@@ -29,6 +29,15 @@ void store_close(struct store *store)
     free(store);
 }
 
+void store_fill(void)
+{
+    static char *volatile cache[48];
+
+    if (store_calls < 48)
+        cache[store_calls] = malloc(96);
+    (void)cache;
+}
+
 void store_leak(void)
 {
     static char *volatile latest;

@@ -12,6 +12,9 @@ int store_count(void);
 struct store *store_open(void);
 void store_close(struct store *store);
 
+/* Keeps 96 bytes in each of the first 47 passes. */
+void store_fill(void);
+
 /* Loses 48 bytes. */
 void store_leak(void);
 
