@@ -11,7 +11,8 @@ from typing import Any
 
 from suite_table import amount
 
-DOCS = Path(__file__).resolve().parents[1] / "docs" / "reference"
+ROOT = Path(__file__).resolve().parents[1]
+DOCS = ROOT / "docs" / "reference"
 DATA, PAGE = DOCS / "catalogue.json", DOCS / "catalogue.md"
 DECIDED = ("flat", "bounded", "growing")
 TITLES = {"hdf5": "HDF5", "libnetcdf": "netCDF", "mpich": "MPICH", "openmpi": "Open MPI"}
@@ -19,12 +20,23 @@ TITLES = {"hdf5": "HDF5", "libnetcdf": "netCDF", "mpich": "MPICH", "openmpi": "O
 INTRODUCTION = """\
 # Catalogue
 
-Which release of which library grows on what. `ci/matrix` writes this page from its measurements,
-which are kept in [catalogue.json](catalogue.json); do not edit either.
+## What still grows in the newest releases
 
-The releases are conda-forge's x86-64 builds. A range covers the releases measured within it, which
-are listed under each heading. Each case runs with the iteration count and options of its baseline.
-Slopes are per iteration, on the worst rank. "No growth" is `flat` or `bounded` at that count.
+Each case links to its loop, whose first comment says what grows. Slopes are per iteration, on the
+worst rank.
+
+| Case | Grows in | Slope in the newest | Public report |
+|---|---|---|---|
+"""
+
+METHOD = """
+## How it was measured
+
+`ci/matrix` writes this page from its measurements, which are kept in
+[catalogue.json](catalogue.json); do not edit either. The releases are conda-forge's x86-64 builds,
+and are listed under each heading below. A range covers them all, unless it says how many were
+measured: those include both of its ends. Each case runs with the iteration count and options of its
+baseline. "No growth" is `flat` or `bounded` at that count.
 [Reproducers](reproducers.md) describes the loops, and [Library versions](versions.md) the method.
 """
 
@@ -77,32 +89,73 @@ def kind_of(finding: Finding) -> object:
     return describe([finding])
 
 
-def rows_of(name: str, releases: dict[str, Finding], measured: list[str]) -> list[str]:
-    """A release that this case was not run on ends a range."""
+def ranges_of(releases: dict[str, Finding]) -> list[list[str]]:
+    """The releases that were measured, in runs that behave alike."""
+    versions = sorted(releases, key=version_key)
+    return [list(run) for _, run in itertools.groupby(versions, lambda v: kind_of(releases[v]))]
+
+
+def span_of(versions: list[str]) -> str:
+    return versions[0] if len(versions) == 1 else f"{versions[0]} to {versions[-1]}"
+
+
+def rows_of(name: str, releases: dict[str, Finding], listed: list[str]) -> list[str]:
     rows: list[str] = []
-    kinds = {version: kind_of(finding) for version, finding in releases.items()}
-    for kind, group in itertools.groupby(measured, kinds.get):
-        versions = list(group)
-        if kind:
-            span = versions[0] if len(versions) == 1 else f"{versions[0]} to {versions[-1]}"
-            text = describe([releases[version] for version in versions]).replace("|", "\\|")
-            text = text.replace("grows:", "**grows**:")
-            rows.append(f"| {'' if rows else f'`{name}`'} | {span} | {text} |")
+    for versions in ranges_of(releases):
+        covered = listed.index(versions[-1]) - listed.index(versions[0]) + 1
+        span = span_of(versions)
+        if len(versions) < covered:
+            span += f" ({len(versions)} of {covered} measured)"
+        text = describe([releases[version] for version in versions]).replace("|", "\\|")
+        text = text.replace("grows:", "**grows**:")
+        rows.append(f"| {'' if rows else f'`{name}`'} | {span} | {text} |")
     return rows
 
 
-def section_of(package: str, data: dict[str, Any]) -> str:
-    cases = {name: case["releases"] for name, case in data.items() if case["package"] == package}
-    measured = sorted({version for case in cases.values() for version in case}, key=version_key)
-    lines = [f"\n## {TITLES[package]}\n", f"Releases: {', '.join(measured)}.\n"]
-    lines += ["| Case | Releases | Result |", "|---|---|---|"]
-    for name, releases in cases.items():
-        lines += rows_of(name, releases, measured)
-    return "\n".join(lines) + "\n" if cases else ""
+def source_of(name: str) -> Path:
+    """A case is named after its file, then its arguments and its MPI."""
+    sources = [path for path in ROOT.glob("reproducers/*/*.c") if name.startswith(path.stem)]
+    return max(sources, key=lambda path: len(path.stem))
+
+
+def report_of(source: str) -> str:
+    """As the first comment has it."""
+    comment = source.partition("*/")[0]
+    links = re.findall(r"https://github\.com/([\w.-]+/[\w.-]+)/(issues|pull)/(\d+)", comment)
+    reports = [f"[{at} {n}](https://github.com/{at}/{kind}/{n})" for at, kind, n in links]
+    if "the caller's" in comment:
+        return "none needed: the caller's fault"
+    return ", ".join(reports) or "no report found"
+
+
+def newest_row_of(name: str, package: str, releases: dict[str, Finding], newest: str) -> str:
+    """Empty unless the case grows in the newest release."""
+    if releases.get(newest, {}).get("verdict") != "growing":
+        return ""
+    decided = [v for v in sorted(releases, key=version_key) if releases[v]["verdict"] in DECIDED]
+    since = list(itertools.takewhile(lambda v: "slopes" in releases[v], reversed(decided)))
+    source = source_of(name)
+    cells = (
+        f"[`{name}`](../../{source.relative_to(ROOT)})",
+        f"{TITLES[package]} {span_of(since[::-1])}",
+        describe([releases[newest]]).removeprefix("grows: "),
+        report_of(source.read_text()),
+    )
+    return f"| {' | '.join(cells)} |\n"
 
 
 def page_of(data: dict[str, Any]) -> str:
-    return INTRODUCTION + "".join(section_of(package, data) for package in TITLES)
+    newest, sections = "", ""
+    for package, title in TITLES.items():
+        cases = {name: one["releases"] for name, one in data.items() if one["package"] == package}
+        listed = sorted({version for case in cases.values() for version in case}, key=version_key)
+        if cases:
+            sections += f"\n## {title}\n\nReleases: {', '.join(listed)}.\n\n"
+            sections += "| Case | Releases | Result |\n|---|---|---|\n"
+        for name, releases in cases.items():
+            newest += newest_row_of(name, package, releases, listed[-1])
+            sections += "".join(f"{row}\n" for row in rows_of(name, releases, listed))
+    return INTRODUCTION + newest + METHOD + sections
 
 
 def load() -> dict[str, Any]:

@@ -9,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,13 @@ import matrix_page
 from matrix_page import Finding, version_key
 
 # The package whose releases a library of reproducers/Libraries.cmake is tried on.
-PACKAGES = {"hdf5": "hdf5", "parallel_hdf5": "{mpi}", "netcdf": "libnetcdf", "mpi": "{mpi}"}
+PACKAGES = {
+    "hdf5": "hdf5",
+    "parallel_hdf5": "{mpi}",
+    "netcdf": "libnetcdf",
+    "netcdf_hdf5": "libnetcdf",
+    "mpi": "{mpi}",
+}
 LAUNCH_TIMEOUT = "2min"
 
 Result = dict[str, Any]
@@ -99,6 +106,11 @@ def has_entry_for(case: Case, result: Result) -> bool:
 
 def measure(matrix: Matrix, case: Case, version: str, known: dict[str, Finding]) -> Finding:
     """An entry stands for the releases after it, so only the first and each change get one."""
+    record = ("--update-baseline", *case.record)
+    if not case.baseline.exists():  # the case is skipped on the distribution's release
+        finding = matrix_page.finding_of(matrix.run(case, version, *record))
+        return {**finding, "recorded": True} if case.baseline.exists() else finding
+
     result = matrix.run(case, version)
     if result["verdict"] in ("failed", "skipped"):
         return matrix_page.finding_of(result)
@@ -111,19 +123,45 @@ def measure(matrix: Matrix, case: Case, version: str, known: dict[str, Finding])
     differs = result["baseline"]["outcome"] != "same"
     # An entry for these versions that was not made here is a distribution's, which the tests need.
     if was_recorded or ((is_first or differs) and not has_entry_for(case, result)):
-        again = matrix.run(case, version, "--update-baseline", *case.record)
+        again = matrix.run(case, version, *record)
         if again.get("baseline", {}).get("outcome") == "recorded":
             return {**matrix_page.finding_of(again), "recorded": True}
     return {**matrix_page.finding_of(result), **({"recorded": True} if was_recorded else {})}
 
 
+def bisected(versions: list[str], kind_of: Callable[[str], object]) -> Iterator[str]:
+    """Both ends, then enough between to find each change. A kind is asked for after its turn."""
+    yield from dict.fromkeys((versions[0], versions[-1]))
+    spans = [(0, len(versions) - 1)]
+    while spans:
+        low, high = spans.pop()
+        if high - low > 1 and kind_of(versions[low]) != kind_of(versions[high]):
+            middle = (low + high) // 2
+            yield versions[middle]
+            spans += [(middle, high), (low, middle)]
+
+
+def findings_of(case: Case) -> dict[str, Finding]:
+    findings: dict[str, Finding] = matrix_page.load().get(case.name, {}).get("releases", {})
+    return findings
+
+
+def versions_for(matrix: Matrix, case: Case, arguments: argparse.Namespace) -> Iterator[str]:
+    releases = matrix.releases(case.package)
+    versions = [version for version in releases if version in (arguments.versions or releases)]
+    if arguments.bisect and versions:
+        return bisected(versions, lambda version: matrix_page.kind_of(findings_of(case)[version]))
+    return iter(versions)
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
-        prog="ci/matrix", usage="%(prog)s [--versions A,B,C] [--resume] [PATTERN]"
+        prog="ci/matrix", usage="%(prog)s [--versions A,B,C] [--bisect] [--resume] [PATTERN]"
     )
     parser.add_argument("build", type=Path)
     parser.add_argument("pattern", nargs="?", default="")
     parser.add_argument("--versions", type=lambda text: text.split(","))
+    parser.add_argument("--bisect", action="store_true")
     parser.add_argument("--resume", action="store_true")
     return parser.parse_intermixed_args()
 
@@ -137,10 +175,9 @@ def main() -> int:
 
     grown_controls = []
     for case in cases:
-        for version in matrix.releases(case.package):
-            known = matrix_page.load().get(case.name, {}).get("releases", {})
-            decided = known.get(version, {}).get("verdict") in matrix_page.DECIDED
-            if version not in (arguments.versions or [version]) or (arguments.resume and decided):
+        for version in versions_for(matrix, case, arguments):
+            known = findings_of(case)
+            if arguments.resume and known.get(version, {}).get("verdict") in matrix_page.DECIDED:
                 continue
             finding = measure(matrix, case, version, known)
             matrix_page.store(case.name, case.package, version, finding)

@@ -7,6 +7,7 @@ from support import SOURCE, main
 
 sys.path.insert(0, str(SOURCE / "ci"))
 import matrix_page
+import matrix_run
 
 
 def growing(slope):
@@ -34,16 +35,36 @@ class Catalogue(LibraryTest):
     def test_the_page_is_what_its_data_gives(self):
         self.assertEqual(matrix_page.PAGE.read_text(), matrix_page.page_of(matrix_page.load()))
 
-    def test_a_range_ends_where_the_result_changes_or_was_not_measured(self):
+    def test_a_range_ends_where_the_result_changes_and_says_how_much_was_measured(self):
         releases = {"1.9": growing(100), "1.10": growing(120), "1.12": growing(120)}
         releases.update({"2": {"verdict": "flat"}, "3": {"verdict": "bounded"}})
         rows = matrix_page.rows_of("case", releases, ["1.9", "1.10", "1.11", "1.12", "2", "3"])
         expected = [
-            "| `case` | 1.9 to 1.10 | **grows**: heap 100 B to 120 B |",
-            "|  | 1.12 | **grows**: heap 120 B |",
+            "| `case` | 1.9 to 1.12 (3 of 4 measured) | **grows**: heap 100 B to 120 B |",
             "|  | 2 to 3 | no growth |",
         ]
         self.assertEqual(rows, expected)
+
+    def test_the_page_opens_with_what_grows_in_the_newest_release(self):
+        flat, skipped = {"verdict": "flat"}, {"verdict": "skipped", "reason": "why"}
+        data = {
+            "intercomm_create.openmpi": [growing(1), flat, growing(2), skipped, growing(3)],
+            "dist_graph_on_cart.openmpi": [growing(1), growing(1), flat, flat, flat],
+        }
+        for name, findings in data.items():
+            data[name] = {"package": "openmpi", "releases": dict(zip("12345", findings))}
+        opening = matrix_page.page_of(data).partition("## How")[0]
+        self.assertRegex(opening, r"create.c\) \| Open MPI 3 to 5 \| heap 3 B \| .*/issues/12019")
+        self.assertNotIn("dist_graph_on_cart", opening)
+
+    def test_bisecting_finds_both_sides_of_each_change(self):
+        kinds = "aaaaabbbbbbbbbbbbbbbbbbbbccccccc"
+        seen = {}
+        for version in matrix_run.bisected(list(range(len(kinds))), seen.__getitem__):
+            self.assertNotIn(version, seen)
+            seen[version] = kinds[version]
+        self.assertLessEqual({0, 4, 5, 24, 25, 31}, set(seen))
+        self.assertLessEqual(len(seen), 12)
 
 
 if __name__ == "__main__":
