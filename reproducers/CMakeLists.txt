@@ -29,11 +29,38 @@ add_reproducer(hdf5/file_image_refused.c hdf5 VARIANTS control RECORD --iteratio
 # Long enough to see the cache fill, and then stay full.
 add_reproducer(hdf5/append_chunk.c hdf5 RECORD --iterations 163840)
 add_reproducer(hdf5/append_chunk.c hdf5 NO_DEFAULT VARIANTS control RECORD --iterations 4096)
+add_reproducer(hdf5/failed_open_plugins.c hdf5 VARIANTS control RECORD --iterations 512)
+add_reproducer(hdf5/split_driver.c hdf5 VARIANTS control RECORD --iterations 256)
+add_reproducer(hdf5/family_driver.c hdf5 VARIANTS control RECORD --iterations 256)
 
 add_reproducer(netcdf/netcdf_open.c netcdf VARIANTS control RECORD --iterations 1024)
+add_reproducer(netcdf/user_types.c netcdf VARIANTS control RECORD --iterations 128)
+add_reproducer(netcdf/enum_open.c netcdf VARIANTS control RECORD --iterations 128)
+add_reproducer(netcdf/vlen_define.c netcdf VARIANTS control RECORD --iterations 128)
+add_reproducer(netcdf/reference_dataset.c netcdf_hdf5 VARIANTS control RECORD --iterations 128)
 
 add_reproducer(mpi/intercomm_create.c mpi RANKS 2 VARIANTS control RECORD --iterations 1024)
 add_reproducer(mpi/dist_graph_on_cart.c mpi RANKS 2 VARIANTS control RECORD --iterations 1024)
+add_reproducer(mpi/accumulate_window.c mpi RANKS 2 ONLY openmpi VARIANTS control
+               RECORD --iterations 256)
+add_reproducer(mpi/dist_graph_reorder.c mpi RANKS 2 ONLY openmpi VARIANTS control
+               RECORD --iterations 256)
+add_reproducer(mpi/persistent_collective.c mpi RANKS 2 ONLY openmpi VARIANTS control
+               RECORD --iterations 256)
+add_reproducer(mpi/graph_create.c mpi RANKS 1 ONLY openmpi VARIANTS control RECORD --iterations 256)
+add_reproducer(mpi/cart_left_out.c mpi RANKS 2 ONLY openmpi VARIANTS control
+               RECORD --iterations 256)
+add_reproducer(mpi/large_get.c mpi RANKS 2 ONLY openmpi VARIANTS control RECORD --iterations 256)
+add_reproducer(mpi/comm_from_group.c mpi RANKS 2 ONLY openmpi VARIANTS control
+               RECORD --iterations 128)
+add_reproducer(mpi/session_psets.c mpi RANKS 1 ONLY openmpi VARIANTS control
+               RECORD --iterations 128)
+add_reproducer(mpi/session_errhandler.c mpi RANKS 1 ONLY openmpi VARIANTS control
+               RECORD --iterations 256)
+# Each cycle starts MPI afresh, which is slow.
+add_reproducer(mpi/session_cycle.c mpi RANKS 1 ONLY mpich VARIANTS control RECORD --iterations 64)
+add_reproducer(mpi/session_restart.c mpi RANKS 1 ONLY openmpi VARIANTS control
+               RECORD --iterations 20)
 
 # No baseline has been recorded, as that needs a GPU. Until one is, any growth fails.
 add_reproducer(cuda/cuda_init.c cuda BASELINE_OPTIONAL VARIANTS control RECORD --iterations 2048)

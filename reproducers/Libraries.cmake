@@ -60,6 +60,12 @@ if(NOT TARGET ${netcdf_target})
   set(netcdf_missing "netCDF is not installed (apt: libnetcdf-dev)")
 endif()
 
+# For a file that only HDF5 can write.
+define_library(netcdf_hdf5 "${netcdf_target};${hdf5_target}" "${netcdf_missing}")
+if(hdf5_missing)
+  set(netcdf_hdf5_missing "${hdf5_missing}")
+endif()
+
 define_library(cuda CUDA::cudart "" gpu)
 find_package(CUDAToolkit QUIET)
 if(NOT TARGET CUDA::cudart)

@@ -1,0 +1,40 @@
+/*
+ * Open MPI keeps about 70 bytes, which PMIx allocates, for each distributed graph that it may
+ * reorder. No report found. Run it on 2 ranks.
+ *
+ *   control   the ranks may not be reordered: flat
+ */
+#include <memslope.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <string.h>
+
+int main(int argc, char **argv)
+{
+    int control = argc == 2 && strcmp(argv[1], "control") == 0;
+    if (argc != 1 + control) {
+        fprintf(stderr, "usage: %s [control]\n", argv[0]);
+        return 2;
+    }
+    MPI_Init(&argc, &argv); /* errors are fatal by default */
+
+    int rank, size;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (size < 2) {
+        MPI_Finalize();
+        memslope_skip("it needs 2 ranks");
+    }
+
+    int next = (rank + 1) % size, degree = 1, weight = 1;
+
+    long n = memslope_begin(1000);
+    for (long i = 0; i < n; i++) {
+        MPI_Comm graph;
+        MPI_Dist_graph_create(MPI_COMM_WORLD, 1, &rank, &degree, &next, &weight, MPI_INFO_NULL,
+                              !control, &graph);
+        MPI_Comm_free(&graph);
+        memslope_tick();
+    }
+    return MPI_Finalize();
+}
