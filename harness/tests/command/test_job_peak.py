@@ -16,7 +16,14 @@ def functions(site):
 
 class Peak(CommandTest):
     def job(self, scenario, *options, status=None, command=None):
-        words = ("job", "--json", "result.json", *options, "--", command or program("unmarked/spike"))
+        words = (
+            "job",
+            "--json",
+            "result.json",
+            *options,
+            "--",
+            command or program("unmarked/spike"),
+        )
         return self.memslope(*words, scenario, status=status)
 
     def assert_peak(self, run, total, held, function, share=0.03):
@@ -93,7 +100,9 @@ class Peak(CommandTest):
     def test_a_stripped_program_needs_a_build(self):
         subprocess.run(["strip", "-o", self.folder / "bare", program("unmarked/spike")], check=True)
         run = self.job("block", command=self.folder / "bare")
-        self.assertEqual([(m["module"], m["package"]) for m in run.result["stripped"]], [("bare", None)])
+        self.assertEqual(
+            [(m["module"], m["package"]) for m in run.result["stripped"]], [("bare", None)]
+        )
         self.assertIn("a build with -g", run.text)
 
     def test_a_stripped_system_program_has_a_package(self):

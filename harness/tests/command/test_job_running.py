@@ -69,7 +69,9 @@ class Running(CommandTest):
         ours, theirs = pty.openpty()
         self.addCleanup(os.close, ours)
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", ROWS, 100, 0, 0))
-        job = self.start_job("--json", "result.json", stdout=theirs, stderr=theirs, env={"TERM": term})
+        job = self.start_job(
+            "--json", "result.json", stdout=theirs, stderr=theirs, env={"TERM": term}
+        )
         os.close(theirs)
         return job, ours
 
@@ -108,7 +110,9 @@ class Running(CommandTest):
 
     def test_a_kill_of_everything_leaves_a_result(self):
         (self.folder / "scratch").mkdir()
-        job = self.start_job("--json", "result.json", "--scratch", "scratch", start_new_session=True)
+        job = self.start_job(
+            "--json", "result.json", "--scratch", "scratch", start_new_session=True
+        )
         measured = self.await_result(job)["ranks"][0]["pid"]
         os.killpg(job.pid, signal.SIGKILL)
         os.kill(measured, signal.SIGKILL)
