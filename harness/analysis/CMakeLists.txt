@@ -4,4 +4,4 @@ target_sources(memslope_core PRIVATE
   sites/caller.c sites/drains.c sites/one_time.c sites/site.c sites/split.c sites/stack_set.c
   sites/timeline.c
   holders/fates.c
-  blame.c by_cause.c)
+  blame.c by_cause.c keepers.c)

@@ -14,13 +14,14 @@ static int check_library_names(struct named_texts libraries, const char *key)
     struct texts recordable = {0};
 
     FOR_EACH_LIBRARY (spec)
-        if (spec->identity.symbol || spec->implements)
+        if (library_is_recorded(spec->name))
             *LIST_PUSH(recordable) = spec->name;
     FOR_EACH (library, libraries) {
         if (schema_key_is_comment(library->name))
             return error_set("%s.%s: a comment cannot stand here; put it in the entry", key,
                              library->name);
-        if (texts_contain(recordable, library->name))
+        /* With Python, any name may be a package's. */
+        if (texts_contain(recordable, library->name) || named_text(libraries, "python"))
             continue;
 
         const char *nearest = text_nearest(library->name, recordable.items, recordable.count);

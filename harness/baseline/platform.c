@@ -51,15 +51,20 @@ bool platform_same_versions(const struct platform *a, const struct platform *b)
     return compare_parallelism(a, b) == 0 && platform_key(a) == platform_key(b);
 }
 
-/* An MPI loads the GPU's driver wherever there is one, and older baselines never name it. */
-static struct platform without_unnamed_drivers(const struct platform *loaded,
-                                               const struct platform *recorded)
+/*
+ * An MPI loads the GPU's driver wherever there is one, and a Python package may be listed only once
+ * it grows. Older baselines name neither, nor Python itself.
+ */
+static struct platform without_unnamed_extras(const struct platform *loaded,
+                                              const struct platform *recorded)
 {
     struct platform named = {.ranks = loaded->ranks};
 
     FOR_EACH (library, loaded->versions) {
         const struct library_spec *spec = library_named(library->name);
-        if (!spec || !spec->identity.drives || named_text(recorded->versions, library->name))
+        const bool is_extra =
+            !library_is_recorded(library->name) || spec->is_binding || spec->identity.drives;
+        if (!is_extra || named_text(recorded->versions, library->name))
             *LIST_PUSH(named.versions) = *library;
     }
     return named;
@@ -67,7 +72,7 @@ static struct platform without_unnamed_drivers(const struct platform *loaded,
 
 enum match platform_match(const struct platform *recorded, const struct platform *loaded)
 {
-    const struct platform named = without_unnamed_drivers(loaded, recorded);
+    const struct platform named = without_unnamed_extras(loaded, recorded);
 
     if (!platform_same_versions(recorded, &named))
         return MATCH_OTHER_VERSION;

@@ -61,6 +61,9 @@ static const char *cause_of(const struct result *run, const struct result_site *
                                               : ", as the program",
             blame_handles_text(run, left), *left->created_by ? " from " : "", left->created_by);
     FOR_EACH (finding, run->blame)
+        if (finding->evidence == EVIDENCE_KEPT_OBJECTS && *finding->held_by)
+            return pool_printf(" in %s", finding->held_by);
+    FOR_EACH (finding, run->blame)
         if (finding->party == PARTY_CALLER && finding->evidence != EVIDENCE_HANDLES)
             return finding->evidence == EVIDENCE_UNRECEIVED_MESSAGES
                        ? ", as the program's messages are not received"

@@ -96,10 +96,20 @@ const struct result_site *subject_top_site(const struct subject *subject)
     return top_site(subject->run);
 }
 
+/* The Python package that keeps the objects of the steepest site, or NULL. */
+static const char *keeping_package(const struct result *run)
+{
+    FOR_EACH (finding, run->blame)
+        if (finding->evidence == EVIDENCE_KEPT_OBJECTS ||
+            finding->evidence == EVIDENCE_LOST_OBJECTS)
+            return finding->party != PARTY_CALLER && *finding->held_by ? finding->library : NULL;
+    return NULL;
+}
+
 bool subject_blames_caller(const struct subject *subject)
 {
     return finding_against(subject->run, PARTY_CALLER) ||
-           site_is_in_program(top_site(subject->run));
+           (site_is_in_program(top_site(subject->run)) && !keeping_package(subject->run));
 }
 
 static bool is_served_by(const struct result_library *library, const char *module)
@@ -139,6 +149,8 @@ const char *subject_holder(const struct subject *subject, const struct result_li
     *known = NULL;
     if (intermediary)
         module = intermediary->library;
+    else if (keeping_package(run))
+        module = keeping_package(run);
     else if (site_is_in_program(site))
         return NULL;
 

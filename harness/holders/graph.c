@@ -1,5 +1,7 @@
 #include "holders/graph.h"
 
+#include "probes/python/variables.h"
+
 #include <string.h>
 
 enum { RED_ZONE = 128 }; /* below the stack pointer, which a leaf function may use */
@@ -22,13 +24,16 @@ struct scan {
     uint64_t held_back_end; /* of a mapped chunk in the quarantine */
 };
 
-/* A wrapper of malloc() often keeps a word before what it hands out. */
+/* A wrapper of malloc() often keeps a word before what it hands out, and Python two or four. */
 static struct pointer pointer_to(const struct graph *graph, uint32_t block, uint64_t address)
 {
     const struct block *to = &graph->blocks.all.items[block];
+    bool is_start = block_starts_at(to, address) || block_starts_at(to, address - WORD);
 
-    return (struct pointer){block,
-                            !block_starts_at(to, address) && !block_starts_at(to, address - WORD)};
+    if (graph->python.layout)
+        is_start |= block_starts_at(to, address - COLLECTOR_LINKS_SIZE) ||
+                    block_starts_at(to, address - COLLECTOR_LINKS_SIZE - MANAGED_PARTS_SIZE);
+    return (struct pointer){block, !is_start};
 }
 
 static void pass_blocks_before(struct scan *scan, uint32_t end)
@@ -44,11 +49,16 @@ static void scan_block(struct scan *scan, uint32_t index, struct piece page)
     const uint64_t start = block->start > page.start ? block->start : page.start;
     const uint64_t end = block_end(block) < page.end ? block_end(block) : page.end;
     const uint64_t *word = page.words + (start - page.start) / WORD;
+    struct python_object object = {0};
 
+    if (graph->python.layout)
+        object = start == block->start
+                     ? python_identify(&graph->python, index, word, (end - start) / WORD)
+                     : python_object_in(&graph->python, index);
     pass_blocks_before(scan, index + 1);
-    for (const uint64_t *last = word + (end - start) / WORD; word < last; word++) {
+    for (uint64_t at = start; at + WORD <= end; at += WORD, word++) {
         const uint32_t found = blocks_find(&graph->blocks, *word);
-        if (found != NO_BLOCK && found != index)
+        if (found != NO_BLOCK && found != index && !python_is_weak_word(object, at))
             APPEND(graph->pointers, pointer_to(graph, found, *word));
     }
 }
@@ -91,6 +101,7 @@ static struct root root_at(const struct scan *scan, uint64_t address)
 static void scan_roots(struct scan *scan, struct piece page)
 {
     struct graph *graph = scan->graph;
+    const struct look_range interpreter = graph->target->request.python.image;
 
     for (uint64_t at = page.start; at < page.end; at += WORD) {
         const uint64_t word = page.words[(at - page.start) / WORD];
@@ -100,6 +111,7 @@ static void scan_roots(struct scan *scan, struct piece page)
 
         struct root root = root_at(scan, at);
         root.pointer = pointer_to(graph, found, word);
+        root.is_interpreters = at - interpreter.start < interpreter.size;
         if (!root.is_libcs || !is_to_next_chunk(&graph->blocks.all.items[found], word))
             APPEND(graph->roots, root);
     }
@@ -228,6 +240,7 @@ void graph_read(struct graph *graph, struct target *target, const thread_list *t
 {
     graph->target = target;
     blocks_read(&graph->blocks, target);
+    python_heap_open(&graph->python, target, &graph->blocks);
     graph->first_pointers = effort_allocate(graph->blocks.all.count + 1, sizeof(uint32_t));
 
     EACH (thread, *threads)
@@ -237,4 +250,6 @@ void graph_read(struct graph *graph, struct target *target, const thread_list *t
     EACH (thread, *threads)
         if (thread->is_stopped)
             scan_registers(graph, thread, frames);
+    if (graph->python.layout)
+        python_add_roots(graph);
 }

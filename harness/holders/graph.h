@@ -4,6 +4,7 @@
 
 #include "holders/blocks.h"
 #include "holders/frames.h"
+#include "probes/python/objects.h"
 
 struct pointer {
     uint32_t block : 31;
@@ -15,7 +16,7 @@ struct root {
     uint64_t place; /* as in struct look_entry */
     struct pointer pointer;
     uint8_t kind; /* an enum root_kind */
-    bool is_libcs;
+    bool is_libcs, is_interpreters;
 };
 
 struct graph {
@@ -24,6 +25,9 @@ struct graph {
     ARRAY_OF(struct root) roots; /* those in memory come first, by address */
     ARRAY_OF(struct pointer) pointers;
     uint32_t *first_pointers; /* of each block, and then their count */
+
+    struct python_heap python;
+    ARRAY_OF(struct python_variable) python_variables;
 };
 
 void graph_read(struct graph *graph, struct target *target, const thread_list *threads,

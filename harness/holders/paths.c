@@ -5,8 +5,19 @@
  * start of another, or a local that walks a global list. So steps have costs, and the cheapest path
  * wins. Between blocks of one stack a step is free, or a long list would outweigh all else.
  */
-enum step { HOP, FROM_MAPPING, FROM_LOCAL, INTO_MIDDLE, FROM_THREAD, FROM_LIBC, STEPS };
-static const uint64_t costs[STEPS] = {1, 10, 20, 1000, 2000, 1000000};
+enum step {
+    FROM_PYTHON,
+    HOP,
+    FROM_MAPPING,
+    FROM_LOCAL,
+    INTO_MIDDLE,
+    FROM_THREAD,
+    FROM_INTERPRETER,
+    FROM_COLLECTOR,
+    FROM_LIBC,
+    STEPS
+};
+static const uint64_t costs[STEPS] = {0, 1, 10, 20, 1000, 2000, 10000, 100000, 1000000};
 
 /* Pointers to one stack's blocks that are this many and this close are an array: one holder. */
 enum { ARRAY_LENGTH = 16, ARRAY_GAP = 4096 };
@@ -90,11 +101,18 @@ static uint32_t extend(struct search *search, uint32_t from, uint32_t stack)
 
 static enum step step_from(const struct root *root)
 {
-    static const enum step steps[ROOT_KINDS] = {
-        [ROOT_VARIABLE] = HOP,       [ROOT_THREAD_LOCAL] = FROM_MAPPING,
-        [ROOT_LOCAL] = FROM_LOCAL,   [ROOT_MAPPING] = FROM_MAPPING,
-        [ROOT_THREAD] = FROM_THREAD, [ROOT_SHARED] = FROM_MAPPING};
+    static const enum step steps[ROOT_KINDS] = {[ROOT_VARIABLE] = HOP,
+                                                [ROOT_THREAD_LOCAL] = FROM_MAPPING,
+                                                [ROOT_LOCAL] = FROM_LOCAL,
+                                                [ROOT_MAPPING] = FROM_MAPPING,
+                                                [ROOT_THREAD] = FROM_THREAD,
+                                                [ROOT_SHARED] = FROM_MAPPING,
+                                                [ROOT_PYTHON] = FROM_PYTHON,
+                                                [ROOT_PYTHON_LOCAL] = FROM_PYTHON,
+                                                [ROOT_COLLECTOR] = FROM_COLLECTOR};
 
+    if (root->is_interpreters)
+        return FROM_INTERPRETER;
     return root->is_libcs ? FROM_LIBC : steps[root->kind];
 }
 
@@ -129,7 +147,8 @@ static void queue_roots(struct search *search)
 
     for (uint32_t i = 0; i < graph->roots.count; i++) {
         const struct root *root = &graph->roots.items[i], *first = &graph->roots.items[firsts[i]];
-        const bool is_named = first->kind == ROOT_VARIABLE || first->kind == ROOT_LOCAL;
+        const bool is_named = first->kind == ROOT_VARIABLE || first->kind == ROOT_LOCAL ||
+                              root_is_pythons(first->kind);
         const uint64_t key = ~((is_named ? first->place : 0) * ROOT_KINDS + first->kind);
         const uint32_t path = find_or_add(search, key, (struct path){.root = firsts[i]});
         const enum step step = step_from(root);

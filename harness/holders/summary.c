@@ -1,6 +1,9 @@
 #include "holders/summary.h"
 
+#include "probes/python/variables.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_ROOTS = 32 }; /* of one stack */
 
@@ -73,14 +76,44 @@ static struct look_entry entry_of(const struct path *path, const struct graph *g
     return entry;
 }
 
-/* The heaviest path from a root to a stack stands for them all. */
-static void add_held(entry_list *entries, const struct graph *graph, const struct paths *paths)
+/* After the entry of a Python variable. */
+static void add_names(entry_list *entries, struct graph *graph)
 {
+    static struct look_names names;
+    static struct look_entry packed[sizeof names / sizeof(struct look_entry) + 1];
+    struct look_entry *entry = &entries->items[entries->count - 1];
+    const char *const texts[] = {names.file, names.variable, names.function, names.container};
+    char *end = (char *)packed;
+
+    python_name_root(graph, entry->held.place, &names);
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        end = stpcpy(end, texts[i]) + 1;
+
+    const size_t count = ((size_t)(end - (char *)packed) + sizeof *packed - 1) / sizeof *packed;
+    entry->held.place = count * sizeof *packed;
+    for (size_t i = 0; i < count; i++)
+        APPEND(*entries, packed[i]);
+}
+
+static const uint64_t *read_changed_stacks(const struct graph *graph)
+{
+    const size_t count = graph->blocks.stack_limit / 64 + (graph->blocks.stack_limit % 64 != 0);
+    uint64_t *bits = effort_allocate(count, WORD);
+
+    if (!target_read(graph->target, graph->target->request.changed_stacks, bits, count * WORD))
+        effort_give_up(LOOK_DISTURBED);
+    return bits;
+}
+
+/* The heaviest path from a root to a stack stands for them all. */
+static void add_held(entry_list *entries, struct graph *graph, const struct paths *paths)
+{
+    const uint64_t *changed = read_changed_stacks(graph);
     ARRAY_OF(struct path) sorted = {0}, merged = {0};
     size_t place = 0;
 
     EACH (path, paths->all)
-        if (path->amount.blocks > 0)
+        if (path->amount.blocks > 0 && changed[path->stack / 64] >> path->stack % 64 & 1)
             APPEND(sorted, *path);
     if (sorted.count == 0)
         return;
@@ -98,6 +131,8 @@ static void add_held(entry_list *entries, const struct graph *graph, const struc
         place = path > merged.items && path->stack == path[-1].stack ? place + 1 : 0;
         if (place < MOST_ROOTS) {
             APPEND(*entries, entry_of(path, graph, paths));
+            if (root_is_pythons(graph->roots.items[path->root].kind))
+                add_names(entries, graph);
             continue;
         }
         if (place == MOST_ROOTS)
@@ -108,7 +143,7 @@ static void add_held(entry_list *entries, const struct graph *graph, const struc
     }
 }
 
-void summary_add(entry_list *entries, const struct graph *graph, const struct paths *paths,
+void summary_add(entry_list *entries, struct graph *graph, const struct paths *paths,
                  const struct caches *caches)
 {
     add_lost(entries, graph, paths);

@@ -6,7 +6,7 @@
 
 typedef ARRAY_OF(struct look_entry) entry_list;
 
-void summary_add(entry_list *entries, const struct graph *graph, const struct paths *paths,
+void summary_add(entry_list *entries, struct graph *graph, const struct paths *paths,
                  const struct caches *caches);
 
 #endif

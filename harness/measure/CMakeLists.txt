@@ -5,7 +5,8 @@ target_sources(memslope_core PRIVATE
   failure/diagnose.c failure/exhaustion.c failure/exits.c failure/no_ticks.c failure/old_glibc.c failure/passes.c
   search/count.c search/forecast.c search/omens.c search/policy.c search/search.c
   provenance/debug_packages.c
-  provenance/installation.c provenance/library.c provenance/provenance.c provenance/settings.c
+  provenance/installation.c provenance/library.c provenance/packages.c provenance/provenance.c
+  provenance/settings.c
   result/breakdown.c result/frames.c result/probes.c result/ranks.c result/remarks.c result/result.c
   result/garbage.c result/holders.c result/peak.c result/resident.c result/sites.c result/so_far.c)
 

@@ -87,6 +87,13 @@ const struct cache_spec *cache_spec_of(enum cache_id id)
     return library ? cache_in(library, id) : NULL;
 }
 
+bool library_is_recorded(const char *name)
+{
+    const struct library_spec *spec = library_named(name);
+
+    return spec && (spec->identity.symbol || spec->implements);
+}
+
 bool library_name_is_mpi(const char *name)
 {
     const struct library_spec *spec = library_named(name);

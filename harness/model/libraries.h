@@ -161,6 +161,9 @@ const struct uncounted_calls *library_uncounted_call(const struct library_spec *
 const struct library_spec *library_of_cache(enum cache_id id);
 const struct cache_spec *cache_spec_of(enum cache_id id);
 
+/* Whether results and baselines can list it. Beside those they list Python packages. */
+bool library_is_recorded(const char *name);
+
 bool library_name_is_mpi(const char *name);
 
 /* The name itself, for one that the table lacks. */

@@ -242,6 +242,7 @@ const struct library_spec library_specs[] = {
     },
     {
         "python", "Python",
+        .identity = {"libpython", "Py_GetVersion", .source = BANNER_CALL},
         .modules = MODULES(PART("libpython*"), PART("*.cpython-*"), PART("*.abi3.so"),
                            PART("libffi*")),
         .is_binding = true,

@@ -116,6 +116,7 @@ enum holder_kind {
     HOLDER_MAPPING,
     HOLDER_SHARED,
     HOLDER_MANY,
+    HOLDER_COLLECTOR, /* nothing but the lists of Python's garbage collector */
 };
 
 /* Where the pointers to a part of a site's growth start. */
@@ -126,6 +127,11 @@ struct result_holder {
     bool put_back;        /* after each pass of main, as a variable of the program's */
     double share;
     struct result_frames path; /* where the blocks between were allocated, from the holder on */
+
+    const char *language, *file; /* of a Python variable */
+    bool in_script;              /* that is the user's own */
+    const char *package;         /* whose variable it is, in Python or not */
+    const char *container;       /* the package whose object a script's variable leads into */
 };
 
 /* With a library's free lists on, a block's stack is that of its first use, not its last. */
@@ -241,6 +247,8 @@ enum evidence {
     EVIDENCE_UNRECEIVED_MESSAGES,
     EVIDENCE_UNMATCHED_RECEIVES,
     EVIDENCE_MESSAGES_UNCOUNTED,
+    EVIDENCE_KEPT_OBJECTS,
+    EVIDENCE_LOST_OBJECTS,
 };
 
 /* Whose fault some growth is. The frames may be NULL. */
@@ -261,6 +269,8 @@ struct result_finding {
     /* The call into an intermediary. */
     const char *entry;
     const struct result_frame *caller;
+
+    const char *held_by; /* with EVIDENCE_KEPT_OBJECTS, the variable */
 };
 
 /* ---- Ranks ---- */

@@ -8,6 +8,7 @@
 #ifndef MEMSLOPE_LOOK_FORMAT_H
 #define MEMSLOPE_LOOK_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The look record's path is that of the process's record, with this appended. */
@@ -17,6 +18,13 @@ struct look_range {
     uint64_t start, size;
 };
 
+/* Zeroed if the process runs no Python that the probe knows. */
+struct look_python {
+    uint32_t minor;
+    uint64_t type_of_types, first_thread;
+    struct look_range image; /* of the interpreter, if it has a module to itself */
+};
+
 /* Addresses are the asking process's. */
 struct look_request {
     int32_t thread;
@@ -24,6 +32,8 @@ struct look_request {
     uint64_t shadow_leaves;
     uint64_t own_ranges, own_range_count; /* an array of struct look_range: the tracker's memory */
     struct look_range own_image;
+    uint64_t changed_stacks; /* a bit for each id: it has changed in the loop */
+    struct look_python python;
     uint8_t glibc_allocator, quarantine;
     uint8_t moves_break; /* others than the allocator have memory in [heap] */
 };
@@ -47,6 +57,9 @@ enum root_kind {
     ROOT_MAPPING,
     ROOT_SHARED,
     ROOT_OTHERS, /* all that are too small to list */
+    ROOT_PYTHON, /* a variable of a module or a class, or an attribute */
+    ROOT_PYTHON_LOCAL,
+    ROOT_COLLECTOR, /* Python's lists of all containers, which keep nothing alive */
     ROOT_KINDS,
 };
 
@@ -61,6 +74,22 @@ enum look_entry_kind {
 };
 
 enum { LOOK_PATH_LENGTH = 6 };
+
+/*
+ * What is known of a Python variable. These texts follow its entry, each with its NUL, padded to
+ * whole entries. In the record they are a stack of three frames: the variable in its file, the
+ * function whose local it is, and the file of the class that it is an attribute of.
+ */
+enum { LOOK_NAME_SIZE = 1024 };
+struct look_names {
+    char file[LOOK_NAME_SIZE], variable[LOOK_NAME_SIZE];
+    char function[LOOK_NAME_SIZE], container[LOOK_NAME_SIZE];
+};
+
+static inline bool root_is_pythons(uint32_t kind)
+{
+    return kind == ROOT_PYTHON || kind == ROOT_PYTHON_LOCAL;
+}
 
 struct look_amount {
     int64_t bytes, blocks;
@@ -86,7 +115,8 @@ struct look_entry {
         struct {
             /*
              * From the supervisor, the address of the variable, or one in the local's function. In
-             * the record, a stack whose only frame follows that address; or 0.
+             * the record, a stack whose only frame follows that address; or 0. For Python, the
+             * size of its names, and then their stack.
              */
             uint64_t place;
             uint32_t root_kind;

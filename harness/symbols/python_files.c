@@ -11,8 +11,7 @@ static bool is_any(const char *text, const char *const *patterns)
 
 #define IS_ANY(text, ...) is_any(text, (const char *const[]){__VA_ARGS__, NULL})
 
-/* What follows the innermost folder of installed packages, or NULL. */
-static const char *within_packages(const char *path)
+const char *python_file_within_packages(const char *path)
 {
     static const char *const folders[] = {"/site-packages/", "/dist-packages/"};
     const char *within = NULL;
@@ -41,7 +40,7 @@ static void classify_native(struct module *module)
 
 char *python_file_classify(struct module *module)
 {
-    const char *within = within_packages(module->path);
+    const char *within = python_file_within_packages(module->path);
     char *package = NULL;
 
     /* A library that a package brings along keeps its own name. */

@@ -10,4 +10,7 @@
  */
 char *python_file_classify(struct module *module);
 
+/* What follows the innermost folder of installed packages in the path, or NULL. */
+const char *python_file_within_packages(const char *path);
+
 #endif

@@ -80,15 +80,26 @@ static struct named_function *name_function(struct script_lines *lines,
     return function;
 }
 
-const struct frame *script_lines_frame(struct script_lines *lines, uint64_t address)
+static struct named_function *function_at_line(struct script_lines *lines, uint64_t address)
 {
-    const size_t index = address >> SCRIPT_LINE_BITS, line = address % SCRIPT_LINES;
+    const size_t index = address >> SCRIPT_LINE_BITS;
 
     if (!lines->selected[index])
         lines->selected[index] = name_function(lines, &lines->record->functions[index]);
+    return lines->selected[index];
+}
 
-    struct named_function *function = lines->selected[index];
+const struct module *script_lines_module(struct script_lines *lines, uint64_t address)
+{
+    return &function_at_line(lines, address)->file->module;
+}
+
+const struct frame *script_lines_frame(struct script_lines *lines, uint64_t address)
+{
+    const size_t line = address % SCRIPT_LINES;
+    struct named_function *function = function_at_line(lines, address);
     struct frame *frame = map_get(&function->frames, line);
+
     if (!frame) {
         frame = xmalloc(sizeof *frame);
         *frame = (struct frame){.kind = FRAME_SCRIPT,

@@ -16,7 +16,8 @@ struct script_lines {
 void script_lines_select(struct script_lines *lines, const struct stack_record *record);
 void script_lines_free(struct script_lines *lines);
 
-/* For the address of a frame that is STACK_IN_SCRIPT. It lasts until the lines are freed. */
+/* For the address of a frame that is STACK_IN_SCRIPT. They last until the lines are freed. */
+const struct module *script_lines_module(struct script_lines *lines, uint64_t address);
 const struct frame *script_lines_frame(struct script_lines *lines, uint64_t address);
 
 #endif

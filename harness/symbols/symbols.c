@@ -358,6 +358,15 @@ const struct stack_record *symbols_selected(const struct symbols *symbols)
     return symbols->record;
 }
 
+const struct module *symbols_module(struct symbols *symbols, struct stack_frame frame)
+{
+    if (frame.module == STACK_IN_SCRIPT)
+        return script_lines_module(&symbols->scripts, frame.address);
+
+    const struct object *object = file_of(symbols, frame.module)->object;
+    return object ? object_module(object) : NULL;
+}
+
 struct variable symbols_variable(struct symbols *symbols, struct stack_frame frame)
 {
     struct object *object = file_of(symbols, frame.module)->object;

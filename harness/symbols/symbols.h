@@ -35,6 +35,9 @@ const struct stack_record *symbols_selected(const struct symbols *symbols);
 /* One that a trace has passed through, or NULL. */
 const struct module *symbols_module_named(const struct symbols *symbols, const char *name);
 
+/* NULL in generated code. */
+const struct module *symbols_module(struct symbols *symbols, struct stack_frame frame);
+
 struct variable {
     const struct module *module; /* may be NULL */
     char *name;                  /* likewise; the caller frees it */

@@ -20,6 +20,8 @@ struct interpreter {
     const void *(*innermost)(void);
     const void *(*read_frame)(const void *frame, struct script_frame *read); /* gives its caller */
 
+    void (*describe)(struct look_python *python); /* at a tick, for the search for holders */
+
     struct look_range evaluator[2]; /* the function that runs scripts, and its rarely run part */
     bool has_own_module;            /* and is not linked into some other program */
 };

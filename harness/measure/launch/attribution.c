@@ -2,6 +2,7 @@
 
 #include "analysis/sites/drains.h"
 #include "measure/launch/looks.h"
+#include "measure/provenance/packages.h"
 #include "support/map.h"
 #include "support/memory.h"
 #include "symbols/symbols.h"
@@ -236,7 +237,7 @@ static void refine_metric(struct attribution *attribution, const struct stack_re
 }
 
 void attribution_refine(struct attribution *attribution, struct rank *rank, struct record *record,
-                        const struct measure_options *options)
+                        const struct measure_options *options, struct result_libraries *libraries)
 {
     struct stack_record stacks;
 
@@ -256,6 +257,7 @@ void attribution_refine(struct attribution *attribution, struct rank *rank, stru
         if (!series_is_advisory(metric->series))
             refine_metric(attribution, &stacks, &clues, metric, series, &how);
     }
+    packages_add_used(libraries, attribution->symbols, rank_verdict(rank) == VERDICT_GROWING);
     look_record_free(&traced.looks);
     stack_record_free(&stacks);
 }

@@ -4,6 +4,7 @@
 
 #include "analysis/sites/site.h"
 #include "measure/launch/rank.h"
+#include "model/result.h"
 #include "suppress/suppress.h"
 
 /* Keeps symbols and matches for all ranks and launches of one program. */
@@ -17,9 +18,10 @@ void attribution_free(struct attribution *attribution);
 int attribution_read(struct attribution *attribution, const struct rank *rank,
                      struct stack_record *stacks);
 
-/* Revises a rank's judgements. Where stacks are suppressed, the record gets the others' series. */
+/* Revises a rank's judgements. Where stacks are suppressed, the record gets the others' series. The
+ * Python packages in them are added to `libraries`. */
 void attribution_refine(struct attribution *attribution, struct rank *rank, struct record *record,
-                        const struct measure_options *options);
+                        const struct measure_options *options, struct result_libraries *libraries);
 
 /* A metric's stacks that this entry suppresses, or for NULL those that are judged. */
 struct stack_set attribution_stacks(struct attribution *attribution,

@@ -76,7 +76,7 @@ static bool add_rank(struct launch *launch, struct record *record, const struct 
     rank->left_loop = record->exited_at_once && record->began &&
                       record->iterations < launch->planned - 1 &&
                       record->iterations != record->own_count;
-    attribution_refine(launch->attribution, rank, record, options);
+    attribution_refine(launch->attribution, rank, record, options, &launch->libraries);
     looks_refine(launch->attribution, rank, record, options);
     if (!launch->is_running)
         rank_judge_surges(rank, record, launch->max_growth, options->capacity);

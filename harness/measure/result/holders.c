@@ -46,22 +46,47 @@ static void name_local(struct result_holder *holder, const struct trace *trace)
         holder->offset = pool_printf("0x%" PRIx64, frame->offset);
 }
 
+/* The stack is as struct look_names says. */
+static void name_python_variable(struct result_holder *holder, const struct trace *names)
+{
+    if (names->count != 3 || names->frames[0]->kind != FRAME_SCRIPT || !names->frames[2]->module)
+        return;
+
+    const struct module *module = names->frames[0]->module;
+    holder->language = "python";
+    holder->symbol = names->frames[0]->function;
+    holder->function = names->frames[1]->function;
+    holder->module = module->name;
+    holder->file = module->path;
+    holder->package = module->package;
+    /* A module that has no file is given by its name, and only __main__ is then the user's. */
+    holder->in_script = module->is_program &&
+                        (strpbrk(module->path, "./<") || strcmp(module->path, "__main__") == 0);
+    holder->container = holder->in_script ? names->frames[2]->module->package : NULL;
+}
+
 static struct result_holder holder_of(const struct tally *tally, const struct look_entry *entry)
 {
     static const enum holder_kind kinds[ROOT_KINDS] = {
-        [ROOT_VARIABLE] = HOLDER_VARIABLE, [ROOT_THREAD_LOCAL] = HOLDER_THREAD_LOCAL,
-        [ROOT_LOCAL] = HOLDER_LOCAL,       [ROOT_MAPPING] = HOLDER_MAPPING,
-        [ROOT_THREAD] = HOLDER_THREAD,     [ROOT_SHARED] = HOLDER_SHARED,
-        [ROOT_OTHERS] = HOLDER_MANY};
+        [ROOT_VARIABLE] = HOLDER_VARIABLE,  [ROOT_THREAD_LOCAL] = HOLDER_THREAD_LOCAL,
+        [ROOT_LOCAL] = HOLDER_LOCAL,        [ROOT_MAPPING] = HOLDER_MAPPING,
+        [ROOT_THREAD] = HOLDER_THREAD,      [ROOT_SHARED] = HOLDER_SHARED,
+        [ROOT_OTHERS] = HOLDER_MANY,        [ROOT_PYTHON] = HOLDER_VARIABLE,
+        [ROOT_PYTHON_LOCAL] = HOLDER_LOCAL, [ROOT_COLLECTOR] = HOLDER_COLLECTOR};
     const struct stack *place = look_stack(tally->stacks, entry->held.place);
     struct result_holder holder = {.kind = kinds[entry->held.root_kind]};
 
     if (!place || place->frame_count == 0)
         return holder;
-    if (holder.kind == HOLDER_VARIABLE) {
+    if (root_is_pythons(entry->held.root_kind)) {
+        const struct trace names = symbols_trace(tally->symbols, place, TRACE_MODULES);
+        name_python_variable(&holder, &names);
+        free(names.frames);
+    } else if (holder.kind == HOLDER_VARIABLE) {
         const struct variable variable = symbols_variable(tally->symbols, place->frames[0]);
         holder.symbol = pool_keep(variable.name);
         holder.module = variable.module ? variable.module->name : NULL;
+        holder.package = variable.module ? variable.module->package : NULL;
         holder.offset = pool_printf("0x%" PRIx64, variable.offset);
         holder.put_back = tally->is_repeated && variable.module && variable.module->is_program;
     } else {
@@ -77,7 +102,7 @@ static struct gain *gain_of(struct tally *tally, const struct look_entry *entry)
     const struct result_holder holder = holder_of(tally, entry);
     const uint64_t key = map_mix_text(
         map_mix_text(map_mix_text(map_mix(0, holder.kind), holder.module), holder.function),
-        holder.offset);
+        holder.language ? holder.symbol : holder.offset);
     struct gain *gain = map_get(&tally->by_name, key);
 
     if (!gain) {
@@ -166,6 +191,17 @@ static void add_block(struct result_frames *path, const struct tally *tally, uin
     free(trace.frames);
 }
 
+/* From a Python variable it starts at the table that grows, whose line stores the objects. */
+static void add_path(struct result_holder *holder, const struct tally *tally,
+                     const struct look_entry *entry)
+{
+    for (size_t i = 0; i < entry->held.path_length; i++) {
+        const struct stack *stack = look_stack(tally->stacks, entry->held.path[i]);
+        if (!holder->language || holder->path.count > 0 || (stack && stack->change_count > 1))
+            add_block(&holder->path, tally, entry->held.path[i]);
+    }
+}
+
 static void add_shares(struct result_site *site, struct tally *tally)
 {
     const double with_chance = total_gain(tally);
@@ -187,8 +223,7 @@ static void add_shares(struct result_site *site, struct tally *tally)
         holder.share = round_measured((double)gain->amount.bytes / total);
         if (holder.share <= 0 || (i > 0 && holder.share < LEAST_SHARE))
             break;
-        for (size_t j = 0; j < gain->heaviest->held.path_length; j++)
-            add_block(&holder.path, tally, gain->heaviest->held.path[j]);
+        add_path(&holder, tally, gain->heaviest);
         *LIST_PUSH(site->holders) = holder;
     }
 }

@@ -1,6 +1,8 @@
 #include "measure/result/probes.h"
 
 #include "analysis/blame.h"
+#include "analysis/keepers.h"
+#include "measure/provenance/packages.h"
 #include "support/files.h"
 
 #include <stdlib.h>
@@ -89,4 +91,10 @@ void result_add_blame(struct result *result, const struct measurement *measureme
     }
     note_absent_probes(result);
     blame_result(result, &messages);
+    keepers_blame(result);
+
+    /* A package may keep what it never had on a stack. */
+    FOR_EACH (site, result->sites)
+        FOR_EACH (holder, site->holders)
+            packages_add(&result->libraries, holder->package, holder->file);
 }

@@ -14,10 +14,12 @@ static const char *const handle_trend_words[] = {"", "flat", "inconclusive", "gr
 const char *const party_words[] = {"", "caller", "intermediary", "library", "unknown", NULL};
 static const char *const evidence_words[] = {
     "", "handles", "handles_flat", "handles_inconclusive", "counters_off", "returned_memory",
-    "stored_for_caller", "unreceived_messages", "unmatched_receives", "messages_uncounted", NULL};
+    "stored_for_caller", "unreceived_messages", "unmatched_receives", "messages_uncounted",
+    "kept_objects", "lost_objects", NULL};
 static const char *const free_list_words[] = {"", "off", "on", NULL};
 static const char *const holder_kind_words[] = {
-    "", "variable", "local", "thread_local", "thread", "mapping", "shared", "many", NULL};
+    "", "variable", "local", "thread_local", "thread", "mapping", "shared", "many", "collector",
+    NULL};
 static const char *const limit_origin_words[] = {
     "", "option", "control_group", "batch_job", "node", NULL};
 static const char *const limit_words[] = {
@@ -128,7 +130,8 @@ static const struct schema suppression = {FIELDS(
 static const struct schema holder = {FIELDS(
     WORD(kind, holder_kind_words, 0), VALUE(symbol, NULLABLE), VALUE(module, NULLABLE),
     VALUE(offset, NULLABLE), VALUE(function, NULLABLE), VALUE(share, MEASURED),
-    VALUE(put_back, OMITTED), LIST(path, frame, 0))};
+    VALUE(put_back, OMITTED), LIST(path, frame, 0), VALUE(language, OMITTED), VALUE(file, OMITTED),
+    VALUE(in_script, OMITTED), VALUE(package, OMITTED), VALUE(container, OMITTED))};
 #undef OWNER
 
 #define OWNER struct result_site
@@ -188,7 +191,8 @@ static const struct schema probe = {FIELDS(
 #define OWNER struct result_finding
 CONDITION(is_of_handles, it->evidence == EVIDENCE_HANDLES)
 CONDITION(is_of_call, it->evidence == EVIDENCE_HANDLES || (it->created_by && *it->created_by))
-CONDITION(is_of_messages, it->unmatched.known || it->evidence >= EVIDENCE_UNRECEIVED_MESSAGES)
+CONDITION(is_of_messages, it->unmatched.known || (it->evidence >= EVIDENCE_UNRECEIVED_MESSAGES &&
+                                                  it->evidence <= EVIDENCE_MESSAGES_UNCOUNTED))
 CONDITION(is_of_library, it->evidence != EVIDENCE_HANDLES || it->party == PARTY_INTERMEDIARY)
 CONDITION(is_of_intermediary, it->party == PARTY_INTERMEDIARY)
 static const struct schema finding = {FIELDS(
@@ -199,7 +203,7 @@ static const struct schema finding = {FIELDS(
     VALUE(unmatched, NULLABLE, .when = is_of_messages),
     VALUE(library, NULLABLE, .when = is_of_library),
     VALUE(entry, NULLABLE, .when = is_of_intermediary),
-    POINTER(caller, frame, NULLABLE, .when = is_of_intermediary))};
+    POINTER(caller, frame, NULLABLE, .when = is_of_intermediary), VALUE(held_by, OMITTED))};
 #undef OWNER
 
 #define OWNER struct result_rank

@@ -12,6 +12,33 @@
 static struct probe *probe;
 static struct interpreter interpreter;
 
+static struct {
+    int minor;
+    const void *type_of_types;
+    void *(*main_interpreter)(void);
+    void *(*first_thread)(void *interpreter);
+} python;
+
+static void describe(struct look_python *description)
+{
+    void *main_interpreter = python.main_interpreter();
+
+    description->minor = (uint32_t)python.minor;
+    description->type_of_types = (uintptr_t)python.type_of_types;
+    description->first_thread =
+        main_interpreter ? (uintptr_t)python.first_thread(main_interpreter) : 0;
+}
+
+static bool find_description(int minor)
+{
+    python.minor = minor;
+    python.type_of_types = dlsym(RTLD_DEFAULT, "PyType_Type");
+    python.main_interpreter = dlsym(RTLD_DEFAULT, "PyInterpreterState_Main");
+    python.first_thread = dlsym(RTLD_DEFAULT, "PyInterpreterState_ThreadHead");
+    interpreter.describe = describe;
+    return python.type_of_types && python.main_interpreter && python.first_thread;
+}
+
 /* Its structs may change until the first release candidate. */
 static int known_minor(const char *version)
 {
@@ -33,13 +60,16 @@ static const char *add_frames(const char *version)
 
     if (dlsym(RTLD_DEFAULT, "_Py_MergeZeroLocalRefcount")) {
         unsetenv("PYTHONMALLOC"); /* it would refuse to start */
-        return "is a free-threaded build, whose small objects are not in the heap either";
+        return "is a free-threaded build. Its objects are not in the heap either, so only rss "
+               "shows "
+               "their growth";
     }
     if (!minor)
         return "is not a release that this memslope knows";
     if (sizeof(void *) != 8 || !object_type || !evaluator ||
         *(const size_t *)(object_type + TYPE_BASIC_SIZE) != OBJECT_HEADER_SIZE ||
-        !evaluator_locate(evaluator, &interpreter) || !frames_start(minor, &interpreter))
+        !find_description(minor) || !evaluator_locate(evaluator, &interpreter) ||
+        !frames_start(minor, &interpreter))
         return "is an unusual build";
     memslope_probe_add_interpreter(&interpreter);
     return NULL;

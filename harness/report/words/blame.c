@@ -90,6 +90,56 @@ static bool has_other_finding(const struct result *result, const struct result_f
     return false;
 }
 
+/* "h5py 3.15.1" */
+static const char *package_text(const struct result *result, const char *name)
+{
+    const struct result_library *package = LIST_FIND(result->libraries, name);
+
+    return package && strcmp(package->version, "unknown") != 0
+               ? pool_printf("%s %s", name, package->version)
+               : site_library_text(name);
+}
+
+static bool is_kept_by_script(const struct result_finding *finding)
+{
+    return finding->party == PARTY_CALLER && finding->evidence == EVIDENCE_KEPT_OBJECTS;
+}
+
+/* One sentence for all of the script's variables, with the first of their findings; else NULL. */
+static const char *scripts_remark(const struct result *result, const struct result_finding *finding)
+{
+    struct texts names = {0};
+
+    FOR_EACH (other, result->blame) {
+        if (is_kept_by_script(other) && other < finding)
+            return NULL;
+        if (is_kept_by_script(other))
+            *LIST_PUSH(names) = other->held_by;
+    }
+    return pool_printf("The script itself keeps the objects, in %s.", texts_join(names, ", "));
+}
+
+static const char *objects_remark(const struct result *result, const struct result_finding *finding)
+{
+    const char *package = package_text(result, finding->library);
+    const char *place = *finding->held_by ? pool_printf(", in %s", finding->held_by) : "";
+
+    if (finding->evidence == EVIDENCE_LOST_OBJECTS && finding->party == PARTY_LIBRARY)
+        return pool_printf("The fault is in %s: its native code loses memory, which a script "
+                           "cannot.",
+                           package);
+    if (finding->evidence == EVIDENCE_LOST_OBJECTS)
+        return "A script cannot lose objects: look for a missing Py_DECREF in an extension that "
+               "they are passed to.";
+    if (finding->party == PARTY_LIBRARY)
+        return pool_printf("%s keeps the objects%s. The fault is its own, unless it has a call "
+                           "that releases them.",
+                           package, place);
+    return pool_printf("An object of %s keeps them%s. Check what the script adds to it before "
+                       "blaming the package.",
+                       package, place);
+}
+
 static const char *growth_remark(const struct result *result, const struct result_finding *finding)
 {
     const char *things = probe_subject(finding->probe);
@@ -97,6 +147,8 @@ static const char *growth_remark(const struct result *result, const struct resul
     const char *flat = pool_printf("The %s that the caller holds are flat", things);
     const char *uncounted = blame_uncounted_clause(finding);
 
+    if (finding->evidence == EVIDENCE_KEPT_OBJECTS || finding->evidence == EVIDENCE_LOST_OBJECTS)
+        return objects_remark(result, finding);
     if (finding->party == PARTY_CALLER)
         return unmatched_remark(finding);
     if (finding->party == PARTY_LIBRARY)
@@ -129,9 +181,12 @@ void blame_add_remarks(struct texts *remarks, const struct result *result)
     const struct result_finding *leading = result_left_handles(result, NULL);
 
     FOR_EACH (finding, result->blame) {
-        if (finding->party == PARTY_LIBRARY)
+        if (finding->party == PARTY_LIBRARY ||
+            (is_kept_by_script(finding) && !scripts_remark(result, finding)))
             continue;
-        if (finding->evidence != EVIDENCE_HANDLES)
+        if (is_kept_by_script(finding))
+            *LIST_PUSH(*remarks) = scripts_remark(result, finding);
+        else if (finding->evidence != EVIDENCE_HANDLES)
             *LIST_PUSH(*remarks) = growth_remark(result, finding);
         else if (finding != result_left_handles(result, finding->metric))
             texts_add(remarks, "Also, %s.", blame_handles_sentence(result, finding));

@@ -3,6 +3,7 @@
 #include "model/libraries.h"
 #include "report/words/sites.h"
 #include "report/words/verdict.h"
+#include "symbols/python_files.h"
 
 #include <fnmatch.h>
 
@@ -11,18 +12,33 @@ enum { MOST_BLOCKS_SHOWN = 4 };
 static const double WHOLE = 0.995;
 static const double SLOWING = 0.75; /* the later half's rise, of the earlier half's */
 
+/* A package's __init__.py says little without its folder. */
+static const char *python_file_text(const struct result_holder *holder)
+{
+    const char *within = python_file_within_packages(holder->file);
+
+    return within ? within : holder->module;
+}
+
 static const char *holder_text(const struct result_holder *holder)
 {
-    static const char *const nameless[] = {[HOLDER_UNSTATED] = "something unknown",
-                                           [HOLDER_VARIABLE] = "a variable",
-                                           [HOLDER_LOCAL] = "a local variable",
-                                           [HOLDER_THREAD_LOCAL] = "a thread-local variable",
-                                           [HOLDER_THREAD] = "a thread's stack or registers",
-                                           [HOLDER_MAPPING] = "a pointer in an anonymous mapping",
-                                           [HOLDER_SHARED] = "a pointer in shared memory",
-                                           [HOLDER_MANY] = "many variables, a little by each"};
+    static const char *const nameless[] = {
+        [HOLDER_UNSTATED] = "something unknown",
+        [HOLDER_VARIABLE] = "a variable",
+        [HOLDER_LOCAL] = "a local variable",
+        [HOLDER_THREAD_LOCAL] = "a thread-local variable",
+        [HOLDER_THREAD] = "a thread's stack or registers",
+        [HOLDER_MAPPING] = "a pointer in an anonymous mapping",
+        [HOLDER_SHARED] = "a pointer in shared memory",
+        [HOLDER_MANY] = "many variables, a little by each",
+        [HOLDER_COLLECTOR] = "no variable: it is cyclic garbage, or lacks a Py_DECREF"};
     const char *module = site_library_text(holder->module);
 
+    if (*holder->language && *holder->function)
+        return pool_printf("%s, a local variable of %s in %s", holder->symbol, holder->function,
+                           python_file_text(holder));
+    if (*holder->language)
+        return pool_printf("%s in %s", holder->symbol, python_file_text(holder));
     if (*holder->symbol)
         return pool_printf("%s in %s", site_function_text(holder->symbol), module);
     if (*holder->function)
@@ -52,6 +68,17 @@ static const char *path_text(struct result_frames path)
                         : "";
 }
 
+static const char *route_text(const struct result_site *site, const struct result_holder *holder)
+{
+    const struct result_frame *store = holder->path.items;
+
+    if (!*holder->language)
+        return holder->kind == HOLDER_COLLECTOR ? "" : path_text(holder->path);
+    return holder->path.count > 0 && *store->language && !frames_are_equal(store, site->caller)
+               ? pool_printf(", which grows at %s", site_place_text(store))
+               : "";
+}
+
 static const char *percent(double share)
 {
     return share < 0.01 ? "under 1%" : pool_printf("%.0f%%", fmin(100 * share, 99));
@@ -77,7 +104,7 @@ void holders_add_lines(struct texts *lines, const struct result_site *site)
         texts_add(lines, "%sheld by %s%s%s",
                   holder->share >= WHOLE ? "" : pool_printf("%s is ", percent(holder->share)),
                   holder_text(holder), holder->put_back ? " when main ends" : "",
-                  path_text(holder->path));
+                  route_text(site, holder));
     }
     add_lost(lines, lost);
 }

@@ -83,6 +83,8 @@ static void note_family(const struct library_spec *family)
 {
     struct candidates candidates = {.family = family};
 
+    if (family->is_binding) /* an interpreter may be the program itself */
+        note_library(family, dlsym(RTLD_DEFAULT, family->identity.symbol));
     if (dl_iterate_phdr(collect_candidate, &candidates))
         record_set_gap(GAP_LIBRARIES, true);
     for (size_t i = 0; i < candidates.count; i++) {

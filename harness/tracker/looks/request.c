@@ -7,6 +7,7 @@
 #include "tracker/output/stack_writer.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
+#include "tracker/stacks/script_functions.h"
 #include "tracker/stacks/stack_table.h"
 
 #include <fcntl.h>
@@ -71,12 +72,49 @@ static uint32_t number_of_place(uint64_t address)
     return stack_writer_number(stack_table_add(&backtrace));
 }
 
-static void translate_holder(struct look_entry *entry)
+static bool receive_bytes(int connection, void *bytes, size_t wanted)
+{
+    for (size_t size = 0; size < wanted;) {
+        const ssize_t length = kernel_read(connection, (char *)bytes + size, wanted - size);
+        if (length <= 0)
+            return false;
+        size += (size_t)length;
+    }
+    return true;
+}
+
+/* Takes the names of a Python variable, and returns the number of their stack; or 0. */
+static uint32_t number_of_names(int connection, size_t size)
+{
+    static char texts[sizeof(struct look_names) + sizeof(struct look_entry)];
+    static struct backtrace backtrace = {.depth = 3};
+
+    if (size >= sizeof texts || !receive_bytes(connection, texts, size))
+        return 0;
+
+    const char *path = texts, *variable = strchr(path, '\0') + 1;
+    const char *function = strchr(variable, '\0') + 1, *container = strchr(function, '\0') + 1;
+    const uint32_t names[] = {memslope_probe_function(path, variable),
+                              memslope_probe_function(path, function),
+                              memslope_probe_function(container, "")};
+    for (size_t i = 0; i < backtrace.depth; i++) {
+        if (!names[i])
+            return 0;
+        backtrace.frames[i] = frame_in_script(names[i], 0);
+    }
+    return stack_writer_number(stack_table_add(&backtrace));
+}
+
+static void translate_holder(struct look_entry *entry, int connection)
 {
     const uint32_t kind = entry->held.root_kind;
 
-    entry->held.place =
-        kind == ROOT_VARIABLE || kind == ROOT_LOCAL ? number_of_place(entry->held.place) : 0;
+    if (root_is_pythons(kind))
+        entry->held.place = number_of_names(connection, entry->held.place);
+    else if (kind == ROOT_VARIABLE || kind == ROOT_LOCAL)
+        entry->held.place = number_of_place(entry->held.place);
+    else
+        entry->held.place = 0;
     if (!entry->held.place && (kind == ROOT_VARIABLE || kind == ROOT_LOCAL))
         entry->held.root_kind = kind == ROOT_LOCAL ? ROOT_THREAD : ROOT_MAPPING;
     for (size_t i = 0; i < entry->held.path_length && i < LOOK_PATH_LENGTH; i++)
@@ -84,15 +122,15 @@ static void translate_holder(struct look_entry *entry)
 }
 
 /* False for an entry that is of no use: most stacks never change in the loop. */
-static bool translate(struct look_entry *entry)
+static bool translate(struct look_entry *entry, int connection)
 {
     if (entry->kind == LOOK_ENTRY_CACHE || entry->kind == LOOK_ENTRY_BEYOND)
         return true;
-    if (!rises_has_changed(entry->stack))
+    if (entry->kind != LOOK_ENTRY_HELD && !rises_has_changed(entry->stack))
         return false;
     entry->stack = stack_writer_number(entry->stack);
     if (entry->kind == LOOK_ENTRY_HELD)
-        translate_holder(entry);
+        translate_holder(entry, connection);
     return true;
 }
 
@@ -100,13 +138,7 @@ static const struct look_entry *receive(int connection)
 {
     static struct look_entry entry;
 
-    for (size_t size = 0; size < sizeof entry;) {
-        const ssize_t length = kernel_read(connection, (char *)&entry + size, sizeof entry - size);
-        if (length <= 0)
-            return NULL;
-        size += (size_t)length;
-    }
-    return &entry;
+    return receive_bytes(connection, &entry, sizeof entry) ? &entry : NULL;
 }
 
 static int connect_to_supervisor(void)
@@ -133,6 +165,8 @@ static enum look_outcome ask(int connection)
         .granule_bits = shadow.granule_bits,
         .shadow_leaves = (uintptr_t)shadow.leaves,
         .own_image = {(uintptr_t)__ehdr_start, (image + page - 1) / page * page},
+        .changed_stacks = (uintptr_t)rises_changed_stacks,
+        .python = scripts_describe(),
         .glibc_allocator = allocator.is_glibc,
         .quarantine = settings.quarantine > 0,
         .moves_break = LOAD(program_break_bytes) != 0};
@@ -156,7 +190,7 @@ static void record_answer(int connection, int64_t iteration, enum look_outcome o
     write_entry(&(struct look_entry){LOOK_ENTRY_START, .start = {iteration, outcome}});
     while (outcome == LOOK_DONE && (next = receive(connection)) && next->kind != LOOK_ENTRY_END) {
         struct look_entry entry = *next;
-        if (translate(&entry))
+        if (translate(&entry, connection))
             write_entry(&entry);
     }
     if (stack_writer_flush() && (next || outcome != LOOK_DONE))

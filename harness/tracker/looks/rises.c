@@ -16,14 +16,18 @@ struct trend {
 };
 
 static struct trend *trends[CHUNKS];
+uint64_t rises_changed_stacks[MAX_STACKS / 64];
 static uint32_t window = 1, rising_stacks;
 static bool has_news;
 
 void rises_reset(void)
 {
-    for (size_t i = 0; i < CHUNKS; i++)
-        if (trends[i])
+    for (size_t i = 0; i < CHUNKS; i++) {
+        if (trends[i]) {
             memset(trends[i], 0, sizeof **trends << CHUNK_BITS);
+            memset(&rises_changed_stacks[(i << CHUNK_BITS) / 64], 0, (1 << CHUNK_BITS) / 8);
+        }
+    }
     has_news = false;
     window = 1;
     rising_stacks = 0;
@@ -46,6 +50,8 @@ void rises_note(uint32_t stack, int64_t change)
 
     if (!own_memory_allocate_once((void **)chunk, sizeof **chunk << CHUNK_BITS))
         return;
+
+    rises_changed_stacks[stack / 64] |= UINT64_C(1) << stack % 64;
 
     struct trend *trend = *chunk + stack % (1 << CHUNK_BITS);
     if (trend->window == window)
@@ -82,8 +88,7 @@ void rises_note_look(void)
 
 bool rises_has_changed(uint32_t stack)
 {
-    const struct trend *chunk = stack < MAX_STACKS ? trends[stack >> CHUNK_BITS] : NULL;
-    return chunk && chunk[stack % (1 << CHUNK_BITS)].window != 0;
+    return stack < MAX_STACKS && rises_changed_stacks[stack / 64] >> stack % 64 & 1;
 }
 
 /* For growth under the noise of its own stacks. Noise alone does this once in 40,320 times. */

@@ -13,6 +13,7 @@ void rises_reset(void);
 /* Of a stack of the heap, at each checkpoint of the loop at which it has changed. */
 void rises_note(uint32_t stack, int64_t change);
 bool rises_has_changed(uint32_t stack);
+extern uint64_t rises_changed_stacks[]; /* the same, as bits for the supervisor to read */
 
 /* Of the window that is open. The caller closes one each time that the loop's length doubles. */
 bool rises_go_on(const struct sketch *heap);

@@ -30,6 +30,19 @@ void memslope_probe_add_interpreter(const struct interpreter *interpreter)
         STORE(scripts.interpreter, interpreter);
 }
 
+struct look_python scripts_describe(void)
+{
+    const struct interpreter *interpreter = LOAD(scripts.interpreter);
+    struct look_python python = {0};
+
+    if (interpreter)
+        interpreter->describe(&python);
+    if (interpreter && interpreter->has_own_module)
+        python.image = (struct look_range){interpreters_module->start,
+                                           interpreters_module->end - interpreters_module->start};
+    return python;
+}
+
 static bool is_evaluator(uint64_t frame)
 {
     const struct look_range *parts = scripts.interpreter->evaluator;

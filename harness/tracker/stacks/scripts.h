@@ -14,6 +14,8 @@ struct scripts {
 
 extern INTERNAL struct scripts scripts;
 
+struct look_python scripts_describe(void);
+
 uint32_t scripts_weave(uint32_t native_stack, uint64_t key);
 
 /* The calling thread's whole stack, given its native one. */

@@ -1,0 +1,109 @@
+#include "analysis/keepers.h"
+
+#include "model/libraries.h"
+
+static const double LEAST_SITE_SHARE = 0.2; /* of the steepest, for another to have a finding */
+static const double MOST = 0.5;
+
+static struct result_finding finding_against(enum party party, enum evidence evidence,
+                                             const char *library, const char *held_by)
+{
+    return (struct result_finding){"python", party, evidence, library, .held_by = held_by};
+}
+
+/* The standard library only keeps things for others, so what it holds is nobody's. */
+static struct result_finding weigh_holder(const struct result_site *site)
+{
+    const struct result_holder *holder = site->holders.items;
+
+    if (*holder->package)
+        return finding_against(PARTY_LIBRARY, EVIDENCE_KEPT_OBJECTS, holder->package,
+                               holder->symbol);
+    if (!holder->in_script)
+        return (struct result_finding){0};
+    if (*holder->container)
+        return finding_against(PARTY_UNKNOWN, EVIDENCE_KEPT_OBJECTS, holder->container,
+                               holder->symbol);
+    return finding_against(PARTY_CALLER, EVIDENCE_KEPT_OBJECTS, site->library, holder->symbol);
+}
+
+static bool is_in_binding(const struct result_site *site, const struct library_spec *python)
+{
+    FOR_EACH (frame, site->frames)
+        if (strcmp(frame->package, site->library) == 0)
+            return true;
+    return site->chain.count > 0 && library_of_module(site->library, NULL) == python;
+}
+
+/* Python code cannot lose an object, so it is the fault of native code that had it. */
+static struct result_finding weigh_loss(const struct result_site *site)
+{
+    const struct library_spec *python = library_named("python");
+
+    if (site_is_in_program(site) || words_match(python->containers, site->library))
+        return finding_against(PARTY_UNKNOWN, EVIDENCE_LOST_OBJECTS, site->library, "");
+    if (is_in_binding(site, python))
+        return finding_against(PARTY_LIBRARY, EVIDENCE_LOST_OBJECTS, site->library, "");
+    return (struct result_finding){0};
+}
+
+static bool runs_python(const struct result_site *site)
+{
+    FOR_EACH (frame, site->frames)
+        if (*frame->language)
+            return !site_is_in_program(site) || *site->caller->language;
+    return false;
+}
+
+static struct result_finding weigh_site(const struct result_site *site)
+{
+    if (site->holders.count > 0 && site->holders.items->share > MOST)
+        return weigh_holder(site);
+    return site->lost.value > MOST * site->slope ? weigh_loss(site) : (struct result_finding){0};
+}
+
+static bool is_found(const struct result *result, const struct result_finding *finding)
+{
+    FOR_EACH (earlier, result->blame)
+        if (earlier->party == finding->party && earlier->evidence == finding->evidence &&
+            (finding->party == PARTY_CALLER ? strcmp(earlier->held_by, finding->held_by) == 0
+                                            : strcmp(earlier->library, finding->library) == 0))
+            return true;
+    return false;
+}
+
+/* The handles of objects that a package keeps at the same line are that package's too. */
+static void pass_on_handles(struct result *result, const struct result_site *site,
+                            const char *package)
+{
+    FOR_EACH (finding, result->blame) {
+        if (finding->evidence == EVIDENCE_HANDLES && finding->party == PARTY_CALLER &&
+            site->caller && frames_are_equal(finding->created_at, site->caller)) {
+            finding->party = PARTY_INTERMEDIARY;
+            finding->library = package;
+            finding->entry = site->entry;
+            finding->caller = site->caller;
+            finding->created_at = NULL;
+        }
+    }
+}
+
+void keepers_blame(struct result *result)
+{
+    double steepest = 0;
+
+    FOR_EACH (site, result->sites) {
+        if (strcmp(site->metric, "heap") != 0)
+            continue;
+        steepest = fmax(steepest, site->slope);
+
+        const struct result_finding finding =
+            runs_python(site) ? weigh_site(site) : (struct result_finding){0};
+        if (finding.party == PARTY_LIBRARY && finding.evidence == EVIDENCE_KEPT_OBJECTS &&
+            strcmp(finding.library, site->library) == 0)
+            pass_on_handles(result, site, finding.library);
+        if (finding.party && site->slope >= LEAST_SITE_SHARE * steepest &&
+            !is_found(result, &finding))
+            *LIST_PUSH(result->blame) = finding;
+    }
+}

@@ -1,0 +1,11 @@
+/* Who keeps the Python objects that grow: the script, or a package. See docs/reference/python.md.
+ */
+#ifndef MEMSLOPE_ANALYSIS_KEEPERS_H
+#define MEMSLOPE_ANALYSIS_KEEPERS_H
+
+#include "model/result.h"
+
+/* Adds findings, after those about handles, which it may put down to a package. */
+void keepers_blame(struct result *result);
+
+#endif
