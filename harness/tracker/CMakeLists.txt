@@ -1,8 +1,8 @@
 add_library(memslope_tracker MODULE
   lifecycle.c
   heap/allocator.c heap/counters.c heap/glibc_malloc.c heap/heap.c heap/malloc.c heap/operator_new.c
-  heap/quarantine.c heap/resizes.c heap/shadow.c
   garbage/collector.c garbage/cpython.c garbage/schedule.c
+  heap/quarantine.c heap/resizes.c heap/shadow.c heap/spare_blocks.c
   looks/request.c looks/rises.c looks/schedule.c
   mappings/charged_ranges.c mappings/owners.c mappings/range_set.c mappings/unseen_mappings.c
   unwind/modules.c

@@ -5,6 +5,7 @@
 #include "record/look_format.h"
 
 #include <stdbool.h>
+#include <stddef.h>
 
 struct script_frame {
     uint32_t function; /* from memslope_probe_function(); 0 for a frame that is not to be shown */
@@ -26,6 +27,15 @@ struct interpreter {
     bool has_own_module;            /* and is not linked into some other program */
 };
 
+/* Laid out as Python's. */
+struct object_allocator {
+    void *context;
+    void *(*malloc)(void *context, size_t size);
+    void *(*calloc)(void *context, size_t count, size_t size);
+    void *(*realloc)(void *context, void *block, size_t size);
+    void (*free)(void *context, void *block);
+};
+
 #pragma GCC visibility push(default)
 
 /* The argument must last. A process has one interpreter at most. */
@@ -33,6 +43,10 @@ void memslope_probe_add_interpreter(const struct interpreter *interpreter);
 
 /* The same number for the same texts, which are copied. 0 if there is no more room. */
 uint32_t memslope_probe_function(const char *file, const char *name);
+
+/* A quicker way to malloc() and free(), with which it can be mixed; or NULL. Not for signal
+ * handlers. */
+const struct object_allocator *memslope_probe_object_allocator(void);
 
 #pragma GCC visibility pop
 

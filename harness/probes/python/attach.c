@@ -11,6 +11,7 @@
 
 static struct probe *probe;
 static struct interpreter interpreter;
+static bool has_started; /* the program may have */
 
 static struct {
     int minor;
@@ -69,7 +70,7 @@ static const char *add_frames(const char *version)
     if (sizeof(void *) != 8 || !object_type || !evaluator ||
         *(const size_t *)(object_type + TYPE_BASIC_SIZE) != OBJECT_HEADER_SIZE ||
         !find_description(minor) || !evaluator_locate(evaluator, &interpreter) ||
-        !frames_start(minor, &interpreter))
+        !frames_start(minor, !has_started, &interpreter))
         return "is an unusual build";
     memslope_probe_add_interpreter(&interpreter);
     return NULL;
@@ -100,4 +101,5 @@ void memslope_probe_start(void)
 
     probe = memslope_probe_register("python", &polls);
     attach();
+    has_started = true;
 }

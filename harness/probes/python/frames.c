@@ -1,5 +1,6 @@
 #include "probes/python/frames.h"
 
+#include "probes/python/allocators.h"
 #include "probes/python/strings.h"
 #include "tracker/probe.h"
 #include "tracker/stacks/memo.h"
@@ -11,18 +12,11 @@ enum { MOST_FRAMES = 2048, DEATH_SLOTS = 4096, LONGEST_FILE = 1024, LONGEST_NAME
 
 #define FIELD(type, object, offset) (*(type *)((const char *)(object) + (offset)))
 
-struct arena_allocator {
-    void *context;
-    void *(*allocate)(void *context, size_t size);
-    void (*free)(void *context, void *arena, size_t size);
-};
-
 static struct {
     const void *(*this_thread)(void);
     int (*is_finalizing)(void);
     int (*line_at)(const void *code, int offset);
     void (*free_code)(void *code);
-    struct arena_allocator arenas;
 } python;
 
 static const struct python_layout *layout;
@@ -40,13 +34,7 @@ static void free_code(void *code)
 {
     STORE(*deaths_at(code), LOAD(*deaths_at(code)) + 1);
     python.free_code(code);
-}
-
-/* Python's end unmaps the frames of its daemon threads, one of which may be reading them. */
-static void free_arena(void *context, void *arena, size_t size)
-{
-    if (!python.is_finalizing())
-        python.arenas.free(context, arena, size);
+    allocators_replace_malloc(); /* this is first called as Python starts, and with the GIL */
 }
 
 /* Those that take a layout are compiled for each version, with its offsets as constants. */
@@ -182,30 +170,23 @@ static const void *read_frame(const void *frame, struct script_frame *read)
     return caller;
 }
 
-bool frames_start(int minor, struct interpreter *interpreter)
+bool frames_start(int minor, bool is_early, struct interpreter *interpreter)
 {
     char *code_type = dlsym(RTLD_DEFAULT, "PyCode_Type");
-    void (*get_arenas)(struct arena_allocator *) =
-        dlsym(RTLD_DEFAULT, "PyObject_GetArenaAllocator");
-    void (*set_arenas)(struct arena_allocator *) =
-        dlsym(RTLD_DEFAULT, "PyObject_SetArenaAllocator");
 
     layout = python_layout_of(minor);
     python.this_thread = dlsym(RTLD_DEFAULT, "PyGILState_GetThisThreadState");
     python.is_finalizing = dlsym(RTLD_DEFAULT, minor < 13 ? "_Py_IsFinalizing" : "Py_IsFinalizing");
     python.line_at = dlsym(RTLD_DEFAULT, "PyCode_Addr2Line");
-    if (!code_type || !get_arenas || !set_arenas || !python.this_thread || !python.is_finalizing ||
-        !python.line_at || FIELD(size_t, code_type, TYPE_BASIC_SIZE) != layout->code.size ||
-        !(lines = memslope_probe_allocate(sizeof *lines)))
+    if (!code_type || !python.this_thread || !python.is_finalizing || !python.line_at ||
+        FIELD(size_t, code_type, TYPE_BASIC_SIZE) != layout->code.size ||
+        !(lines = memslope_probe_allocate(sizeof *lines)) ||
+        !allocators_start(python.is_finalizing, is_early))
         return false;
 
     void (**deallocator)(void *) = (void (**)(void *))(code_type + TYPE_DEALLOCATOR);
     python.free_code = *deallocator;
     *deallocator = free_code;
-
-    get_arenas(&python.arenas);
-    set_arenas(
-        &(struct arena_allocator){python.arenas.context, python.arenas.allocate, free_arena});
 
     interpreter->position = positions[minor - PYTHON_OLDEST];
     interpreter->innermost = innermost;

@@ -8,6 +8,6 @@
 #include "tracker/interpreter.h"
 
 /* For a known version, fills in the interpreter's functions. False if this build is unlike it. */
-bool frames_start(int minor, struct interpreter *interpreter);
+bool frames_start(int minor, bool is_early, struct interpreter *interpreter);
 
 #endif

@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+enum { SPARE_SIZES = 34 };
+
 /* Both only rise, and pass with their values to the next thread, so a sum never loses a byte. */
 struct counters {
     _Alignas(64) uint64_t allocated;
@@ -16,6 +18,10 @@ struct counters {
     bool in_use;
     bool is_resizing; /* see resizes.h */
     struct stack_accounts accounts;
+    struct {
+        size_t bytes;
+        void *lists[SPARE_SIZES];
+    } spare; /* see spare_blocks.c */
 };
 
 /* NULL before the thread's first allocation, and once it has begun to exit. */
