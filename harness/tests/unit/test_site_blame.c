@@ -102,6 +102,37 @@ START_TEST(static_libraries_and_bindings_are_seen_through)
 }
 END_TEST
 
+#define SCRIPT  "@/home/run.py "
+#define JSON    "@/usr/lib/python3.12/json/decoder.py "
+#define H5PY    "@/env/site-packages/h5py/attrs.py "
+#define H5PY_C  "@/env/site-packages/h5py/h5a.cpython-312.so "
+#define NUMPY   "@/env/site-packages/numpy/numeric.py "
+#define TOPMOST "<module>@/home/run.py"
+
+START_TEST(a_script_is_the_caller_of_its_packages)
+{
+    check_blame("? decode" JSON "loads" JSON "save" SCRIPT TOPMOST, "save > loads [] save: run.py");
+    check_blame("? __init__@<string> " TOPMOST, "<module> > __init__ [] __init__: run.py");
+    check_blame("? step@<string> <module>@<string>", "step > - [] step: <string>");
+    check_blame("? ones" NUMPY TOPMOST, "<module> > ones [numpy] ones: numpy");
+    check_blame("? ones" NUMPY "copy" JSON "read" H5PY TOPMOST,
+                "<module> > read [h5py] read: h5py");
+    check_blame("? visit" SCRIPT "iterate" H5PY TOPMOST, "visit > - [] visit: run.py");
+    check_blame("malloc H5Aopen@libhdf5.so open" H5PY_C "read" H5PY TOPMOST,
+                "<module> > H5Aopen [libhdf5.so] H5Aopen: libhdf5.so");
+}
+END_TEST
+
+START_TEST(a_packages_entry_is_the_function_that_its_user_knows)
+{
+    check_blame("? __pyx_pw_4h5py_3h5a_1create" H5PY_C "Attrs.create" H5PY "Attrs.__setitem__" H5PY
+                "__pyx_pw_4h5py_8_objects_9with_phil_1wrapper" H5PY_C "?" H5PY_C TOPMOST,
+                "<module> > Attrs.create [h5py] h5a.create: h5py");
+    check_blame("? __pyx_pw_4h5py_3h5a_6AttrID_3__init__" H5PY_C TOPMOST,
+                "<module> > AttrID.__init__ [h5py] AttrID.__init__: h5py");
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, wrappers_are_looked_past);
@@ -109,6 +140,8 @@ void unit_add_tests(TCase *tests)
     tcase_add_test(tests, the_runtime_is_blamed_only_when_there_is_nobody_else);
     tcase_add_test(tests, nested_libraries_make_a_chain);
     tcase_add_test(tests, the_caller_has_a_line_if_it_can);
+    tcase_add_test(tests, a_script_is_the_caller_of_its_packages);
+    tcase_add_test(tests, a_packages_entry_is_the_function_that_its_user_knows);
     tcase_add_test(tests, a_callback_is_the_callers_code);
     tcase_add_test(tests, static_libraries_and_bindings_are_seen_through);
 }

@@ -5,6 +5,7 @@
 #include "support/memory.h"
 #include "support/text.h"
 #include "symbols/names.h"
+#include "symbols/python_files.h"
 #include "symbols/trace.h"
 
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static inline char *traces_keep(char *text)
 static inline const struct module *traces_module(const char *name)
 {
     for (size_t i = 0; i < traces.module_count; i++)
-        if (strcmp(traces.modules[i].name, name) == 0)
+        if (strcmp(traces.modules[i].name, name) == 0 || strcmp(traces.modules[i].path, name) == 0)
             return &traces.modules[i];
 
     traces.modules[traces.module_count] = (struct module){
@@ -44,7 +45,14 @@ static inline const struct module *traces_module(const char *name)
         .is_program = strcmp(name, "app") == 0,
         .is_runtime = strcmp(name, "libc.so") == 0,
     };
-    return &traces.modules[traces.module_count++];
+
+    struct module *module = &traces.modules[traces.module_count++];
+    if (strchr(name, '/') || *name == '<') {
+        *module = (struct module){basename(name), name, name, .is_script = !strstr(name, ".so")};
+        char *package = python_file_classify(module);
+        module->package = package ? traces_keep(package) : NULL;
+    }
+    return module;
 }
 
 static inline const struct frame *traces_frame(char *text)
@@ -61,6 +69,10 @@ static inline const struct frame *traces_frame(char *text)
         frame->function = traces_keep(name_readable(symbol));
     }
     frame->module = traces_module(module ? module : "app");
+    if (frame->module->is_script) {
+        frame->kind = FRAME_SCRIPT;
+        frame->function = symbol;
+    }
     frame->file = strsep(&text, ":");
     frame->line = text ? (int)strtol(text, NULL, 10) : 0;
     return traces.pointers[index] = frame;
@@ -69,7 +81,7 @@ static inline const struct frame *traces_frame(char *text)
 /*
  * The allocator, then the frames from the innermost: "malloc H5Dread@libhdf5.so main@app,a.c:7".
  * The module is the program, "app", unless one is given. "?" is unknown, "~" marks a tail call, and
- * "+" a function that was inlined into the next.
+ * "+" a function that was inlined into the next. A module with a folder is one of a Python program.
  */
 static inline struct trace trace_of(const char *description)
 {
