@@ -2,6 +2,7 @@ target_sources(memslope_core PRIVATE
   causes.c free_lists.c measurement.c
   launch/attribution.c launch/collect.c launch/gates.c launch/launch.c launch/probes.c launch/rank.c
   launch/looks.c launch/resident.c launch/stall.c launch/ticks.c launch/watches.c launch/workers.c
+  launch/clocked.c job/limits.c job/nodes.c job/totals.c result/job.c result/stages.c
   failure/diagnose.c failure/exhaustion.c failure/exits.c failure/no_ticks.c failure/old_glibc.c failure/passes.c
   search/count.c search/forecast.c search/omens.c search/policy.c search/search.c
   provenance/debug_packages.c

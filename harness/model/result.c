@@ -88,6 +88,14 @@ static const struct result_metric *gated_metric(const struct result *result, con
     return metric && metric->gated == ANSWER_YES ? metric : NULL;
 }
 
+bool result_metric_follows(const struct result *result, const struct result_metric *metric)
+{
+    const struct result_metric *cause =
+        result->job ? gated_metric(result, rss_cause_words[metric->cause]) : NULL;
+
+    return cause && cause != metric && cause->verdict >= metric->verdict;
+}
+
 const struct result_metric *result_deciding_metric(const struct result *result)
 {
     if (!result)
@@ -100,7 +108,8 @@ const struct result_metric *result_deciding_metric(const struct result *result)
     /* The heap wins a tie, in whatever order a file has its keys. */
     const struct result_metric *deciding = gated_metric(result, "heap");
     FOR_EACH (metric, result->metrics)
-        if (metric_is_gated(metric) && (!deciding || is_more_telling(metric, deciding)))
+        if (metric_is_gated(metric) && !result_metric_follows(result, metric) &&
+            (!deciding || is_more_telling(metric, deciding)))
             deciding = metric;
     return deciding;
 }

@@ -54,6 +54,8 @@ struct result_metric {
     enum growth_shape shape;
     const char *reason; /* why it is inconclusive */
     bool within_capacity, within_caches;
+    enum course course;  /* these two only by the clock */
+    struct numbers rose; /* from when to when, if it does not pass */
     struct optional settled_at, floor;
 
     struct optional rank;
@@ -68,6 +70,7 @@ struct result_metric {
     } by_name;
     bool falling; /* a logged column of free memory: its figures are those of its negative */
     bool sharpened;
+    bool of_node; /* the figures are those of all of a job's processes there */
     struct optional suppressed_slope, offset_slope;
     enum rss_cause cause;
 };
@@ -332,7 +335,10 @@ struct result_phase {
  */
 struct result_job {
     const char *host;
+    int processes;
     struct result_series memory; /* from 0, so its values are levels */
+    struct optional at_most;     /* if the job passes, how fast it could be growing */
+    const char *tick_on;         /* a function that it calls regularly, or "" */
 };
 
 enum limit_origin {
@@ -355,6 +361,7 @@ struct result_forecast {
 struct result_stage {
     double from, to;
     enum verdict verdict;
+    const char *metric; /* "heap" or "rss", summed over the node */
     double slope;
     double level;                   /* bytes, at its end */
     const struct result_site *site; /* that gained the most in it; may be NULL */
@@ -573,6 +580,9 @@ bool metric_grows(const struct result_metric *metric);
 bool metric_fails(const struct result_metric *metric); /* it grows, or is inconclusive */
 
 bool metric_has_unit(const struct result_metric *metric, const char *unit);
+
+/* Whether it is a job's `rss`, and rises only as another metric does. */
+bool result_metric_follows(const struct result *result, const struct result_metric *metric);
 
 /* The gated metric that decides the verdict, or NULL if nothing was measured or `result` is NULL.
  */

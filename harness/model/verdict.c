@@ -7,6 +7,9 @@ const char *const verdict_words[] = {
 const char *const shape_words[] = {"", "linear", "steps", "accelerating", NULL};
 const char *const rss_cause_words[] = {"",       "heap",        "mapped", "fragmentation",
                                        "arenas", "first_touch", NULL};
+const char *const course_words[] = {"",        "level",      "settled",  "dying",       "sawtooth",
+                                    "slight",  "given_back", "one_time", "first_touch", "warm_up",
+                                    "excused", "ended",      NULL};
 const char *const outcome_words[] = {
     "", "same", "better", "inconclusive", "worse", "none", "recorded", "refused", NULL};
 

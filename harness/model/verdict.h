@@ -30,6 +30,23 @@ enum rss_cause {
     RSS_CAUSES,
 };
 
+/* Why a series that was sampled by the clock passes. */
+enum course {
+    COURSE_UNSTATED,
+    COURSE_LEVEL,
+    COURSE_SETTLED,
+    COURSE_DYING,
+    COURSE_SAWTOOTH,
+    COURSE_SLIGHT,
+    COURSE_GIVEN_BACK,  /* it rose for one stage */
+    COURSE_ONE_TIME,    /* no stack gains twice */
+    COURSE_FIRST_TOUCH, /* of memory that was allocated before */
+    COURSE_WARM_UP,     /* of a runtime */
+    COURSE_EXCUSED,     /* by suppressions, known caches or --capacity */
+    COURSE_ENDED,       /* with a process that did not last */
+    COURSES,
+};
+
 /* Of a run beside its baseline. From "same" to "worse" they rise in precedence. */
 enum outcome {
     OUTCOME_UNSTATED,
@@ -44,7 +61,7 @@ enum outcome {
 
 /* What files and reports call each value: "" for one that is unstated. They end with NULL. */
 extern const char *const verdict_words[], *const shape_words[], *const outcome_words[];
-extern const char *const rss_cause_words[];
+extern const char *const rss_cause_words[], *const course_words[];
 
 static inline bool verdict_passes(enum verdict verdict)
 {

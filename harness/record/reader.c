@@ -76,6 +76,7 @@ static void mend(struct record *record)
     TERMINATE(record->program);
     TERMINATE(record->skip_reason);
     mend_sketch(&record->clock);
+    mend_sketch(&record->shared_pages);
     for (size_t i = 0; i < ALLOCATOR_SERIES; i++)
         mend_sketch(&record->allocator.series[i]);
     for (uint32_t i = 0; i < record->library_count; i++) {

@@ -9,6 +9,7 @@
 #include "model/libraries.h"
 #include "model/metrics.h"
 #include "record/sketch.h"
+#include "record/tallied_calls.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -200,6 +201,8 @@ struct record {
     struct record_pressure pressure;
     struct record_allocator allocator;
     struct record_garbage garbage;
+    struct sketch shared_pages; /* by the clock: the part of `rss` that falls to other processes */
+    struct call_tally tallies[TALLIED_COUNT];
 
     uint32_t library_count, phase_count, series_count;
     struct record_library libraries[RECORD_MAX_LIBRARIES];

@@ -23,6 +23,7 @@ target_sources(memslope_core PRIVATE
   sections/boundaries.c
   sections/causes.c
   sections/costs.c
+  sections/job.c
   sections/metrics.c
   sections/peak.c
   sections/phases.c
@@ -36,6 +37,7 @@ target_sources(memslope_core PRIVATE
   text_report.c
   words/blame.c words/holders.c
   words/causes.c
+  words/job.c
   words/progress.c
   words/sites.c
   words/verdict.c)

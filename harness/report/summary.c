@@ -4,6 +4,7 @@
 #include "report/words/blame.h"
 #include "report/words/causes.h"
 #include "report/words/holders.h"
+#include "report/words/job.h"
 #include "report/words/progress.h"
 #include "report/words/verdict.h"
 
@@ -87,6 +88,9 @@ const struct result_metric *summary_lead_metric(const struct result *result)
     const struct result_metric *deciding = result_deciding_metric(result);
     const struct result_metric *rss = deciding ? rss_rising_ungated(result) : NULL;
 
+    if (deciding && result->job && verdict_passes(deciding->verdict) &&
+        result_metric(result, "rss"))
+        return result_metric(result, "rss");
     return rss && dwarfs(result, rss, deciding) ? rss : deciding;
 }
 
@@ -116,6 +120,17 @@ static void write_lead(struct summary *summary, const struct result *result,
                                     sentence_kept(result, keeper));
 }
 
+static void write_job_lead(struct summary *summary, const struct result *result,
+                           const struct result_metric *deciding)
+{
+    summary->sentence = sentence_verdict(result, deciding);
+    job_add_forecast(&summary->details, result);
+    if (verdict_passes(deciding->verdict))
+        job_add_reasons(&summary->details, result);
+    else
+        *LIST_PUSH(summary->details) = sentence_detail(result, deciding);
+}
+
 static struct summary summary_of_findings(const struct result *result)
 {
     const struct result_metric *deciding = result_deciding_metric(result);
@@ -125,9 +140,9 @@ static struct summary summary_of_findings(const struct result *result)
         summary.sentence = *result->reason ? result->reason : "the result holds no gated metric";
         return summary;
     }
-    write_lead(&summary, result, deciding);
+    (result->job ? write_job_lead : write_lead)(&summary, result, deciding);
     FOR_EACH (metric, result->metrics)
-        if (metric != deciding && metric_fails(metric))
+        if (metric != deciding && metric_fails(metric) && !result_metric_follows(result, metric))
             texts_add(&summary.details, "Also, %s.", sentence_verdict(result, metric));
     blame_add_remarks(&summary.details, result);
     holders_add_remarks(&summary.details, result);

@@ -72,6 +72,8 @@ struct formatted format_bytes(double bytes)
 
 struct formatted format_limit(uint64_t bytes)
 {
+    if (bytes > 0 && bytes % (1 << 30) == 0)
+        return format_with_unit((double)(bytes >> 30), "GiB");
     return bytes % (1 << 20) ? format_bytes((double)bytes)
                              : format_with_unit((double)(bytes >> 20), "MiB");
 }

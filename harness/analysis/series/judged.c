@@ -22,6 +22,11 @@ struct result_metric judged_metric(const char *name, const struct judgement *jud
         .peak = amount(judgement->peak, scale),
     };
 
+    if (verdict_passes(judgement->verdict))
+        metric.course = judgement->course;
+    else if (judgement->to > 0)
+        metric.rose = numbers_pair(axis_position(axis, (double)judgement->from),
+                                   axis_position(axis, (double)judgement->to));
     if (judgement->verdict == VERDICT_GROWING)
         metric.shape = judgement->shape;
     else if (judgement->verdict == VERDICT_INCONCLUSIVE)

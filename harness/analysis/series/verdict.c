@@ -392,14 +392,17 @@ static int64_t saturated_difference(int64_t a, int64_t b)
     return difference;
 }
 
+void judgement_set_amounts(struct judgement *judgement, const struct sketch *series)
+{
+    judgement->retained = saturated_difference(series->last.value, series->before);
+    judgement->peak = saturated_difference(series->peak, series->before);
+}
+
 struct judgement verdict_judge(const struct sketch *series, const struct verdict_options *options)
 {
-    struct judgement result = {
-        .verdict = VERDICT_INCONCLUSIVE,
-        .doubt = DOUBT_TOO_SHORT,
-        .retained = saturated_difference(series->last.value, series->before),
-        .peak = saturated_difference(series->peak, series->before),
-    };
+    struct judgement result = {.verdict = VERDICT_INCONCLUSIVE, .doubt = DOUBT_TOO_SHORT};
+
+    judgement_set_amounts(&result, series);
     if (series->count < (options->runaway ? FEWEST_RUNAWAY : FEWEST_GROWING))
         return result;
 
@@ -432,6 +435,10 @@ const char *doubt_describe(enum doubt doubt)
         [DOUBT_STOPPED_RECENTLY] = "the rise stopped too recently to trust",
         [DOUBT_SLOWING] = "the rise is slowing but has not stopped",
         [DOUBT_ISOLATED_STEPS] = "it rose in a few isolated steps, which may or may not recur",
+        [DOUBT_LATE_RISE] = "it began to rise only towards the end",
+        [DOUBT_SMALL_RISE] = "it rises steadily, but so far by no more than a small cache would",
+        [DOUBT_VAST_RESERVE] = "it is filling memory that was reserved earlier, and is vast",
+        [DOUBT_HIDDEN_HEAP] = "it rises in a runtime's own heap, where garbage looks like a leak",
     };
     return clauses[doubt];
 }

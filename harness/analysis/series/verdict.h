@@ -15,6 +15,12 @@ enum doubt {
     DOUBT_STOPPED_RECENTLY,
     DOUBT_SLOWING,
     DOUBT_ISOLATED_STEPS,
+
+    /* Only by the clock. */
+    DOUBT_LATE_RISE,
+    DOUBT_SMALL_RISE,
+    DOUBT_VAST_RESERVE,
+    DOUBT_HIDDEN_HEAP,
 };
 
 enum { VERDICT_MIN_ITERATIONS = 16 }; /* no shorter run passes */
@@ -42,12 +48,19 @@ struct judgement {
     double recent_step;   /* bounded: the size of a last step that may yet prove to recur, or 0 */
     bool within_caches;   /* bounded only because what rises is in known caches */
     bool within_capacity; /* bounded only because of the capacity; keeps its measured slope */
+
+    /* By the clock: why it passes, and the ticks between which it rose, or 0 if it never did. */
+    enum course course;
+    int64_t from, to;
 };
 
 /* The options for a metric that is exact to the byte. */
 #define VERDICT_EXACT_BYTES ((struct verdict_options){.quantum = 1, .max_floor = 16})
 
 struct judgement verdict_judge(const struct sketch *series, const struct verdict_options *options);
+
+/* Sets `retained` and `peak`. */
+void judgement_set_amounts(struct judgement *judgement, const struct sketch *series);
 
 /* A clause that completes "inconclusive: ...". */
 const char *doubt_describe(enum doubt doubt);

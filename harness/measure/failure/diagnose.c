@@ -72,11 +72,14 @@ static struct formatted subject(const struct diagnosis *diagnosis, int rank)
 }
 
 /* "after 12 iterations" */
-static struct formatted after(int64_t iterations)
+static struct formatted after(const struct diagnosis *diagnosis, int64_t iterations)
 {
     struct formatted when = {"before its first tick"};
 
-    if (iterations > 0)
+    if (iterations > 0 && diagnosis->options->tick_every > 0)
+        snprintf(when.text, sizeof when.text, "after %.26s",
+                 format_duration((double)iterations * diagnosis->options->tick_every).text);
+    else if (iterations > 0)
         snprintf(when.text, sizeof when.text, "after %.26s iteration%s",
                  format_number((double)iterations).text, iterations == 1 ? "" : "s");
     return when;
@@ -92,9 +95,10 @@ static char *describe_progress(const struct diagnosis *diagnosis)
         if (diagnosis->ticks[rank] < diagnosis->ticks[last])
             last = rank;
     if (diagnosis->ticks[last] == launch->iterations)
-        return xstrdup(after(launch->iterations).text);
-    return xasprintf("%s; rank %d was furthest behind, %s", after(launch->iterations).text, last,
-                     after(diagnosis->ticks[last]).text);
+        return xstrdup(after(diagnosis, launch->iterations).text);
+    return xasprintf("%s; rank %d was furthest behind, %s",
+                     after(diagnosis, launch->iterations).text, last,
+                     after(diagnosis, diagnosis->ticks[last]).text);
 }
 
 static void check_cut_short(const struct diagnosis *diagnosis)
@@ -158,7 +162,7 @@ static void fail_by_exit(const struct diagnosis *diagnosis, const struct exit_no
                            : "";
 
     FAIL(diagnosis, "%s %s %s%s", subject(diagnosis, note->rank).text, how,
-         after(diagnosis->ticks[note->rank]).text, hint);
+         after(diagnosis, diagnosis->ticks[note->rank]).text, hint);
     free(how);
 }
 
@@ -183,7 +187,8 @@ static void check_exits(const struct diagnosis *diagnosis)
     else if (leaver)
         FAIL(diagnosis,
              "%s exited with status 0 %s, and the other ranks were ended, as after MPI_Abort",
-             subject(diagnosis, leaver->rank).text, after(diagnosis->ticks[leaver->rank]).text);
+             subject(diagnosis, leaver->rank).text,
+             after(diagnosis, diagnosis->ticks[leaver->rank]).text);
     else if (note)
         fail_by_exit(diagnosis, note);
 }
@@ -222,7 +227,8 @@ static void check_launcher(const struct diagnosis *diagnosis)
     if (diagnosis->ending->status != 0) {
         char *how = process_describe_status(diagnosis->ending->status);
         FAIL(diagnosis, "%s%s %s %s%s", is_launched(diagnosis) ? "the launcher " : "", name, how,
-             exits->count ? after(launch->iterations).text : "before any rank started", hint);
+             exits->count ? after(diagnosis, launch->iterations).text : "before any rank started",
+             hint);
         free(how);
     }
     if (exits->count == 0)
@@ -234,7 +240,7 @@ static void check_launcher(const struct diagnosis *diagnosis)
         if (exits->notes[i].state == EXIT_RUNNING)
             FAIL(diagnosis, "%s never finished (it stopped %s), though %s exited with status 0%s",
                  subject(diagnosis, exits->notes[i].rank).text,
-                 after(diagnosis->ticks[exits->notes[i].rank]).text, name, hint);
+                 after(diagnosis, diagnosis->ticks[exits->notes[i].rank]).text, name, hint);
 }
 
 /* One of them could then stay silent, and pass on the ticks of another. */
@@ -292,7 +298,7 @@ static void explain_no_ticks(const struct diagnosis *diagnosis)
                         "memslope_tick()");
     else if (access(loaded, F_OK) == 0 && !obstacle)
         FAIL(diagnosis, "the program never ticked: call memslope_tick() after each iteration, or "
-                        "use --tick-on or --tick-every (a "
+                        "use --tick-on, or for a whole application `memslope job` (a "
                         "statically linked child, or one started without LD_PRELOAD, is not seen)");
     else
         FAIL(diagnosis, "%s %s", program, obstacle ? obstacle : "never loaded the tracker");
@@ -332,9 +338,9 @@ static char *describe_failed_worker(const struct diagnosis *diagnosis)
         if (!rank->failure)
             continue;
         char *how = process_describe_status(rank->failure);
-        char *text =
-            xasprintf("%s (process %d, a worker of %s) %s %s", rank->program, rank->pid,
-                      subject(diagnosis, rank->number).text, how, after(rank->iterations).text);
+        char *text = xasprintf("%s (process %d, a worker of %s) %s %s", rank->program, rank->pid,
+                               subject(diagnosis, rank->number).text, how,
+                               after(diagnosis, rank->iterations).text);
         free(how);
         return text;
     }
@@ -363,7 +369,7 @@ static void check_measured_processes(const struct diagnosis *diagnosis)
     for (const struct rank *rank = launch->ranks; rank < launch->ranks + launch->rank_count;
          rank++) {
         const struct formatted who = subject(diagnosis, rank->number),
-                               when = after(rank->iterations);
+                               when = after(diagnosis, rank->iterations);
         if (rank->failure)
             continue;
         if (rank->state == RECORD_EXITED && rank->exit_status != 0)
@@ -403,7 +409,7 @@ static void check_shortage(const struct diagnosis *diagnosis, const struct rank 
          "%s had run out of %s %s, which hides further growth; raise the limit, or lower "
          "--iterations",
          subject(diagnosis, rank->number).text, shortage_name(rank->shortage),
-         after(rank->iterations).text);
+         after(diagnosis, rank->iterations).text);
 }
 
 static void add_likely_cause(struct launch *launch)

@@ -86,6 +86,10 @@ static char *explain_names(const struct callable_names *names, const char *name)
 
 char *ticks_explain_none(const char *folder, const struct measure_options *options)
 {
+    if (options->is_job)
+        return xasprintf("nothing was measured: the job ended within %s, or ran only shells, their "
+                         "filters and statically linked programs",
+                         format_duration(options->tick_every).text);
     if (!options->tick_on)
         return xasprintf(
             "the program never ticked: it ended within %s, or is a shell or its "

@@ -1,5 +1,7 @@
 #include "measure/launch/collect.h"
 
+#include "measure/job/nodes.h"
+#include "measure/launch/clocked.h"
 #include "measure/launch/looks.h"
 #include "measure/launch/resident.h"
 #include "measure/launch/ticks.h"
@@ -60,33 +62,69 @@ static void note_worst(struct launch *launch, const struct metric *metric,
     }
 }
 
-/* False if it is a worker that does not count. */
-static bool add_rank(struct launch *launch, struct record *record, const struct relative *process,
-                     const struct relatives *all, const struct measure_options *options)
+static struct record *copy_record(const struct record *record)
 {
-    struct rank *rank = ARRAY_PUSH(launch->ranks, launch->rank_count);
-    const int failure = worker_settle(process, record);
+    const size_t size = record_size(record->series_count);
+
+    return memcpy(xmalloc(size), record, size);
+}
+
+/* Cuts the record's tear-down off. `whole` still has it, and is NULL unless the clock ticked. */
+static void judge_process(struct launch *launch, struct rank *rank, struct record *record,
+                          const struct record *whole, const struct relative *process,
+                          const struct measure_options *options)
+{
     const int64_t stacks_end = ticks_cut_teardown(record, options);
 
     rank_judge(rank, record, process->path, options);
     rank->stacks_end = stacks_end;
     rank->worker_of = process->elder ? process->elder->pid : 0;
-    rank->failure = failure;
     rank->is_repeated = options->repeat;
     rank->left_loop = record->exited_at_once && record->began &&
                       record->iterations < launch->planned - 1 &&
                       record->iterations != record->own_count;
     attribution_refine(launch->attribution, rank, record, options, &launch->libraries);
     looks_refine(launch->attribution, rank, record, options);
+    if (whole)
+        clocked_judge(launch->attribution, rank, whole, options);
     if (!launch->is_running)
         rank_judge_surges(rank, record, launch->max_growth, options->capacity);
-    if (process->elder && !worker_counts(all, process, rank, options, &launch->workers)) {
+}
+
+/* A job's charts show all of it. */
+static void note_series(struct launch *launch, const struct rank *rank, const struct record *record,
+                        const struct record *of_job)
+{
+    for (const struct metric *metric = rank->metrics; metric < rank->metrics + rank->metric_count;
+         metric++) {
+        const struct record *shown = of_job && !metric->refinement.suppressed ? of_job : record;
+        note_worst(launch, metric, &shown->series[metric->series].sketch);
+    }
+}
+
+/* False if it is a worker that does not count. */
+static bool add_rank(struct launch *launch, struct record *record, const struct relative *process,
+                     const struct relatives *all, const struct measure_options *options)
+{
+    struct rank *rank = ARRAY_PUSH(launch->ranks, launch->rank_count);
+    const int failure = worker_settle(process, record, options);
+    struct record *whole = options->tick_every > 0 ? copy_record(record) : NULL;
+
+    judge_process(launch, rank, record, whole, process, options);
+    rank->failure = failure;
+
+    const bool counts = worker_counts(all, process, rank, options, &launch->workers);
+    if (all->totals)
+        rank->starts_at = totals_add(all->totals, process, whole, counts ? rank : NULL);
+    if (counts) {
+        rank->resident = resident_explain(rank, record);
+        note_series(launch, rank, record, options->is_job ? whole : NULL);
+    }
+    free(whole);
+    if (!counts) {
         rank_free(&launch->ranks[--launch->rank_count]);
         return false;
     }
-    rank->resident = resident_explain(rank, record);
-    for (size_t i = 0; i < rank->metric_count; i++)
-        note_worst(launch, &rank->metrics[i], &record->series[rank->metrics[i].series].sketch);
 
     if (launch->rank_count == 1)
         launch->pressure = record->pressure;
@@ -158,12 +196,17 @@ struct collection collect_records(struct launch *launch, const struct measure_op
         collection.unreadable = xstrdup(error_message());
     launch->bystander_count = ticks_drop_bystanders(&paths, options);
 
-    const struct relatives all = relatives_read(launch->folder, &paths, &launch->workers);
+    struct relatives all = relatives_read(launch->folder, &paths, &launch->workers);
+    if (options->is_job)
+        all.totals = totals_new(&all, launch->started_at, options->tick_every);
     FOR_EACH (process, all)
         if (process->lineage.leader)
             collect_follower(launch, process, &all, options);
         else
             collect_record(launch, process, &all, options, &collection);
+    if (all.totals)
+        nodes_judge(launch, all.totals, options->tick_every);
+    totals_free(all.totals);
     free(all.items);
     string_list_free(&paths);
 

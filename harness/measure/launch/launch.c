@@ -181,6 +181,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
         .tidy = launcher->family == MPI_FAMILY_OPEN_MPI ? launcher_tidy : NULL};
     struct process_outcome ending;
     rewind_input();
+    launch->started_at = (int64_t)(process_clock() * 1e9);
     const int status = process_run(&spec, &ending);
     if (onlooker)
         onlooker->leave(onlooker);
@@ -241,6 +242,7 @@ void launch_free(struct launch *launch)
         rank_free(&launch->ranks[i]);
     free(launch->ranks);
     free(launch->metrics);
+    free(launch->node);
     free(launch->folder);
     free(launch->reason);
     free(launch);

@@ -70,6 +70,9 @@ struct launch {
     struct worst_metric *metrics;
     size_t metric_count;
     struct result_libraries libraries;
+
+    int64_t started_at;       /* CLOCK_MONOTONIC, in nanoseconds */
+    struct node_totals *node; /* of a job: the one that fills fastest, or is fullest; or NULL */
 };
 
 /* Follows a launch while it runs. */

@@ -35,7 +35,7 @@ static bool is_gated(const struct metric *metric, const struct measure_options *
         return false;
     if (texts_contain(options->gate, metric->name))
         return true;
-    return !series_is_advisory(metric->series);
+    return options->is_job || !series_is_advisory(metric->series);
 }
 
 static bool could_hide(const struct record *record, size_t phase, int64_t change, double missing)
@@ -149,13 +149,15 @@ void rank_judge_surges(struct rank *rank, const struct record *record, int64_t m
          metric++) {
         const struct sketch *series = &record->series[metric->series].sketch;
         const bool is_threads = metric->series == METRIC_THREADS;
+        int64_t onset = 0;
 
         if (!metric->gated)
             continue;
         if (is_threads || metric->series == METRIC_FDS)
-            metric->surge_onset = surge_judge_count(series, is_threads && cap, &metric->judgement);
+            onset = surge_judge_count(series, is_threads && cap, &metric->judgement);
         else if (metric->unit == UNIT_BYTES && metric->judgement.peak > capacity)
-            metric->surge_onset = surge_judge(series, cap, &metric->judgement);
+            onset = surge_judge(series, cap, &metric->judgement);
+        metric->surge_onset = onset ? onset : metric->surge_onset;
     }
 }
 

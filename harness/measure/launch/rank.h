@@ -23,6 +23,7 @@ struct metric {
     struct judgement judgement;
     struct refinement refinement;
     int64_t surge_onset;    /* if not 0, the judgement is of what followed this iteration */
+    bool is_of_node;        /* the judgement is of the sum over all processes there */
     int64_t *phase_changes; /* one for each of the rank's phases */
 };
 
@@ -61,6 +62,7 @@ struct rank {
     unsigned gaps; /* a set of enum gap */
     int64_t iterations;
     int64_t stacks_end; /* later checkpoints are of its tear-down */
+    int64_t starts_at;  /* in a job: the tick of the job's at which it was born */
     bool is_repeated;   /* each iteration is a pass of its main */
     bool is_descendant; /* of the process that memslope started */
     int worker_of;      /* the process that ticks and has started it, or 0 */
@@ -75,6 +77,10 @@ struct rank {
     struct resident_rise resident;
     enum allocator_sight allocator_sight;
     struct record_garbage garbage;
+
+    /* Known only by the clock. Each may be NULL. */
+    const struct runtime_spec *runtime;
+    const char *regular_call; /* a function for --tick-on */
 };
 
 void rank_judge(struct rank *rank, const struct record *record, const char *record_path,

@@ -1,6 +1,7 @@
 #include "measure/launch/ticks.h"
 
 #include "analysis/series/teardown.h"
+#include "measure/launch/clocked.h"
 #include "record/reader.h"
 #include "support/memory.h"
 
@@ -8,7 +9,7 @@
 #include <string.h>
 
 /* The share of a run that may be a pause after its tear-down. Few calls follow a loop. */
-static const double CLOCK_TEARDOWN = 0.5, CALL_TEARDOWN = 1.0 / 16;
+static const double CALL_TEARDOWN = 1.0 / 16;
 
 /* The clock also sees what a program allocates on its way out, as for its output. */
 enum { CLOSING_DIVISOR = 16 };
@@ -71,24 +72,38 @@ static int64_t cut_last_look(struct record *record)
     return record->lineage.previous_look;
 }
 
+/* Where it stopped rising, if it did. */
+static int64_t end_by_clock(const struct record *record, size_t index, double period)
+{
+    const struct sketch *series = &record->series[index].sketch;
+    const struct course_scale scale = clocked_scale(record, index, period);
+    const struct judgement course = course_judge(series, &scale);
+    const bool ended_well = record->state == RECORD_EXITED && record->exit_status == 0;
+    const int64_t last = series->last.iteration;
+    const int64_t end =
+        ended_well && last > VERDICT_MIN_ITERATIONS ? last - last / CLOSING_DIVISOR : last;
+
+    return ended_well && !verdict_passes(course.verdict) && course.to > 0 && course.to < end
+               ? course.to
+               : end;
+}
+
 /* Each series on its own: files are closed at one time, and memory is freed at another. */
 int64_t ticks_cut_teardown(struct record *record, const struct measure_options *options)
 {
     const bool by_clock = options->tick_every > 0;
-    const bool ended_well = record->state == RECORD_EXITED && record->exit_status == 0;
     int64_t stacks_end = record->iterations;
 
     if (record->lineage.leader)
         return cut_last_look(record);
     for (size_t i = 0; options_lack_marks(options) && i < record->series_count; i++) {
         struct sketch *series = &record->series[i].sketch;
-        int64_t end = teardown_start(series, by_clock ? CLOCK_TEARDOWN : CALL_TEARDOWN);
+        const int64_t end = by_clock ? end_by_clock(record, i, options->tick_every)
+                                     : teardown_start(series, CALL_TEARDOWN);
         const bool falls = end < series->last.iteration;
 
-        if (by_clock && (ended_well || falls) && end > VERDICT_MIN_ITERATIONS)
-            end -= end / CLOSING_DIVISOR;
         teardown_cut(series, end);
-        if ((falls || by_clock) && end < stacks_end &&
+        if (falls && end < stacks_end &&
             (i == METRIC_HEAP || (!series_is_advisory(i) && rises_late(series))))
             stacks_end = end;
     }

@@ -13,7 +13,8 @@
 /* As shares of the loop. A worker may be idle towards the end for longer if it often is. */
 static const double LATEST_START = 0.5, IDLE_END = 0.125, LONGEST_IDLE_END = 0.25;
 
-static const double BRIEF_LIFE = 0.25; /* of its elder's */
+static const double BRIEF_LIFE = 0.25; /* of its elder's, or of the job's */
+static const double LONG_LIFE = 0.5;   /* of the job's */
 static const double LIKE_LIFE = 1.5;   /* times that of the worker whose place it took */
 
 /* A follower that is at work all along has its series start and end within these. */
@@ -62,6 +63,29 @@ static void find_elders(const struct relatives *all)
                     map_get(&ticking, map_mix(process->host, (uint64_t)lineage->ancestors[i]));
     }
     map_free(&ticking, NULL);
+}
+
+static void find_node_times(const struct relatives *all)
+{
+    struct map first = {0};
+
+    FOR_EACH (process, *all) {
+        struct relative *own = map_get(&first, process->host);
+        if (!own) {
+            map_put(&first, process->host, own = process);
+            own->node_began = INFINITY;
+        }
+        if (process->iterations > 0) {
+            own->node_began = fmin(own->node_began, (double)process->lineage.born_at);
+            own->node_ended = fmax(own->node_ended, (double)process->lineage.seen_at);
+        }
+    }
+    FOR_EACH (process, *all) {
+        const struct relative *own = map_get(&first, process->host);
+        process->node_began = own->node_began;
+        process->node_ended = own->node_ended;
+    }
+    map_free(&first, NULL);
 }
 
 /* A child that came and went within the loop may be meant to crash, as in a test. */
@@ -118,7 +142,7 @@ static void read_endings(const struct relatives *all, const char *path, struct w
 struct relatives relatives_read(const char *folder, const struct string_list *paths,
                                 struct worker_tally *tally)
 {
-    struct relatives all = {xcalloc(paths->count, sizeof *all.items), paths->count};
+    struct relatives all = {xcalloc(paths->count, sizeof *all.items), paths->count, NULL};
     struct record *header = xmalloc(sizeof *header);
     struct string_list families = {0};
 
@@ -127,6 +151,7 @@ struct relatives relatives_read(const char *folder, const struct string_list *pa
     free(header);
     qsort(all.items, all.count, sizeof *all.items, by_rank_and_age);
     find_elders(&all);
+    find_node_times(&all);
 
     folder_list(folder, FILE_FAMILY_SUFFIX, &families);
     for (size_t i = 0; i < families.count; i++)
@@ -140,9 +165,24 @@ static double life_of(const struct relative *process)
     return (double)process->lineage.seen_at - (double)process->lineage.born_at;
 }
 
-static bool is_brief(const struct relative *worker)
+static double length_of_job(const struct relative *process)
 {
-    return life_of(worker) < BRIEF_LIFE * life_of(worker->elder);
+    return process->node_ended - process->node_began;
+}
+
+static bool is_brief(const struct relative *process)
+{
+    return life_of(process) <
+           BRIEF_LIFE * (process->elder ? life_of(process->elder) : length_of_job(process));
+}
+
+/* A job's script runs tools that answer with their status, call exec, or are left running. */
+static bool is_minor_step(const struct relative *process, const struct record *record,
+                          const struct measure_options *options)
+{
+    if (options->tick_every == 0 || process->lineage.ancestors[0] == process->lineage.supervisor)
+        return false;
+    return is_brief(process) || (options->is_job && record->state == RECORD_RUNNING);
 }
 
 /* Tools such as grep answer with their status, and a worker may take the end of its input ill. */
@@ -158,11 +198,13 @@ static bool status_is_failure(const struct relative *worker)
            lineage->left_at > 0 && lineage->left_at < worker->elder->iterations;
 }
 
-int worker_settle(const struct relative *process, struct record *record)
+int worker_settle(const struct relative *process, struct record *record,
+                  const struct measure_options *options)
 {
     if (process->crash_signal)
         return process->elder ? W_EXITCODE(0, process->crash_signal) : 0;
-    if (record->state > RECORD_EXITED || !(process->elder || process->was_dismissed))
+    if (record->state > RECORD_EXITED ||
+        !(process->elder || process->was_dismissed || is_minor_step(process, record, options)))
         return 0;
     if (record->state == RECORD_EXITED && record->exit_status != 0 && process->elder &&
         status_is_failure(process))
@@ -188,7 +230,8 @@ static bool lives_through_loop(const struct relative *follower)
 
 static bool are_of_one_pool(const struct relative *a, const struct relative *b)
 {
-    return a != b && a->elder == b->elder && a->lineage.command == b->lineage.command;
+    return a != b && a->host == b->host && a->elder == b->elder &&
+           a->lineage.command == b->lineage.command;
 }
 
 /* Did it take another's place, and last no longer than that one had? */
@@ -215,17 +258,22 @@ static bool lasts(const struct relatives *all, const struct relative *worker,
 {
     if (worker->lineage.leader)
         return lives_through_loop(worker) && !is_successor(all, worker);
-    return options->tick_every == 0 ||
-           !(is_brief(worker) || was_replaced(all, worker) || is_successor(all, worker));
+    if (options->tick_every == 0)
+        return true;
+
+    const double job = length_of_job(worker);
+    const bool ends_job = worker->node_ended - (double)worker->lineage.seen_at <= IDLE_END * job;
+    return life_of(worker) >= (ends_job ? BRIEF_LIFE : LONG_LIFE) * job &&
+           !was_replaced(all, worker) && !is_successor(all, worker);
 }
 
 /* What a process holds goes with it. */
 static void bound_growth(const struct relative *worker, struct rank *rank,
                          struct worker_tally *tally)
 {
-    const double loop = (double)worker->elder->iterations;
+    const double loop = (double)(worker->elder ? worker->elder : worker)->iterations;
 
-    tally->ended_growing++;
+    tally->ended_growing += rank_verdict(rank) == VERDICT_GROWING;
     for (struct metric *metric = rank->metrics; metric < rank->metrics + rank->metric_count;
          metric++) {
         const struct judgement was = metric->judgement;
@@ -242,6 +290,7 @@ static void bound_growth(const struct relative *worker, struct rank *rank,
             .slope_high = floor,
             .floor = floor,
             .settled_at = worker->lineage.origin + rank->stacks_end,
+            .course = was.to ? COURSE_ENDED : COURSE_UNSTATED,
         };
     }
 }
@@ -261,6 +310,12 @@ bool worker_counts(const struct relatives *all, const struct relative *worker, s
 {
     const bool grows = rank_verdict(rank) == VERDICT_GROWING;
 
+    if (!worker->elder) {
+        if (!verdict_passes(rank_verdict(rank)) && rank->state == RECORD_EXITED &&
+            rank->exit_status == 0 && !lasts(all, worker, options))
+            bound_growth(worker, rank, tally);
+        return true;
+    }
     if (worker->lineage.leader)
         excuse_short_series(rank);
     if (rank->failure || (rank_was_stopped(rank) && !worker->lineage.leader))

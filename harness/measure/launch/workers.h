@@ -19,6 +19,7 @@ struct relative {
     const struct relative *elder; /* its nearest ancestor that ticks; NULL unless it is a worker */
     bool was_dismissed;           /* the program told it to end */
     int crash_signal;
+    double node_began, node_ended; /* the first birth on its host, and the last sign of life */
 };
 
 /* What a launch has to say of the children that are not among its ranks, or not as measured. */
@@ -35,6 +36,7 @@ struct worker_tally {
 struct relatives {
     struct relative *items; /* one for each path: by rank, and within that by age */
     size_t count;
+    struct totals *totals; /* the caller's, for a job; else NULL */
 };
 
 /* It borrows the paths. The caller frees `items`. */
@@ -45,9 +47,13 @@ struct relatives relatives_read(const char *folder, const struct string_list *pa
  * Makes the record of a process whose end was no failure read as if it had exited well. Returns how
  * a worker failed, as a status of waitpid(), or 0.
  */
-int worker_settle(const struct relative *process, struct record *record);
+int worker_settle(const struct relative *process, struct record *record,
+                  const struct measure_options *options);
 
-/* Once it has been judged. Bounds the growth of one that did not last. False to leave it out. */
+/*
+ * Once a process has been judged. Bounds the growth of a worker that did not last, and by the clock
+ * that of any such process. False to leave it out.
+ */
 bool worker_counts(const struct relatives *all, const struct relative *worker, struct rank *rank,
                    const struct measure_options *options, struct worker_tally *tally);
 

@@ -8,6 +8,7 @@
 #include "symbols/symbols.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { EVEN_MOMENTS = 240, MOST_PEAK_MOMENTS = 32, MOST_PEAK_SITES = 20, MOST_BANDS = 7 };
 
@@ -60,11 +61,13 @@ static int eldest_first(const void *left, const void *right)
     return (a->born_at > b->born_at) - (a->born_at < b->born_at);
 }
 
-/* Each node has its own clock, on which the job starts with its first process there. */
-static void count_from_start(struct processes processes)
+/* Each node has its own clock. On any other than this, the job starts with its first process. */
+static void count_from_start(struct processes processes, const struct launch *launch)
 {
     struct map eldest = {0};
+    char here[RECORD_NAME_SIZE] = "";
 
+    gethostname(here, sizeof here - 1);
     FOR_EACH (process, processes) {
         const uint64_t host = map_mix_text(0, process->host);
         struct timeline_process *line = &process->line;
@@ -72,6 +75,8 @@ static void count_from_start(struct processes processes)
         if (!map_get(&eldest, host))
             map_put(&eldest, host, process);
         line->origin = ((const struct process *)map_get(&eldest, host))->born_at;
+        if (strcmp(process->host, here) == 0)
+            line->origin = fmin(line->origin, seconds_of(launch->started_at));
         line->from -= line->origin;
         line->to -= line->origin;
         line->peak_from -= line->origin;
@@ -80,19 +85,19 @@ static void count_from_start(struct processes processes)
     map_free(&eldest, NULL);
 }
 
-static struct processes read_processes(const char *folder)
+static struct processes read_processes(const struct launch *launch)
 {
     struct record *header = xmalloc(sizeof *header);
     struct string_list paths = {0};
     struct processes processes = {0};
 
-    folder_list(folder, FILE_RECORD_SUFFIX, &paths);
+    folder_list(launch->folder, FILE_RECORD_SUFFIX, &paths);
     for (size_t i = 0; i < paths.count; i++)
         if (record_read_header(paths.items[i], header) && header->peak.bytes > 0)
             *LIST_PUSH(processes) = process_of(paths.items[i], header);
     if (processes.count > 0)
         qsort(processes.items, processes.count, sizeof *processes.items, eldest_first);
-    count_from_start(processes);
+    count_from_start(processes, launch);
     string_list_free(&paths);
     free(header);
     return processes;
@@ -363,7 +368,7 @@ void result_add_peak(struct result *result, const struct launch *launch)
     if (result->options.tick_every <= 0 || !launch->folder)
         return;
 
-    const struct processes all = read_processes(launch->folder);
+    const struct processes all = read_processes(launch);
     const char *host = result->job ? result->job->host : NULL;
     const struct processes local = on_host(all, host && *host ? host : fullest_host(all));
     if (local.count == 0)

@@ -36,6 +36,8 @@ static const char *advise_longer(const struct measurement *measurement,
 
     switch (measurement->search.ended_by) {
     case LIMIT_PROGRAM:
+        if (options->is_job)
+            return "have the job run longer";
         if (options->tick_every > 0)
             return "have the program run longer, or tick more often with --tick-every";
         if (options->tick_on)
@@ -136,9 +138,9 @@ static void note_workers(struct texts *notes, const struct worker_tally *workers
 
     if (workers->ended_growing > 0)
         texts_add(notes,
-                  "Child processes grew%s, but were not at work throughout the loop, so that is "
+                  "Child processes grew%s, but were not at work throughout the %s, so that is "
                   "bounded.",
-                  workers->steepest > 0 ? rate : "");
+                  workers->steepest > 0 ? rate : "", options->is_job ? "job" : "loop");
     if (workers->unmeasured > 0)
         texts_add(notes, "%zu child process%s could not be measured.", workers->unmeasured,
                   workers->unmeasured == 1 ? "" : "es");
@@ -153,15 +155,20 @@ static void note_workers(struct texts *notes, const struct worker_tally *workers
                   workers->crashes, process_signal_name(workers->crash_signal));
 }
 
-static void note_surges(struct texts *notes, const struct launch *launch)
+static void note_surges(struct texts *notes, const struct launch *launch, double period)
 {
     for (size_t i = 0; i < launch->metric_count; i++) {
         const struct metric *metric = launch->metrics[i].metric;
-        if (metric->surge_onset > 0)
-            texts_add(notes,
-                      "%s took off after about %s iterations, and its "
-                      "slope and sites are those from there on.",
-                      metric->name, format_number((double)metric->surge_onset).text);
+        const double onset = (double)metric->surge_onset;
+
+        /* A course has its own way to say since when it rose. */
+        if (onset > 0 && metric->judgement.to == 0)
+            texts_add(
+                notes,
+                "%s took off after about %s%s, and its slope and sites are those from there on.",
+                metric->name,
+                (period > 0 ? format_duration(onset * period) : format_number(onset)).text,
+                period > 0 ? "" : " iterations");
     }
 }
 
@@ -220,11 +227,12 @@ struct texts remarks_notes(const struct measurement *measurement,
 
     if (launch->outcome == LAUNCH_MEASURED)
         note_length(&notes, measurement, options);
-    note_surges(&notes, launch);
+    note_surges(&notes, launch, options->tick_every);
     note_process(&notes, launch, options);
     note_workers(&notes, &launch->workers, options);
     note_gaps(&notes, launch);
-    note_slowdown(&notes, launch);
+    if (options->tick_every == 0)
+        note_slowdown(&notes, launch);
     note_allocator(&notes, launch);
     return notes;
 }

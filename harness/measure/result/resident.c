@@ -3,7 +3,7 @@
 #include "support/units.h"
 
 /* Growth that has come to less is a few pages of stack and code. */
-enum { NOTABLE_GROWTH = 256 << 10 };
+enum { NOTABLE_GROWTH = 256 << 10, NOTABLE_IN_JOB = 64 << 20 };
 
 /* NULL where another metric has the growth, and its sites say what to mend. */
 static const char *explanation_of(const struct resident_rise *rise)
@@ -42,6 +42,10 @@ void result_explain_rss(struct result *result, const struct measurement *measure
     const char *explanation = explanation_of(rise);
 
     rss->cause = rise->cause;
+    /* Every job's start-up touches memory, and leaves some of it free. */
+    if (result->options.is_job && verdict_passes(rss->verdict) &&
+        (rise->cause == RSS_FIRST_TOUCH || rise->bytes < NOTABLE_IN_JOB))
+        return;
     if (explanation && (rise->bytes >= NOTABLE_GROWTH || metric_is_gated(rss)))
         texts_add(&result->notes, "rss %s %s. Most of that is %s.%s",
                   rss->verdict == VERDICT_GROWING ? "keeps rising, so far by" : "rose by",

@@ -6,6 +6,7 @@
 #include "measure/result/breakdown.h"
 #include "measure/result/garbage.h"
 #include "measure/result/holders.h"
+#include "measure/result/job.h"
 #include "measure/result/peak.h"
 #include "measure/result/probes.h"
 #include "measure/result/ranks.h"
@@ -48,6 +49,7 @@ static void add_metric(struct result *result, const struct measurement *measurem
     if (stated.refinement.offset_slope > 0)
         metric->offset_slope = known(axis_rate(&result->x, stated.refinement.offset_slope));
     metric->rank = known(rank->number);
+    metric->of_node = worst->is_of_node;
     if (rank->worker_of)
         metric->worker = pool_printf("%s (process %d)", rank->program, rank->pid);
     metric->unit = unit_name(worst->unit);
@@ -162,7 +164,7 @@ struct result *result_from_measurement(const struct measurement *measurement,
     result_add_sites(result, measurement);
     result_add_looks(result, measurement);
     if (options->is_job)
-        result->job = pool_alloc(sizeof *result->job);
+        result_add_job(result, measurement_worst_launch(measurement));
     result_add_peak(result, measurement_worst_launch(measurement));
 
     /* These read what a report would. */

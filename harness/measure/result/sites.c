@@ -159,7 +159,8 @@ static const struct result_site *add_worst_rank(struct writer *writer, const str
     struct traced_growth growth = describe(writer, metric, &sites);
     const int rank = writer->rank->number;
 
-    add_costs(writer, metric, &set, &sites);
+    if (!writer->result->options.is_job)
+        add_costs(writer, metric, &set, &sites);
     see_past_free_lists(writer, &growth);
     FOR_EACH (site, growth.sites)
         *LIST_PUSH(writer->result->sites) = *site;

@@ -1,7 +1,7 @@
 #include "measure/search/forecast.h"
 
 #include "analysis/series/pace.h"
-#include "support/files.h"
+#include "measure/job/limits.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -16,21 +16,6 @@ static const double OWN_SHARE = 0.85, MACHINE_SHARE = 0.5;
 static const double MAX_NEW_THREADS = 2048, MAX_NEW_SEGMENTS = 2048;
 static const double THREAD_STACK_BYTES = 8 << 20;
 
-static double number_in_file(const char *path, const char *label)
-{
-    char *text = file_read(path, 1 << 16, NULL), *end;
-    const char *found = text ? strstr(text, label) : NULL;
-    double number = INFINITY;
-
-    if (found) {
-        number = strtod(found + strlen(label), &end);
-        if (end == found + strlen(label))
-            number = INFINITY; /* "max" */
-    }
-    free(text);
-    return number;
-}
-
 static double free_bytes(const char *folder)
 {
     struct statvfs status;
@@ -40,42 +25,16 @@ static double free_bytes(const char *folder)
     return (double)status.f_bavail * (double)status.f_frsize;
 }
 
-/* A batch system sets it on some group above the job's, and a container has its own at the top. */
-static double group_memory_limit(const char *mount, const char *line_start, const char *file)
-{
-    char *groups = file_read("/proc/self/cgroup", 1 << 16, NULL);
-    const char *line = groups ? strstr(groups, line_start) : NULL;
-    const char *own = line ? line + strlen(line_start) - 1 : "";
-    double limit = INFINITY;
-
-    for (int length = (int)strcspn(own, "\n"), end = 0; end <= length; end++) {
-        if (end < length && own[end] != '/')
-            continue;
-        char *path = xasprintf("%s%.*s/%s", mount, end, own, file);
-        limit = fmin(limit, number_in_file(path, ""));
-        free(path);
-    }
-    free(groups);
-    return limit;
-}
-
-static double memory_left(void)
-{
-    return fmin(
-        1024 * number_in_file("/proc/meminfo", "MemAvailable:"),
-        fmin(group_memory_limit("/sys/fs/cgroup", "0::/", "memory.max"),
-             group_memory_limit("/sys/fs/cgroup/memory", ":memory:/", "memory.limit_in_bytes")));
-}
-
 struct headroom forecast_headroom(void)
 {
     return (struct headroom){
-        .memory = memory_left(),
+        .memory = fmin(1024 * limits_number_in_file("/proc/meminfo", "MemAvailable:"),
+                       limits_of_control_group()),
         .shared_memory = free_bytes("/dev/shm"),
         .disk = free_bytes("."),
-        .mappings = number_in_file("/proc/sys/vm/max_map_count", ""),
-        .threads = fmin(number_in_file("/proc/sys/kernel/pid_max", ""),
-                        number_in_file("/sys/fs/cgroup/pids.max", "")),
+        .mappings = limits_number_in_file("/proc/sys/vm/max_map_count", ""),
+        .threads = fmin(limits_number_in_file("/proc/sys/kernel/pid_max", ""),
+                        limits_number_in_file("/sys/fs/cgroup/pids.max", "")),
     };
 }
 

@@ -95,6 +95,7 @@ static const struct schema metric = {FIELDS(
     VALUE(retained, NULLABLE), VALUE(peak, NULLABLE), WORD(shape, shape_words, OMITTED),
     VALUE(reason, OMITTED), VALUE(within_capacity, OMITTED), VALUE(within_caches, OMITTED),
     VALUE(settled_at, NULLABLE | OMITTED),
+    WORD(course, course_words, OMITTED), VALUE(rose, MEASURED | OMITTED), VALUE(of_node, OMITTED),
     VALUE(floor, MEASURED | OMITTED), VALUE(rank, OMITTED), VALUE(unit, OMITTED),
     VALUE(gated, OMITTED), VALUE(growing_ranks, OMITTED), VALUE(growing_launches, OMITTED),
     VALUE(worker, OMITTED),
@@ -241,7 +242,9 @@ static const struct schema phase = {FIELDS(
 #undef OWNER
 
 #define OWNER struct result_job
-static const struct schema job = {FIELDS(VALUE(host, 0), STRUCT(memory, series, REQUIRED))};
+static const struct schema job = {FIELDS(
+    VALUE(host, 0), VALUE(processes, 0), STRUCT(memory, series, REQUIRED),
+    VALUE(at_most, MEASURED | NULLABLE), VALUE(tick_on, NULLABLE))};
 #undef OWNER
 
 #define OWNER struct result_forecast
@@ -254,8 +257,8 @@ static const struct schema forecast = {FIELDS(
 #define OWNER struct result_stage
 static const struct schema stage = {FIELDS(
     VALUE(from, MEASURED | REQUIRED), VALUE(to, MEASURED | REQUIRED),
-    WORD(verdict, verdict_words, REQUIRED), VALUE(slope, MEASURED), VALUE(level, 0),
-    POINTER(site, site_schema, NULLABLE))};
+    WORD(verdict, verdict_words, REQUIRED), VALUE(metric, 0), VALUE(slope, MEASURED),
+    VALUE(level, 0), POINTER(site, site_schema, NULLABLE))};
 #undef OWNER
 
 #define OWNER struct result_refusal

@@ -18,8 +18,9 @@ void section_until_then(struct document *document, const struct result *result)
 static void add_series(struct document *document, const struct result *result,
                        const struct result_metric *metric, int height)
 {
-    const char *caption = pool_printf("%s%s, since the loop began", metric->name,
-                                      sentence_on_rank(result, metric->rank.value));
+    const char *caption =
+        pool_printf("%s%s, since the %s began", metric->name,
+                    sentence_on_rank(result, metric->rank.value), result->job ? "job" : "loop");
 
     if (document->medium != MEDIUM_TERMINAL)
         caption = pool_printf("%s: %s%s", caption, verdict_words[metric->verdict],

@@ -18,6 +18,7 @@ static const struct section {
     {section_stripped,          19,      18,      18,      NULL,                  false},
     {section_site_lines,        10,      NOWHERE, NOWHERE, NULL,                  true},
     {section_lead_series,       25,      10,      NOWHERE, NULL,                  true},
+    {section_stages,            12,      12,      12,      "Stages",              true},
     {section_site_stacks,       NOWHERE, 15,      15,      "Where it grows",      false},
     {section_suppressed_stacks, NOWHERE, 20,      20,      "Suppressed growth, "
                                                            "left out of the verdict", false},
@@ -25,6 +26,7 @@ static const struct section {
     {section_metric_table,      30,      30,      30,      "Metrics",             true},
     {section_breakdown,         15,      35,      35,      NULL,                  true},
     {section_notes,             70,      40,      40,      NULL,                  true},
+    {section_exact_measurement, 72,      42,      42,      NULL,                  true},
     {section_other_series,      NOWHERE, 45,      NOWHERE, NULL,                  true},
     {section_one_time_costs,    50,      50,      50,      "Memory that is kept", true},
     {section_ranks,             20,      55,      55,      "Ranks",               true},

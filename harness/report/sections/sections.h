@@ -33,6 +33,9 @@ void section_baseline_cell(struct table *table, const struct recorded_metric *re
 
 run_section section_ranks, section_phases;
 
+/* job.c */
+run_section section_stages, section_exact_measurement;
+
 /* platform.c. A logged series has none. */
 run_section section_platform, section_builds, section_footer;
 

@@ -3,10 +3,11 @@
 #include "report/escape.h"
 #include "report/words/blame.h"
 #include "report/words/holders.h"
+#include "report/words/job.h"
 #include "report/words/sites.h"
 #include "support/units.h"
 
-enum { LONGEST_AMOUNT = 47, SECONDS_PER_DAY = 86400 };
+enum { LONGEST_AMOUNT = 47, SECONDS_PER_HOUR = 3600, SECONDS_PER_DAY = 86400 };
 
 const char *sentence_number(double value)
 {
@@ -122,22 +123,45 @@ static const char *flat_sentence(const struct result *result)
                        suppressed ? ", apart from what is suppressed" : "");
 }
 
+/* ": 8.1 GB per million". A few seconds of a run say nothing about a day. */
+static const char *long_run_of(const struct result *result, const struct result_metric *metric)
+{
+    const double length = result->options.tick_every > 0 ? result_step_count(result) : INFINITY;
+    const bool is_long = length >= SECONDS_PER_HOUR;
+
+    if (strcmp(result_step(result), "second") != 0)
+        return pool_printf(": %s per million", sentence_amount(metric->unit, 1e6 * metric->slope));
+    if (length < SECONDS_PER_HOUR / 60.0)
+        return "";
+    return pool_printf(
+        ": %s per %s",
+        sentence_amount(metric->unit,
+                        (is_long ? SECONDS_PER_DAY : SECONDS_PER_HOUR) * metric->slope),
+        is_long ? "day" : "hour");
+}
+
 const char *sentence_verdict(const struct result *result, const struct result_metric *metric)
 {
     const struct result_finding *left_handles = result_left_handles(result, metric->name);
     const char *name = metric->name, *step = result_step(result);
-    const char *where = sentence_in_worker(result, metric->worker, metric->rank.value);
+    const char *where = metric->of_node && result->job
+                            ? pool_printf(" in the sum of %d processes", result->job->processes)
+                            : sentence_in_worker(result, metric->worker, metric->rank.value);
 
     if (left_handles)
         return blame_handles_sentence(result, left_handles);
     if (metric->verdict == VERDICT_GROWING) {
-        const bool timed = strcmp(step, "second") == 0;
-        const double many = (timed ? SECONDS_PER_DAY : 1e6) * metric->slope;
-        return pool_printf("%s %s %s%s%s: %s per %s", name, metric->falling ? "falls" : "grows",
+        return pool_printf("%s %s %s%s%s%s", name, metric->falling ? "falls" : "grows",
                            sentence_rate(result, metric->unit, metric->slope), where,
-                           cause_clauses[metric->cause], sentence_amount(metric->unit, many),
-                           timed ? "day" : "million");
+                           cause_clauses[metric->cause], long_run_of(result, metric));
     }
+    if (metric->verdict == VERDICT_INCONCLUSIVE && metric->rose.count > 0)
+        return pool_printf("%s%s rose %s from %s to %s: %s", name, where,
+                           sentence_rate(result, metric->unit, metric->slope),
+                           job_time_text(numbers_at(metric->rose, 0)),
+                           job_time_text(numbers_at(metric->rose, 1)), metric->reason);
+    if (result->job && verdict_passes(metric->verdict))
+        return job_pass_sentence(result);
     if (metric->verdict == VERDICT_INCONCLUSIVE)
         return pool_printf("%s%s cannot be judged from %s: %s", name, where, length_of(result),
                            metric->reason);
@@ -172,7 +196,14 @@ static const char *growth_detail(const struct result *result, const struct resul
     if (creator && creator->slope < 0.99 * metric->slope)
         texts_add(&parts, "In all, %s grows %s.", metric->name,
                   sentence_rate(result, metric->unit, metric->slope));
-    if (metric->shape != SHAPE_UNSTATED)
+    if (result->job && metric->rose.count > 0)
+        texts_add(&parts, "It rose from %s to %s of %s (shape: %s; interval: %s to %s).",
+                  job_time_text(numbers_at(metric->rose, 0)),
+                  job_time_text(numbers_at(metric->rose, 1)),
+                  job_time_text(result_step_count(result)), shape_words[metric->shape],
+                  sentence_amount(metric->unit, numbers_at(metric->interval, 0)),
+                  sentence_amount(metric->unit, numbers_at(metric->interval, 1)));
+    else if (metric->shape != SHAPE_UNSTATED)
         texts_add(&parts, "Still growing after %s (shape: %s; interval: %s to %s).",
                   length_of(result), shape_words[metric->shape],
                   sentence_amount(metric->unit, numbers_at(metric->interval, 0)),

@@ -52,6 +52,15 @@ void family_join(void)
     if (has_room(fd))
         family = own_memory_map_file(fd, sizeof *family);
     kernel_close(fd);
+    if (family && !LOAD(family->started_at))
+        STORE(family->started_at, self.born_at);
+}
+
+int64_t family_age(void)
+{
+    const int64_t age = family ? self.born_at - LOAD(family->started_at) : 0;
+
+    return age > 0 ? age : 0;
 }
 
 void family_after_fork(void)

@@ -10,6 +10,9 @@
 extern INTERNAL struct family *family;
 
 void family_join(void);
+/* The nanoseconds from the birth of its first process to that of this one. */
+int64_t family_age(void);
+
 void family_after_fork(void);
 
 /* False in a child of vfork() or clone(), which has its parent's variables. */

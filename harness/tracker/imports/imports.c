@@ -218,6 +218,8 @@ static void redirect_import(const struct image *image, struct import import)
     }
     if (*settings.tick_on)
         calls_redirect(image, import, &program);
+    else if (settings.tick_every)
+        calls_tally(image, import, &program);
 }
 
 static void redirect_module(const struct image *image, size_t place, void *unused)

@@ -17,6 +17,9 @@ enum { FIRST_WINDOW = 4, FIRST_LOOK = 8 };
 enum { TIME_DIVISOR = 4, EARLY_ITERATIONS = 256 };
 enum { EARLY_ALLOWANCE = 100000000, ALLOWANCE = 500000000, ALLOWANCE_FOR_NEWS = 1000000000 };
 
+/* The clock measures a whole job, and every one rises for its first so many nanoseconds. */
+enum { CLOCK_START_UP = 250000000 };
+
 /* A heap that has gained this much is looked at early, since later it may be too large. */
 enum { LARGE_GAIN = 32 << 20 };
 
@@ -94,6 +97,8 @@ static bool has_known_length(int64_t iteration)
 
 static bool has_time(int64_t iteration, int64_t allowance)
 {
+    if (settings.tick_every && (gain() < NOTABLE_GAIN || record->clock.last.value < CLOCK_START_UP))
+        return false;
     return time_taken <= record->clock.last.value / TIME_DIVISOR +
                              (iteration < EARLY_ITERATIONS ? EARLY_ALLOWANCE : allowance);
 }

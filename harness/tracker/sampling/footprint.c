@@ -3,6 +3,7 @@
 #include "tracker/heap/allocator.h"
 #include "tracker/heap/quarantine.h"
 #include "tracker/mappings/owners.h"
+#include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
 #include "tracker/sampling/meters.h"
@@ -10,10 +11,13 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { FIRST_WEIGHING = 256 << 10, LEAST_RECOUNT = 16 << 10, RECOUNT_DIVISOR = 16 };
+enum { SHARED_PAGES_DIVISOR = 400 };
 
 /* A handler runs with its own signal blocked, and may have interrupted malloc(). */
 static bool may_be_in_handler(void)
@@ -80,6 +84,37 @@ static void note_surplus(struct sketch *series, int64_t iteration,
     }
 }
 
+static int64_t thread_nanoseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+static int64_t bytes_after(const char *text, const char *label)
+{
+    const char *found = strstr(text, label);
+
+    return found ? 1024 * strtoll(found + strlen(label), NULL, 10) : 0;
+}
+
+/* The kernel walks every page for this, so it gets only a small share of the time. */
+static void note_shared_pages(int64_t iteration)
+{
+    static int64_t next_time;
+    char text[256];
+
+    if (record->shared_pages.count > 0 && kernel_nanoseconds() < next_time)
+        return;
+
+    const int64_t start = thread_nanoseconds();
+    if (kernel_read_text(PROC_SELF "smaps_rollup", text, sizeof text))
+        sketch_add(&record->shared_pages, iteration,
+                   bytes_after(text, "\nRss:") - bytes_after(text, "\nPss:"));
+    next_time = kernel_nanoseconds() + SHARED_PAGES_DIVISOR * (thread_nanoseconds() - start);
+}
+
 void footprint_note(int64_t iteration, const struct kernel_metrics *kernel)
 {
     const struct footprint *footprint = &kernel->footprint;
@@ -90,6 +125,8 @@ void footprint_note(int64_t iteration, const struct kernel_metrics *kernel)
     record->allocator.sight = owners_sight();
     if (kernel->levels[METRIC_MAPPED] == LEVEL_UNKNOWN)
         return;
+    if (settings.tick_every)
+        note_shared_pages(iteration);
     weigh_blocks(live, footprint->taken - live, series->count == 0);
     sketch_add(&series[ALLOCATOR_SPARE], iteration, footprint->taken - live);
     sketch_add(&series[ALLOCATOR_EXTRA_ARENAS], iteration, footprint->extra_arenas);

@@ -6,7 +6,7 @@
 #include "tracker/redirect.h"
 #include "tracker/ticks/callable_names.h"
 #include "tracker/ticks/marks.h"
-#include "tracker/ticks/stubs.h"
+#include "tracker/ticks/tallies.h"
 
 #include <errno.h>
 #include <string.h>
@@ -95,36 +95,63 @@ void *calls_stand_in(void *function)
  * Only the loader knows which definition, of which version, a lazy import will get. So the stub
  * goes on to the loader at the first call, and the loader is told to store its answer in the stub.
  */
-static bool redirect_unbound(const struct image *image, struct import import)
+static bool redirect_unbound(const struct image *image, struct import import, struct stub stub)
 {
-    const struct stub stub = take_stub(import.slot, *import.slot);
-
     return stub.code && image_divert(image, import, stub.target) &&
            image_write(image, import.slot, stub.code);
+}
+
+static bool is_to_be_redirected(const struct image *image, struct import import,
+                                const struct dl_phdr_info *program)
+{
+    const void *target = *import.slot;
+
+    if (is_inside_mpi(image, import.name) || !target || stubs_hold(target) ||
+        stubs_hold(import.slot))
+        return false;
+    /* A function whose address a non-PIE program takes is reached through that program's import. */
+    if (import.kind != IMPORT_CALL && image_holds(program, target)) {
+        const struct image program_image = image_read(program);
+        return defines(&program_image, import.name);
+    }
+    return true;
+}
+
+static bool is_unbound(const struct image *image, struct import import)
+{
+    return import.kind == IMPORT_CALL && image_holds(image->module, *import.slot);
 }
 
 void calls_redirect(const struct image *image, struct import import,
                     const struct dl_phdr_info *program)
 {
-    if (!calls_are_ticks(import.name) || is_inside_mpi(image, import.name))
+    if (!calls_are_ticks(import.name) || !is_to_be_redirected(image, import, program))
         return;
-
-    void *target = *import.slot;
-    if (!target || stubs_hold(target) || stubs_hold(import.slot))
-        return;
-    /* A function whose address a non-PIE program takes is reached through that program's import. */
-    if (import.kind != IMPORT_CALL && image_holds(program, target)) {
-        const struct image program_image = image_read(program);
-        if (!defines(&program_image, import.name))
-            return;
-    }
-
-    const bool unbound = import.kind == IMPORT_CALL && image_holds(image->module, target);
-    if (unbound ? !redirect_unbound(image, import)
-                : !image_write(image, import.slot, calls_stand_in(target)))
+    if (is_unbound(image, import)
+            ? !redirect_unbound(image, import, take_stub(import.slot, *import.slot))
+            : !image_write(image, import.slot, calls_stand_in(*import.slot)))
         record_fault("--tick-on cannot redirect a call of %s, as its import cannot be written; "
                      "LD_BIND_NOW=1 may help",
                      import.name);
+}
+
+void calls_tally(const struct image *image, struct import import,
+                 const struct dl_phdr_info *program)
+{
+    const int function = tallies_find(mpi_name(import.name) ? mpi_name(import.name) : import.name);
+
+    if (function < 0 || import.kind == IMPORT_VARIABLE || defines(image, import.name) ||
+        !is_to_be_redirected(image, import, program))
+        return;
+
+    void *target = *import.slot;
+    if (is_unbound(image, import)) {
+        redirect_unbound(image, import, tallies_take(function, import.slot, target));
+    } else if (is_code(target)) {
+        void *code = tallies_take(function, target, target).code;
+        if (code)
+            image_write(image, import.slot, code);
+    }
 }
 
 void calls_start(void)

@@ -11,6 +11,10 @@ bool calls_are_ticks(const char *name);
 void calls_redirect(const struct image *image, struct import import,
                     const struct dl_phdr_info *program);
 
+/* Likewise by the clock, where a few functions' calls are only counted. One that fails is not. */
+void calls_tally(const struct image *image, struct import import,
+                 const struct dl_phdr_info *program);
+
 /* What dlsym() is to return in place of the function. */
 void *calls_stand_in(void *function);
 

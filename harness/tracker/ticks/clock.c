@@ -1,6 +1,7 @@
 #include "tracker/ticks/clock.h"
 
 #include "record/protocol.h"
+#include "tracker/family/family.h"
 #include "tracker/heap/heap.h"
 #include "tracker/looks/schedule.h"
 #include "tracker/output/record_writer.h"
@@ -21,6 +22,10 @@ enum { SECOND = 1000000000, FLUSH_SECONDS = 5 };
 
 /* A series keeps one sample for each of its buckets, and a few to choose from are enough. */
 enum { TICKS_TAKEN = 2 * SKETCH_BUCKETS };
+
+/* A process first ticks at this share of the job's age. So a week of short ones leaves few records.
+ */
+enum { JOB_AGE_DIVISOR = 128 };
 
 /* These only start the program and wait for it. Measuring them would pass a program never seen. */
 static const char wrappers[] = " sh bash dash ash ksh mksh zsh csh tcsh fish env time timeout nice "
@@ -102,9 +107,10 @@ static void *run_clock(void *unused)
     free(block);
     heap_resume();
 
-    sleep_until(kernel_nanoseconds() + (settings.skip_ticks + 1) * period);
-    const int64_t start = kernel_nanoseconds() - period - looks_time_taken();
-    for (int64_t tick = 1; !is_last_thread();) {
+    const int64_t first = 1 + family_age() / JOB_AGE_DIVISOR / period;
+    sleep_until(kernel_nanoseconds() + (settings.skip_ticks + first) * period);
+    const int64_t start = kernel_nanoseconds() - first * period - looks_time_taken();
+    for (int64_t tick = first; !is_last_thread();) {
         pthread_mutex_lock(&ticking);
         if (!LOAD(stopped)) {
             marks_tick_as(tick);

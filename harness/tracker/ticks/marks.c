@@ -17,6 +17,7 @@
 #include "tracker/sampling/footprint.h"
 #include "tracker/sampling/meters.h"
 #include "tracker/sampling/phases.h"
+#include "tracker/ticks/tallies.h"
 #include "tracker/watch/watch.h"
 
 #include <errno.h>
@@ -224,6 +225,8 @@ static SLOW_PATH void survey_at_tick(int64_t iteration)
         meter_sample(meter, iteration);
     breakdown_save(iteration, &kernel);
     footprint_note(iteration, &kernel);
+    if (settings.tick_every)
+        tallies_note(iteration);
     sketch_add(&record->clock, iteration, elapsed);
     record->lineage.seen_at = loop.clock_origin + elapsed;
     phases_note_tick(true);

@@ -1,6 +1,7 @@
 #include "tracker/ticks/stubs.h"
 
 #include "tracker/runtime/spare_stack.h"
+#include "tracker/ticks/tallies.h"
 
 #include <stddef.h>
 
@@ -134,7 +135,7 @@ struct stub stubs_take(const void *key, void *target)
 
 bool stubs_hold(const void *address)
 {
-    return (uintptr_t)address - (uintptr_t)stub_code < sizeof stub_code ||
+    return tallies_hold(address) || (uintptr_t)address - (uintptr_t)stub_code < sizeof stub_code ||
            (uintptr_t)address - (uintptr_t)stub_targets < sizeof stub_targets;
 }
 

@@ -1,0 +1,147 @@
+"""memslope job: its verdict, forecast and stages, on a program whose steps follow the clock."""
+
+import shlex
+import shutil
+import time
+
+from support import CommandTest, main, program
+
+RATE, CLOSE = 10e6, 0.1
+NO_BATCH_JOB = dict.fromkeys(
+    ("SLURM_MEM_PER_NODE", "SLURM_MEM_PER_CPU", "SLURM_JOB_END_TIME", "PBS_WALLTIME"), ""
+)
+
+
+class JobTest(CommandTest):
+    def job(self, *words, status, env=None):
+        env = {**NO_BATCH_JOB, **(env or {})}
+        return self.memslope("job", "--json", "result.json", *words, status=status, env=env)
+
+    def scenario(self, name, *options, status, steps=200, env=None):
+        """Without holders, since the program's clock goes on while a look stops it."""
+        command = ("--no-holders", *options, "--", program("job"), name, steps)
+        return self.job(*command, status=status, env=env)
+
+    def assert_says(self, run, text):
+        self.assertIn(text, " ".join(run.text.split()))
+
+
+class Verdict(JobTest):
+    def test_a_pass_states_the_most_an_hour(self):
+        run = self.scenario("little", status=0)
+        self.assertRegex(run.stdout, r"^flat: the job uses [\d.]+ MB, and grows at most .* an hour")
+        self.assertGreaterEqual(run.result["job"]["at_most"], 0.9 * 8000)
+        self.assertEqual(run.metric("heap")["course"], "slight")
+        self.assertIsNone(run.result["forecast"]["seconds"])
+
+    def test_garbage_passes(self):
+        run = self.scenario("garbage", status=0)
+        self.assertNotIn("growing", [stage["verdict"] for stage in run.result["stages"]])
+
+    def test_start_up_passes_however_long_it_takes(self):
+        run = self.scenario("start-up", status=0)
+        self.assertEqual(run.metric("heap")["course"], "one_time")
+
+    def test_filling_a_buffer_passes(self):
+        self.assertEqual(self.scenario("fill", status=0).metric("rss")["course"], "first_touch")
+
+    def test_fragmentation_grows(self):
+        run = self.scenario("fragment", status=1)
+        self.assertEqual(run.metric("rss")["cause"], "fragmentation")
+        self.assertRegex(run.stdout, r"^growing: rss grows .* through fragmentation")
+        self.scenario("fragment", "--ignore", "rss", status=0, steps=100)
+
+    def test_descriptors_grow(self):
+        self.assert_close(self.scenario("fds", status=1).metric("fds")["slope"], 200, CLOSE)
+
+    def test_level_processes_that_pile_up_grow(self):
+        run = self.scenario("pile", status=1, steps=360)
+        self.assertTrue(run.metric("rss")["of_node"])
+        self.assert_says(run, "in the sum of")
+
+    def test_a_runtime_is_said_to_hide_its_objects(self):
+        java = shutil.copy(program("job"), self.folder / "java")
+        run = self.job(java, "fill", 600, status=3)
+        self.assertGreater(run.metric("rss")["slope"], 0)
+        self.assert_says(run, "the JVM, which keeps its objects in a heap that it has reserved")
+
+
+class Script(JobTest):
+    def test_steps_that_end_are_bounded_and_may_fail(self):
+        job = program("job")
+        script = self.script("job.sh", f"{job} leak 60; {job} nonsense; {job} level 200")
+        self.assertEqual(self.job("--no-holders", script, status=0).result["verdict"], "bounded")
+
+    def test_the_long_step_decides(self):
+        job = program("job")
+        script = self.script("job.sh", f"{job} level 30; {job} leak 300")
+        run = self.job("--no-holders", script, status=1)
+        self.assert_close(run.result["forecast"]["slope"], RATE, CLOSE)
+
+    def test_it_runs_once_just_as_it_was_given(self):
+        script = self.script("job.sh", f'echo "$1" >>log; exec {program("job")} level 40')
+        self.job(script, "{n}", status=0)
+        self.assertEqual((self.folder / "log").read_text(), "{n}\n")
+
+    def test_its_failure_is_dated_in_seconds(self):
+        script = self.script("job.sh", f"{program('job')} level 40; exit 3")
+        self.assertRegex(self.job(script, status=4).text, r"status 3 after [\d.]+ m?s")
+
+    def test_run_points_to_it(self):
+        self.assertIn("memslope job", self.measure(program("job"), "level", 1, status=4).text)
+
+    def test_mistakes_start_nothing(self):
+        for words, cause in (
+            (["--memory-limit", "lots"], "'lots' is not a size"),
+            (["--time-limit", "0"], "above 0"),
+            (["--iterations", "5"], "--iterations"),
+            (["--json", "started"], "would replace"),
+        ):
+            run = self.memslope("job", *words, "--", "touch", "started", status=2)
+            self.assertIn(cause, run.stderr)
+            self.assertFalse((self.folder / "started").exists())
+
+
+class Forecast(JobTest):
+    def test_when_it_reaches_the_limit(self):
+        run = self.scenario("leak", "--memory-limit", "4GB", "--time-limit", "1h", status=1)
+        forecast = run.result["forecast"]
+        self.assertEqual((forecast["limit"], forecast["wall_time"]), (4e9, 3600))
+        self.assert_close(forecast["seconds"], 4e9 / RATE, CLOSE)
+        self.assert_says(run, "would reach the 4 GB limit in 6 min")
+        self.assert_says(run, "before its wall time of 1 h is up")
+        self.assertNotIn("per day", run.text)
+        self.assertEqual(run.result["sites"][0]["caller"]["function"], "touched")
+
+        words = shlex.split(next(line for line in run.stdout.splitlines() if "--tick-on" in line))
+        self.assertEqual(words[:4], ["memslope", "run", "--tick-on", "clock_nanosleep"])
+        self.assertIn("50 kB per iteration", self.memslope(*words[1:], status=1).stdout)
+
+    def test_the_batch_job_gives_both_limits(self):
+        env = {"SLURM_MEM_PER_CPU": "100", "SLURM_CPUS_ON_NODE": "2"}
+        env["SLURM_JOB_END_TIME"] = str(int(time.time()) + 7200)
+        forecast = self.scenario("leak", status=1, env=env).result["forecast"]
+        self.assertEqual((forecast["limit"], forecast["limit_from"]), (200 << 20, "batch_job"))
+        self.assert_close(forecast["wall_time"], 7200, 0.02)
+
+    def test_the_limit_never_changes_the_verdict(self):
+        run = self.scenario("level", "--memory-limit", "100kB", status=0, steps=60)
+        self.assert_says(run, "which is over the 100 kB limit")
+        run = self.scenario("leak", "--memory-limit", "1000GB", "--time-limit", "1m", status=1)
+        self.assert_says(run, "Its wall time of 60 s is up first")
+
+
+class Stages(JobTest):
+    def test_a_stage_that_grew_is_seen_though_it_was_freed(self):
+        run = self.scenario("stages", status=None, steps=300)
+        self.assertIn(run.status, (1, 0))  # 0 if a busy machine drew the loading out
+        (grown,) = [stage for stage in run.result["stages"] if stage["verdict"] == "growing"]
+        self.assert_close(grown["slope"], RATE, 2 * CLOSE)
+        self.assertIn("solve", [frame["function"] for frame in grown["site"]["frames"]])
+        self.assertEqual(run.result["stages"][0]["verdict"], "bounded")
+        self.assertEqual(run.result["stages"][-1]["verdict"], "flat")
+        self.assertIn("top site", run.stdout)
+
+
+if __name__ == "__main__":
+    main()

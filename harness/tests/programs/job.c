@@ -1,0 +1,159 @@
+/*
+ * job SCENARIO [STEPS]: an application without marks, of 200 steps unless told otherwise. The steps
+ * follow the clock, one in 5 ms, so a busy machine does not change the rates.
+ */
+#include "scenario.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { STEP_NANOSECONDS = 5000000, BLOCK = 50000, MOST_STEPS = 4000 };
+
+static void *blocks[MOST_STEPS];
+
+static void *touched(size_t size)
+{
+    return memset(keep(malloc(size)), 1, size);
+}
+
+static void free_blocks(void)
+{
+    for (size_t i = 0; i < MOST_STEPS; i++) {
+        free(blocks[i]);
+        blocks[i] = NULL;
+    }
+}
+
+static void work(long step, long steps)
+{
+    free(touched(BLOCK + (size_t)(step % steps)));
+}
+
+/* 10 MB a second. */
+static void leak(long step, long steps)
+{
+    (void)steps;
+    blocks[step] = touched(BLOCK);
+}
+
+static void leak_little(long step, long steps)
+{
+    (void)steps;
+    blocks[step] = touched(40);
+}
+
+static void leak_descriptors(long step, long steps)
+{
+    REQUIRE(step >= steps || dup(STDIN_FILENO) >= 0);
+}
+
+static void collect(long step, long steps)
+{
+    if (step % (steps / 4) == 0)
+        free_blocks();
+    leak(step, steps);
+}
+
+static void load(void)
+{
+    touched((size_t)8 * BLOCK);
+}
+
+static void solve(long step)
+{
+    blocks[step] = touched(BLOCK);
+}
+
+static void stages(long step, long steps)
+{
+    if (step < steps / 10)
+        load();
+    else if (step < 3 * steps / 5)
+        solve(step);
+    else if (step == 3 * steps / 5)
+        free_blocks();
+}
+
+static void fill(long step, long steps)
+{
+    static char *buffer;
+
+    if (step == 0)
+        buffer = keep(malloc((size_t)steps * 2 * BLOCK));
+    memset(buffer + step * 2 * BLOCK, 1, (size_t)2 * BLOCK);
+}
+
+/* Only the headers are kept, and each step's blocks are too large for the holes of the last. */
+static void fragment(long step, long steps)
+{
+    enum { PATCHES = 8 };
+    void *patches[PATCHES];
+
+    for (size_t i = 0; i < PATCHES; i++)
+        patches[i] = touched(BLOCK / 2 + 64 * (size_t)(step % steps));
+    for (size_t i = 0; i < PATCHES; i++)
+        keep(realloc(patches[i], 32));
+}
+
+/* Every step allocates from a deeper stack than any before, as a chain of imports does. */
+static void descend(long depth) /* NOLINT(misc-no-recursion) */
+{
+    if (depth > 0)
+        descend(depth - 1);
+    else
+        touched((size_t)2 * BLOCK);
+    keep(blocks);
+}
+
+static void start_up(long step, long steps)
+{
+    descend(step % steps);
+}
+
+/* Each child is level, and lives until the parent ends. */
+static void pile_up(long step, long steps)
+{
+    static int ends[2];
+
+    if (step == 0)
+        REQUIRE(pipe(ends) == 0);
+    if (step % (steps / 12) == 0 && fork() == 0) {
+        close(ends[1]);
+        touched((size_t)100 * BLOCK);
+        _exit((int)read(ends[0], &step, 1));
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct scenario scenarios[] = {
+        {"level", work},
+        {"leak", leak},
+        {"little", leak_little},
+        {"fds", leak_descriptors},
+        {"garbage", collect},
+        {"stages", stages},
+        {"fill", fill},
+        {"fragment", fragment},
+        {"start-up", start_up},
+        {"pile", pile_up},
+        {0},
+    };
+    const struct scenario *scenario = find_scenario(scenarios, argc, argv);
+    const long steps = number_argument(argc, argv, 2, 200);
+    struct timespec start;
+
+    REQUIRE(steps <= MOST_STEPS);
+    clock_gettime(CLOCK_MONOTONIC, &start);
+    for (long step = 0; step < steps; step++) {
+        const int64_t due = start.tv_nsec + (step + 1) * STEP_NANOSECONDS;
+        const struct timespec then = {start.tv_sec + due / 1000000000, due % 1000000000};
+
+        scenario->iterate(step, steps);
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &then, NULL);
+    }
+    free_blocks();
+    return 0;
+}
