@@ -66,7 +66,7 @@ static void put_job_tiles(FILE *stream, const struct result *result)
 
     fputs("<dl class=\"tiles\">\n", stream);
     if (forecast)
-        put_tile(stream, result->running ? "in use now" : "in use",
+        put_tile(stream, result->running ? "resident now" : "resident",
                  format_bytes(forecast->used).text);
     if (result->peak)
         put_tile(stream, "peak allocated", format_bytes(result->peak->bytes).text);

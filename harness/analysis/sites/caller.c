@@ -180,8 +180,8 @@ static bool is_passed_over(const struct walk *walk, const struct trace *trace,
 
 static bool is_decorators(const struct frame *frame)
 {
-    static const char *const names[] = {"*<locals>*", "*wrapper", "*wrapped",
-                                        "__Pyx_*",    "__pyx_*",  NULL};
+    static const char *const names[] = {"*<locals>*", "*wrapper",     "*wrapped", "__Pyx_*",
+                                        "__pyx_*",    "*_vectorcall", NULL};
 
     return !frame->function || words_match(names, frame->function);
 }

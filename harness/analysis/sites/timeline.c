@@ -165,6 +165,25 @@ void timeline_add(struct timeline *timeline, const struct timeline_process *proc
     free(positions);
 }
 
+double timeline_ticked_time(const struct timeline_process *process, double period, double seconds)
+{
+    const struct stack_record *record = process->stacks;
+    double ticked = seconds, lost = INFINITY, later = INFINITY;
+
+    /* From the end, since a checkpoint that merely came late has lost more than the next. */
+    for (size_t i = record->time_count; i-- > 0 && later > seconds;) {
+        const double at = time_of(process, i), lost_later = lost;
+        const double ticks = (double)(record->checkpoints[i] - record->checkpoints[0]);
+
+        lost = fmax(0, fmin(lost, at - time_of(process, 0) - ticks * period));
+        ticked = seconds - lost;
+        if (at < seconds && isfinite(later))
+            ticked -= (lost_later - lost) * (seconds - at) / (later - at);
+        later = at;
+    }
+    return ticked;
+}
+
 size_t timeline_highest(const struct timeline *timeline)
 {
     size_t highest = 0;

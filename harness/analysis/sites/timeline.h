@@ -39,6 +39,12 @@ bool timeline_meets(const struct timeline *timeline, const struct timeline_proce
 void timeline_add(struct timeline *timeline, const struct timeline_process *process,
                   struct stack_namer namer);
 
+/*
+ * A moment, less the time for which the process's ticks had stood still by then. Slopes and stages
+ * count time so.
+ */
+double timeline_ticked_time(const struct timeline_process *process, double period, double seconds);
+
 /* The first of the highest moments. */
 size_t timeline_highest(const struct timeline *timeline);
 

@@ -32,6 +32,8 @@ static void note_nameless(struct stripped *modules, const struct result_site *si
         if (!*frame->function)
             note_module(modules, frame->module);
     }
+    if (site && site->caller && !*site->caller->function)
+        note_module(modules, site->caller->module);
 }
 
 static struct stripped stripped_modules(const struct result *result, const struct symbols *symbols)

@@ -259,22 +259,24 @@ static struct result_timeline *bands_of(const struct timeline *timeline,
 {
     struct result_timeline *result = pool_alloc(sizeof *result);
     struct site_list sites = timeline_sites_ever(timeline);
+    const double least = LEAST_BAND_SHARE * peak->bytes;
 
     for (size_t i = 0; i < timeline->count; i++) {
         *LIST_PUSH(result->seconds) = timeline->seconds[i];
         *LIST_PUSH(result->total) = round(timeline->totals[i]);
     }
     FOR_EACH (site, sites) {
-        if (site->slope < LEAST_BAND_SHARE * peak->bytes)
-            break;
+        struct numbers values = {0};
+        double most = 0;
 
-        struct result_band *band = LIST_PUSH(result->bands);
-        site->slope = 0;
-        for (size_t i = 0; i < timeline->count; i++) {
-            *LIST_PUSH(band->values) = timeline_site_level(site, i);
-            site->slope = fmax(site->slope, band->values.items[i]);
+        for (size_t i = 0; site->slope >= least && i < timeline->count; i++) {
+            *LIST_PUSH(values) = timeline_site_level(site, i);
+            most = fmax(most, values.items[i]);
         }
-        band->site = weighed_site(*site, peak->sites.count ? peak->sites.items->rank : 0);
+        site->slope = most;
+        if (most >= least && most > 0)
+            *LIST_PUSH(result->bands) = (struct result_band){
+                weighed_site(*site, peak->sites.count ? peak->sites.items->rank : 0), values};
     }
     if (result->bands.count > 0)
         qsort(result->bands.items, result->bands.count, sizeof(struct result_band),
@@ -348,8 +350,7 @@ static const struct result_site *refused_site(const struct process *process,
     return site;
 }
 
-static const struct result_refusal *refusal_of(struct processes processes,
-                                               const struct launch *launch)
+static struct result_refusal *refusal_of(struct processes processes, const struct launch *launch)
 {
     const bool has_failed = launch->outcome == LAUNCH_FAILED;
     const struct process *process = choose_refused(processes, has_failed);
@@ -361,6 +362,29 @@ static const struct result_refusal *refusal_of(struct processes processes,
                     .count = (double)process->refusal.count, .rank = process->rank,
                     .fatal = has_failed && ended_after_refusal(process),
                     .site = refused_site(process, launch->attribution));
+}
+
+/* By the clock of the process that lived longest, so that they fit the stages and the forecast. */
+static void count_ticked_time(struct processes processes, double period, struct numbers times,
+                              struct result_peak *peak, struct result_refusal *refusal)
+{
+    const struct process *longest = processes.items;
+    struct stack_record stacks;
+
+    FOR_EACH (process, processes)
+        if (process->line.to - process->line.from > longest->line.to - longest->line.from)
+            longest = process;
+    if (stack_record_read(longest->path, &stacks) != 0)
+        return;
+
+    struct timeline_process line = longest->line;
+    line.stacks = &stacks;
+    FOR_EACH (time, times)
+        *time = timeline_ticked_time(&line, period, *time);
+    peak->seconds = timeline_ticked_time(&line, period, peak->seconds);
+    if (refusal)
+        refusal->seconds = timeline_ticked_time(&line, period, refusal->seconds);
+    stack_record_free(&stacks);
 }
 
 void result_add_peak(struct result *result, const struct launch *launch)
@@ -380,11 +404,16 @@ void result_add_peak(struct result *result, const struct launch *launch)
         fill_timeline(&timeline, local, launch->attribution);
 
     struct result_peak *peak = timeline.totals ? peak_of(&timeline, local) : largest_peak(local);
-    peak->refused = refusal_of(all, launch);
-    if (peak->refused && peak->refused->fatal)
+    struct result_refusal *refusal = refusal_of(all, launch);
+
+    peak->refused = refusal;
+    if (refusal && refusal->fatal)
         result->reason = pool_printf("%s; a request for %s had just been refused", result->reason,
-                                     format_bytes(peak->refused->bytes).text);
+                                     format_bytes(refusal->bytes).text);
     result->peak = peak;
     result->timeline = timeline.totals ? bands_of(&timeline, peak) : NULL;
+    if (result->timeline)
+        count_ticked_time(local, result->options.tick_every, result->timeline->seconds, peak,
+                          refusal);
     timeline_free(&timeline);
 }

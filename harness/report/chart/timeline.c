@@ -7,12 +7,12 @@
 
 #include <stdlib.h>
 
-enum { BAND_COLOURS = 7, MOST_STAGE_LABELS = 12 };
+enum { BAND_COLOURS = 7 };
 
 /* What is further off than these multiples of the run would squeeze it into a corner. */
 static const double FURTHEST_TIME = 4, HIGHEST_LIMIT = 5;
-static const double SHORT_FORECAST = 1.25; /* of the run, where the limit is out of sight */
-static const double LEAST_STAGE_WIDTH = 7; /* percent, for its number to fit */
+static const double SHORT_FORECAST = 1.25;  /* of the run, where the limit is out of sight */
+static const double LEAST_STAGE_WIDTH = 22; /* percent, for its verdict to fit on a phone */
 
 struct picture {
     struct canvas canvas;
@@ -160,10 +160,9 @@ static void draw_stages(const struct picture *picture)
         if (i > 0)
             draw_line(picture, "border", (struct point){stage->from, 0},
                       (struct point){stage->from, canvas->y.high});
-        if (to - from >= LEAST_STAGE_WIDTH && i < MOST_STAGE_LABELS)
-            fprintf(canvas->stream,
-                    "<text class=\"middle name\" x=\"%.2f%%\" y=\"-9\">%zu</text>\n",
-                    (from + to) / 2, i + 1);
+        if (to - from >= LEAST_STAGE_WIDTH)
+            fprintf(canvas->stream, "<text class=\"middle name\" x=\"%.2f%%\" y=\"-9\">%s</text>\n",
+                    (from + to) / 2, verdict_words[stage->verdict]);
     }
 }
 
@@ -198,7 +197,7 @@ static void put_lines_legend(FILE *stream, const struct picture *picture)
 
     fputs("<ul class=\"legend lines\">\n", stream);
     if (result->job && result->job->memory.values.count > 0)
-        put_key(stream, "resident", "resident");
+        put_key(stream, "resident", "resident, which is what a limit holds");
     if (picture->shows_forecast)
         put_key(stream, "fit",
                 forecast->seconds.known ? pool_printf("forecast: at the limit after %s",

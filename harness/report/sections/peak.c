@@ -17,7 +17,7 @@ void section_timeline(struct document *document, const struct result *result)
     if (result->timeline && result->timeline->seconds.count > 1)
         document_figure(
             document,
-            pool_printf("Memory over time, by site%s",
+            pool_printf("What is allocated over time, by site%s",
                         result->peak && result->nodes.count > 1
                             ? pool_printf(", on %s", result->peak->host)
                             : ""),

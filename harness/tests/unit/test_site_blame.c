@@ -130,6 +130,9 @@ START_TEST(a_packages_entry_is_the_function_that_its_user_knows)
                 "<module> > Attrs.create [h5py] h5a.create: h5py");
     check_blame("? __pyx_pw_4h5py_3h5a_6AttrID_3__init__" H5PY_C TOPMOST,
                 "<module> > AttrID.__init__ [h5py] AttrID.__init__: h5py");
+    check_blame("? outer" NUMPY
+                "dispatcher_vectorcall@/env/site-packages/numpy/core.cpython-312.so " TOPMOST,
+                "<module> > outer [numpy] outer: numpy");
 }
 END_TEST
 

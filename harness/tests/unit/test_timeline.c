@@ -99,9 +99,24 @@ START_TEST(what_a_fork_inherits_counts_once)
 }
 END_TEST
 
+/* The third checkpoint came late, and a look took two seconds before the fifth. */
+START_TEST(ticked_time_leaves_out_a_look_but_not_a_delay)
+{
+    const struct stack_record record = {.checkpoints = (int64_t[]){1, 2, 3, 4, 5, 6},
+                                        .times = (double[]){1, 2, 3.5, 4, 7, 8},
+                                        .time_count = 6};
+    const struct timeline_process process = {.stacks = &record};
+    const double times[][2] = {{0, 0}, {3.5, 3.5}, {4, 4}, {5.5, 4.5}, {7, 5}, {9, 7}};
+
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        ck_assert_double_eq_tol(timeline_ticked_time(&process, 1, times[i][0]), times[i][1], 1e-9);
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
     tcase_add_test(tests, peaks_that_overlap_add_up);
+    tcase_add_test(tests, ticked_time_leaves_out_a_look_but_not_a_delay);
     tcase_add_test(tests, peaks_in_turn_do_not);
     tcase_add_test(tests, what_a_fork_inherits_counts_once);
 }
