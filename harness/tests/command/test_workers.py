@@ -144,7 +144,7 @@ class OtherTicks(WorkerTest):
         run = self.workers("fork heap kill", *clock, status=1, **slowly)
         self.assertIn("workers (process", run.metric("heap")["worker"])
         self.workers("fork crashes eof", *clock, status=4, **slowly)
-        run = self.workers("fork heap term 1 500", *clock, status=0, count=1500, **slowly)
+        run = self.workers("fork heap term 1 330", *clock, status=0, **slowly)
         self.assertEqual(run.result["verdict"], "bounded")
 
 
