@@ -63,7 +63,7 @@ def copy_programs(build: Path, tests: list[dict[str, Any]], kit: Path) -> None:
     for path in built:
         if path.read_bytes().startswith(b"\x7fELF"):
             copy(path, kit / "build" / path.relative_to(build))
-            patchelf("--remove-rpath", kit / "build" / path.relative_to(build))
+            patchelf("--set-rpath", "$ORIGIN", kit / "build" / path.relative_to(build))
 
 
 def main(source: Path, build: Path, top: Path) -> None:

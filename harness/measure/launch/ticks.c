@@ -18,8 +18,9 @@ static const double SHORTEST_PERIOD = 1e-4, LONGEST_WAIT = 1e9; /* seconds */
 
 static int check_function(const char *name)
 {
-#ifndef __x86_64__
-    return error_set("--tick-on %s needs x86-64; marks and --tick-every work here", name);
+#if !defined __x86_64__ && !defined __aarch64__
+    return error_set("--tick-on %s needs x86-64 and AArch64; marks and --tick-every work here",
+                     name);
 #else
     if (!*name || strlen(name) >= RECORD_TEXT_SIZE || strpbrk(name, " \t\n(),:@"))
         return error_set("--tick-on takes one function's name as the linker spells it, such as "

@@ -21,6 +21,11 @@ void loader_leave(void)
     inside = false;
 }
 
+bool loader_is_entered(void)
+{
+    return inside;
+}
+
 int loader_visit(int (*visit)(struct dl_phdr_info *module, size_t size, void *context),
                  void *context)
 {

@@ -13,6 +13,9 @@
 bool loader_enter(void);
 void loader_leave(void);
 
+/* Is the calling thread between those two? */
+bool loader_is_entered(void);
+
 /* dl_iterate_phdr() inside the guard. LOADER_BUSY if it cannot be entered. */
 enum { LOADER_BUSY = -1 };
 int loader_visit(int (*visit)(struct dl_phdr_info *module, size_t size, void *context),

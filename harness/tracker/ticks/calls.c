@@ -4,6 +4,7 @@
 #include "tracker/heap/heap.h"
 #include "tracker/output/record_writer.h"
 #include "tracker/redirect.h"
+#include "tracker/runtime/loader.h"
 #include "tracker/ticks/callable_names.h"
 #include "tracker/ticks/marks.h"
 #include "tracker/ticks/tallies.h"
@@ -14,10 +15,10 @@
 static bool counting;
 static int64_t call_count; /* up to the first that is not skipped */
 
-/* A call that the tracker or a probe causes is not the program's. */
+/* A call that the tracker, its libunwind or a probe causes is not the program's. */
 void stubs_before_call(void)
 {
-    if (!LOAD(counting) || heap_pause_depth)
+    if (!LOAD(counting) || heap_pause_depth || loader_is_entered())
         return;
     if (LOAD(call_count) <= settings.skip_ticks &&
         __atomic_fetch_add(&call_count, 1, __ATOMIC_RELAXED) < settings.skip_ticks)

@@ -2,8 +2,8 @@
 test_program(timed timed.c)
 test_program(spike spike.c)
 
-set(missing "--tick-on needs x86-64")
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
+set(missing "--tick-on needs x86-64 or AArch64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|aarch64)$")
   set(missing "")
   add_library(program_callee SHARED callee.c)
   add_library(program_plugin MODULE plugin.c)

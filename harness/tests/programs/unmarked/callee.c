@@ -45,7 +45,7 @@ struct large callee_struct(struct large argument)
     return argument;
 }
 
-four_doubles callee_vector(four_doubles a, four_doubles b)
+four_numbers callee_vector(four_numbers a, four_numbers b)
 {
     return a + 2 * b;
 }

@@ -6,7 +6,16 @@ struct large {
     long values[9];
 };
 
-typedef double four_doubles __attribute__((vector_size(32)));
+/* The widest that is passed in a register. */
+#ifdef __x86_64__
+typedef double four_numbers __attribute__((vector_size(32)));
+#define WITH_VECTORS __attribute__((target("avx")))
+#define HAS_VECTORS  __builtin_cpu_supports("avx")
+#else
+typedef float four_numbers __attribute__((vector_size(16)));
+#define WITH_VECTORS
+#define HAS_VECTORS 1
+#endif
 
 /* Leaks this many bytes. It also calls itself through the PLT. */
 void callee_step(long bytes);
@@ -17,7 +26,7 @@ double callee_floats(double a, float b, double c, double d, double e, double f, 
 long callee_integers(long a, long b, long c, long d, long e, long f, long on_stack);
 double callee_variadic(int count, ...);
 struct large callee_struct(struct large argument);
-__attribute__((target("avx"))) four_doubles callee_vector(four_doubles a, four_doubles b);
+WITH_VECTORS four_numbers callee_vector(four_numbers a, four_numbers b);
 
 int callee_errno(void);
 int callee_version(void);

@@ -21,9 +21,9 @@ static void expect(bool holds)
         exit(1);
 }
 
-__attribute__((target("avx"))) static void call_with_vectors(void)
+WITH_VECTORS static void call_with_vectors(void)
 {
-    const four_doubles sum = callee_vector((four_doubles){1, 2, 3, 4}, (four_doubles){5, 6, 7, 8});
+    const four_numbers sum = callee_vector((four_numbers){1, 2, 3, 4}, (four_numbers){5, 6, 7, 8});
     expect(sum[0] == 11 && sum[1] == 14 && sum[2] == 17 && sum[3] == 20);
 }
 
@@ -34,7 +34,7 @@ static void iterate(void)
     expect(callee_integers(1, 2, 3, 4, 5, 6, 7) == 140);
     expect(callee_variadic(3, 1.0, 2.0, 3.0) == 14);
     expect(callee_struct((struct large){{5, [8] = 6}}).values[8] == 11);
-    if (__builtin_cpu_supports("avx"))
+    if (HAS_VECTORS)
         call_with_vectors();
     errno = EDOM;
     expect(callee_errno() == EDOM);
