@@ -6,7 +6,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
   target_sources(memslope_holders PRIVATE
     blocks.c caches.c effort.c frames.c graph.c paths.c summary.c target.c threads.c
     ../model/library_table.c ../probes/hdf5/caches.c ../probes/sqlite/caches.c
-    ../probes/python/lru_cache.c
+    ../probes/python/caches.c
     ../probes/python/members.c ../probes/python/objects.c ../probes/python/strings.c
     ../probes/python/variables.c
     ../tracker/unwind/frame_rule.c)

@@ -11,6 +11,8 @@ static cache_finder *const finders[CACHES] = {
     [CACHE_HDF5_FREE_LISTS] = hdf5_find_free_lists,
     [CACHE_SQLITE_PAGES] = sqlite_find_page_caches,
     [CACHE_PYTHON_LRU] = python_find_lru_caches,
+    [CACHE_PANDAS_REFERENCES] = pandas_find_dead_references,
+    [CACHE_NUMPY_ARRAYS] = numpy_find_small_arrays,
 };
 
 struct member {

@@ -44,7 +44,8 @@ struct cache_search;
 
 typedef void cache_finder(struct cache_search *search, const struct graph *graph);
 cache_finder hdf5_find_metadata_caches, hdf5_find_chunk_caches, hdf5_find_free_lists;
-cache_finder sqlite_find_page_caches, python_find_lru_caches;
+cache_finder sqlite_find_page_caches;
+cache_finder python_find_lru_caches, pandas_find_dead_references, numpy_find_small_arrays;
 
 /* Adds the block at an address to the cache in hand. NULL if there is none. */
 const struct block *cache_add(struct cache_search *search, uint64_t address, enum cache_role role);

@@ -250,7 +250,10 @@ const struct library_spec library_specs[] = {
         .probe = {.counts = "Python frames", .when_off = "The stacks have no lines of Python"},
         .wrappers = WORDS("PyMem_*", "_PyMem_*", "PyObject_*alloc", "_PyObject_*alloc",
                           "__Pyx_*", "PyDataMem_*"),
-        .caches = CACHE_LIST({CACHE_PYTHON_LRU, "lru_cache", "function", "its maxsize", .most = 0}),
+        .caches = CACHE_LIST(
+            {CACHE_PYTHON_LRU, "lru_cache", "function", "its maxsize", .most = 0},
+            {CACHE_PANDAS_REFERENCES, "dead references in pandas", "array", "pandas", .most = 0},
+            {CACHE_NUMPY_ARRAYS, "cache of small NumPy arrays", NULL, "NumPy", .most = 0}),
     },
     {"petsc", "PETSc", .wrappers = WORDS("PetscMalloc*", "PetscTrMalloc*")},
     {"lammps", "LAMMPS", .wrappers = WORDS("*LAMMPS_NS::Memory::*")},

@@ -5,6 +5,7 @@ import sys
 import textwrap
 import unittest
 
+from languages import python_with
 from support import CommandTest, main
 
 # PYTHON names another version to try.
@@ -151,6 +152,24 @@ class Garbage(CommandTest):
             (9999, "[]", ".append(bytes(100))"),
         ):
             self.marked(body.format(use), 500, before=cache.format(limit, result), status=1)
+
+    def test_the_caches_of_numpy_and_pandas_are_bounded(self):
+        for module, before, body, name in (
+            ("numpy", "", "numpy.empty(i + 1, 'u1')", "cache of small NumPy arrays"),
+            ("pandas", "index = pandas.Index([1.0])", "index[:]", "dead references in pandas"),
+        ):
+            with self.subTest(module):
+                python = os.environ.get("PYTHON") or python_with(module)
+                text = f"import memslope, {module}\n{before}\n"
+                if module == "pandas":
+                    text += "if not hasattr(getattr(index, '_references', 0), 'clear_counter'):\n"
+                    text += " memslope.skip('this pandas is older than 2.1.2')\n"
+                text += f"for i in range(memslope.begin(9)):\n {body}\n memslope.tick()"
+                run = self.measure("--iterations", 400, python, "-c", text, status=None)
+                if run.status == 77:
+                    raise unittest.SkipTest(run.result["reason"])
+                self.assertEqual(run.status, 0, run.text)
+                self.assertEqual(run.result["caches"][0]["name"], name)
 
 
 if __name__ == "__main__":

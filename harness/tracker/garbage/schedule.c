@@ -15,6 +15,9 @@
 /* Of the process's age. The rest of a tenth is kept for the collections that a verdict needs. */
 static const double USUAL_SHARE = 0.09, WHOLE_SHARE = 0.1;
 
+/* Between surveys too, if the loop has run for so many times as long as a tidy takes. */
+enum { LEISURE = 50 };
+
 enum { WALKS_PER_COLLECTION = 10 };
 enum { LEAST_GAIN_TO_THAW = 16 << 10, COLLECTIONS_TO_SETTLE = 2 };
 enum { NOTABLE_GARBAGE = 1 << 20, FIRST_LULL = 32, LARGEST_PILE = 1 << 30 };
@@ -31,7 +34,7 @@ static struct lock request_lock;
 static bool python_exits;
 
 static struct {
-    int64_t started_at;
+    int64_t started_at, leisure_at;
     struct account recent, all;
 
     int64_t iteration, marked;     /* the latest tick, and the latest that Python itself made */
@@ -155,10 +158,17 @@ static void note_state(enum garbage_state now)
         record->garbage.state = state.iteration < 2 * state.unreached_at ? GARBAGE_UNREACHED : now;
 }
 
+static void end_lull(void)
+{
+    lull.is_ending = false;
+    STORE(lull.end, 0);
+}
+
 static void tidy(double share)
 {
     static const struct collector_listener listener = {weigh, stop_requests};
 
+    state.leisure_at = INT64_MAX;
     if (!lull.is_ending &&
         (!can_afford(&state.recent, share) ||
          (state.wants_thaw && share < WHOLE_SHARE && !is_within_its_half(&state.recent))))
@@ -173,6 +183,7 @@ static void tidy(double share)
         collect_recent();
     collector_clear_caches();
     charge(&state.recent, start);
+    state.leisure_at = kernel_nanoseconds() + LEISURE * state.recent.next_cost;
     note_state(is_enabled ? GARBAGE_COLLECTED : GARBAGE_COLLECTOR_OFF);
 
     if (++state.since_thaw == COLLECTIONS_TO_SETTLE)
@@ -184,7 +195,7 @@ static void tidy(double share)
         state.wants_thaw = false;
     }
     if (lull.is_ending)
-        STORE(lull.end, 0);
+        end_lull();
 }
 
 static void tidy_for(int64_t iteration)
@@ -253,7 +264,6 @@ static void consider_lull(int64_t iteration)
     lull.next = 3 * iteration;
     lull.level = counters_live_bytes();
     lull.largest_before = record->garbage.largest;
-    lull.is_ending = false;
     STORE(lull.end, iteration + length);
 }
 
@@ -268,7 +278,7 @@ static bool lull_must_end(int64_t iteration)
 static bool is_due(int64_t iteration, int64_t next_survey)
 {
     if (!LOAD(lull.end))
-        return iteration >= next_survey;
+        return iteration >= next_survey || kernel_nanoseconds() >= state.leisure_at;
     if (!lull.is_ending && lull_must_end(iteration)) {
         lull.is_ending = true;
         lull.end = iteration;
@@ -307,7 +317,7 @@ bool garbage_is_left_alone(int64_t iteration)
     const int64_t end = LOAD(lull.end);
 
     if (end && lull.is_ending && iteration > end + end / 8 + PATIENCE)
-        STORE(lull.end, 0);
+        end_lull();
     return LOAD(lull.end) != 0;
 }
 
