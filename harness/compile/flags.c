@@ -231,9 +231,12 @@ static void add_fortran(struct finder *finder)
 {
     const char *mpi = finder->has_prefix_mpi ? NULL : finder->mpi;
     const struct library_spec *library = mpi ? library_named(mpi) : NULL;
+    struct tool wrapper = {0};
 
-    if (library)
-        add_first_module(finder, library->build.fortran.modules);
+    FOR_EACH_WORD (word, library ? library->build.fortran.ask : NULL)
+        *LIST_PUSH(wrapper.words) = *word;
+    if (wrapper.words.count > 0 && tool_run(&wrapper) == 0 && wrapper.status == 0)
+        texts_add_all(&finder->flags->compile, words_of(wrapper.output));
     fortran_add_bindings(finder->flags, finder->source, mpi);
 }
 

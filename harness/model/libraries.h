@@ -118,9 +118,9 @@ struct library_spec {
         word_list parts;  /* files of its own, whose versions a scan need not compare */
         word_list python; /* conda's packages for Python that have a build on each MPI, as it has */
         struct {
-            word_list uses;          /* its modules and include files, in lower case */
-            word_list links;         /* all of these that are there */
-            word_list modules;       /* of pkg-config's, if those for C do not find them */
+            word_list uses;  /* its modules and include files, in lower case */
+            word_list links; /* all of these that are there */
+            word_list ask;   /* prints the flags that find the system's, if those for C do not */
             const char *conda, *apt; /* if they are packaged apart */
         } fortran;
     } build;

@@ -178,7 +178,7 @@ const struct library_spec library_specs[] = {
             .modules = WORDS("ompi-c"), .conda = "openmpi", .apt = "openmpi-bin libopenmpi-dev",
             .parts = WORDS("libopen-*"),
             .fortran = {.links = WORDS("mpi_usempif08", "mpi_usempi_ignore_tkr", "mpi_mpifh"),
-                        .modules = WORDS("ompi-fort")},
+                        .ask = WORDS("mpifort.openmpi", "--showme:compile")},
         },
         .settings = WORDS("OMPI_MCA_pml", "OMPI_MCA_btl", "OMPI_MCA_mtl", "OMPI_MCA_osc",
                           "OMPI_MCA_coll", "OMPI_MCA_io", "OMPI_MCA_fcoll", "OMPI_MCA_pml_ob1_*",

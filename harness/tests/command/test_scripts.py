@@ -7,7 +7,7 @@ import sys
 
 from bundling import BundleTest
 from languages import EXAMPLES, tool
-from support import main
+from support import MPIS, main, mpi_environment
 
 LOOP = """\
 import sys
@@ -138,6 +138,14 @@ class Cases(BundleTest):
         bundle = self.unpack("leak.json")
         self.assertNotIn("never calls", self.packing.text)
         self.run_script(bundle, status=1)
+
+    def test_fortran_finds_each_mpi(self):
+        tool("gfortran", "gfortran")
+        self.write("rank.f90", "use mpi_f08\ncall MPI_Init()\ncall MPI_Finalize()\nend\n")
+        for mpi in MPIS:
+            with self.subTest(mpi):
+                run = self.measure(f"--mpi={mpi}", "rank.f90", status=4, env=mpi_environment(mpi))
+                self.assertIn("never ticked", run.result["reason"])
 
 
 if __name__ == "__main__":
