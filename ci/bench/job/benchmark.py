@@ -69,7 +69,7 @@ def measure_forecast(memslope: str, folder: str) -> bool:
 
     truth = float(subprocess.run(grower(1e9), capture_output=True, check=True).stdout)
     print(f"\n| Measured for | Forecast | Error against {truth:.1f} s |\n|--:|--:|--:|")
-    errors = []
+    errors: list[float] = []
     for steps in (200, 600):
         options = ["--memory-limit", str(LIMIT), "--json", "-"]
         command = [memslope, "job", *options, "--", *grower(steps)]
@@ -79,14 +79,14 @@ def measure_forecast(memslope: str, folder: str) -> bool:
         seconds = result["forecast"]["seconds"] or 0
         errors.append(seconds / truth - 1)
         print(f"| {result['x']['length']:.1f} s | {seconds:.1f} s | {errors[-1]:+.1%} |")
-    return max(map(abs, errors)) <= MOST_ERROR
+    return max(abs(error) for error in errors) <= MOST_ERROR
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--memslope", type=Path, default=ROOT / "build/bin/memslope")
-    parser.add_argument("--steps", type=int, default=40_000, help="of LAMMPS (default 40,000)")
-    parser.add_argument("--rounds", type=int, default=5, help="the median of these (default 5)")
+    parser.add_argument("--steps", type=int, default=20_000, help="of LAMMPS (default 20,000)")
+    parser.add_argument("--rounds", type=int, default=3, help="the median of these (default 3)")
     options = parser.parse_args()
 
     memslope = str(options.memslope.resolve())

@@ -8,6 +8,10 @@ enum { MOST_MODULES = 3, INNER_FRAMES = 4, TOOL_SECONDS = 10 };
 
 static const double LEAST_SHARE = 0.1; /* of the largest site of its list */
 
+/* Of a site at the peak. The package manager takes tenths of a second, which few bytes are not
+ * worth. */
+static const double LEAST_BYTES = 16e6;
+
 struct stripped {
     const struct symbols *symbols;
     LIST_OF(const struct module *);
@@ -50,7 +54,7 @@ static struct stripped stripped_modules(const struct result *result, const struc
         return modules;
     note_nameless(&modules, peak->refused ? peak->refused->site : NULL);
     FOR_EACH (site, peak->sites)
-        if (site->bytes.value >= LEAST_SHARE * peak->bytes)
+        if (site->bytes.value >= fmax(LEAST_BYTES, LEAST_SHARE * peak->bytes))
             note_nameless(&modules, site);
     return modules;
 }

@@ -92,7 +92,7 @@ static double working_level(const struct sketch *resident)
 
     floors_from_sketch(&floors, resident);
     sort_few(floors.value + FLOOR_SPANS - LAST_PART, LAST_PART);
-    return floors.value[FLOOR_SPANS - LAST_PART / 4];
+    return fmax(floors.value[FLOOR_SPANS - LAST_PART / 4], (double)resident->last.value);
 }
 
 static struct result_forecast *forecast_of(const struct result *result, const struct launch *launch,

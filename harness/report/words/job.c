@@ -120,7 +120,7 @@ static const char *limit_text(const struct result_forecast *forecast)
     const char *const *words = formats[forecast->limit_from];
 
     return pool_printf("%s %s%s", words[0],
-                       format_limit((uint64_t)fmin(forecast->limit, 1e19)).text, words[1]);
+                       format_limit((uint64_t)fmin(fabs(forecast->limit), 1e19)).text, words[1]);
 }
 
 static void add_wall_time(struct texts *details, const struct result_forecast *forecast)

@@ -72,11 +72,18 @@ class Script(JobTest):
         script = self.script("job.sh", f"{job} leak 60; {job} nonsense; {job} level 200")
         self.assertEqual(self.job("--no-holders", script, status=0).result["verdict"], "bounded")
 
+    def test_a_step_that_is_replaced_is_bounded(self):
+        script = self.script("job.sh", f"for n in 1 2; do {program('job')} leak 100; done")
+        self.assertEqual(
+            self.job("--no-holders", script, status=0).metric("heap")["course"], "ended"
+        )
+
     def test_the_long_step_decides(self):
         job = program("job")
-        script = self.script("job.sh", f"{job} level 30; {job} leak 300")
+        script = self.script("job.sh", f"{job} level 30; sleep 0.6; {job} leak 400")
         run = self.job("--no-holders", script, status=1)
         self.assert_close(run.result["forecast"]["slope"], RATE, CLOSE)
+        self.assertGreater(run.result["stages"][-1]["from"], 0.5)  # counted from the script's start
 
     def test_it_runs_once_just_as_it_was_given(self):
         script = self.script("job.sh", f'echo "$1" >>log; exec {program("job")} level 40')

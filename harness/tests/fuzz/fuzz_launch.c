@@ -200,6 +200,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     texts_add(&options.command, "program");
     options.tick_on = parts[PART_CALLABLE].size > 0 ? "H5Dread" : NULL;
     judge(make_folder(parts), &options);
+    judge(make_folder(parts),
+          &(struct measure_options){options.command, .is_job = true, .tick_every = 0.005});
     pool_release(0);
     return 0;
 }

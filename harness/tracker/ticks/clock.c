@@ -110,7 +110,8 @@ static void *run_clock(void *unused)
     const int64_t first = 1 + family_age() / JOB_AGE_DIVISOR / period;
     sleep_until(kernel_nanoseconds() + (settings.skip_ticks + first) * period);
     const int64_t start = kernel_nanoseconds() - first * period - looks_time_taken();
-    for (int64_t tick = first; !is_last_thread();) {
+    /* Every record starts with tick 1, which here stands for all that came before. */
+    for (int64_t tick = 1; !is_last_thread();) {
         pthread_mutex_lock(&ticking);
         if (!LOAD(stopped)) {
             marks_tick_as(tick);
