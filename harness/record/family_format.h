@@ -36,7 +36,8 @@ struct crash {
 };
 
 struct family {
-    int64_t started_at; /* when its first process was born */
+    int64_t started_at;   /* when its first process was born */
+    int64_t highest_peak; /* of any one process, by the clock */
     int64_t leader_changes;
     int64_t followers, crash_count; /* these count on when there is no more room */
     uint64_t group_signals;         /* a bit for each that was sent to a whole process group */

@@ -79,6 +79,13 @@ class Peak(CommandTest):
     def test_a_kill_at_the_peak(self):
         self.assert_peak(self.job("killed", status=4), 504 * MB, 500 * MB, "killed")
 
+    def test_a_large_process_that_starts_late_in_a_long_job(self):
+        # The family's file starts with the job's time of birth, which this sets to the boot.
+        age = r"printf '\1\0\0\0\0\0\0\0' | dd conv=notrunc of=$(echo $MEMSLOPE_FOLDER/*.family)"
+        script = self.script("job.sh", f"{age}\nsleep 0.5 | dd bs=50M of=/dev/null")
+        run = self.job("", command=script)
+        self.assert_close(run.result["peak"]["bytes"], 50 << 20)
+
     def test_without_stacks_there_is_still_a_size(self):
         peak = self.job("block", "--no-stacks").result["peak"]
         self.assert_close(peak["bytes"], 504 * MB)

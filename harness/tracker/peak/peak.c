@@ -1,5 +1,6 @@
 #include "tracker/peak/peak.h"
 
+#include "tracker/family/family.h"
 #include "tracker/heap/heap.h"
 #include "tracker/mappings/charged_ranges.h"
 #include "tracker/output/record_writer.h"
@@ -66,6 +67,8 @@ static NO_INLINE void write_down(void)
         record->peak.bytes = level;
         record->peak.resident = 0;
         stack_writer_peak(level);
+        if (family && level - peak.inherited > LOAD(family->highest_peak))
+            STORE(family->highest_peak, level - peak.inherited);
     }
     lock_leave(&lock, &holds_lock);
 }
@@ -175,6 +178,13 @@ static void follow_peak(bool is_last)
     if (is_last || peak.is_over != was_over)
         read_resident();
     lock_leave(&lock, &holds_lock);
+}
+
+bool peak_outdoes_family(void)
+{
+    const int64_t highest = family ? LOAD(family->highest_peak) : 0;
+
+    return level_now() - peak.inherited > highest + highest / FALL_DIVISOR + LEAST_RISE;
 }
 
 void peak_tick(void)

@@ -31,6 +31,9 @@ void peak_note_unmapping(const void *start, size_t size);
 /* Charges it to the caller's stack. Not from within the allocator, which may hold its locks. */
 void peak_note_refusal(size_t size);
 
+/* Whether its heap is well above the peak of every process under its supervisor. */
+bool peak_outdoes_family(void);
+
 /* After each tick. Nothing is noted before the first. */
 void peak_tick(void);
 

@@ -25,7 +25,7 @@ enum { TICKS_TAKEN = 2 * SKETCH_BUCKETS };
 
 /* A process first ticks at this share of the job's age. So a week of short ones leaves few records.
  */
-enum { JOB_AGE_DIVISOR = 128 };
+enum { JOB_AGE_DIVISOR = 128, PEAK_CHECKS_A_SECOND = 20 };
 
 /* These only start the program and wait for it. Measuring them would pass a program never seen. */
 static const char wrappers[] = " sh bash dash ash ksh mksh zsh csh tcsh fish env time timeout nice "
@@ -96,6 +96,22 @@ static void flush_now_and_then(void)
     }
 }
 
+/* Returns its number. It comes early in a process that is heading for the job's peak. */
+static int64_t await_first_tick(int64_t period)
+{
+    const int64_t latest = 1 + family_age() / JOB_AGE_DIVISOR / period;
+    const int64_t origin = kernel_nanoseconds() + settings.skip_ticks * period;
+    const int64_t longest_step = SECOND / PEAK_CHECKS_A_SECOND / period;
+    int64_t tick = 0;
+
+    do {
+        tick += 1 + (tick / 4 < longest_step ? tick / 4 : longest_step);
+        tick = tick < latest ? tick : latest;
+        sleep_until(origin + tick * period);
+    } while (tick < latest && !peak_outdoes_family() && !is_last_thread());
+    return tick;
+}
+
 /* Ticks are numbered by the time, so those that a busy machine misses leave the slope true. */
 static void *run_clock(void *unused)
 {
@@ -107,8 +123,7 @@ static void *run_clock(void *unused)
     free(block);
     heap_resume();
 
-    const int64_t first = 1 + family_age() / JOB_AGE_DIVISOR / period;
-    sleep_until(kernel_nanoseconds() + (settings.skip_ticks + first) * period);
+    const int64_t first = await_first_tick(period);
     const int64_t start = kernel_nanoseconds() - first * period - looks_time_taken();
     /* Every record starts with tick 1, which here stands for all that came before. */
     for (int64_t tick = 1; !is_last_thread();) {
