@@ -1,6 +1,7 @@
 #include "analysis/keepers.h"
 
 #include "model/libraries.h"
+#include "symbols/python_files.h"
 
 static const double LEAST_SITE_SHARE = 0.2; /* of the steepest, for another to have a finding */
 static const double MOST = 0.5;
@@ -27,12 +28,16 @@ static struct result_finding weigh_holder(const struct result_site *site)
     return finding_against(PARTY_CALLER, EVIDENCE_KEPT_OBJECTS, site->library, holder->symbol);
 }
 
-static bool is_in_binding(const struct result_site *site, const struct library_spec *python)
+bool keepers_is_in_package(const struct result_site *site)
 {
-    FOR_EACH (frame, site->frames)
-        if (strcmp(frame->package, site->library) == 0)
+    bool is_under_python = false;
+
+    FOR_EACH (frame, site->frames) {
+        if (*frame->package && strcmp(frame->package, site->library) == 0)
             return true;
-    return site->chain.count > 0 && library_of_module(site->library, NULL) == python;
+        is_under_python |= *frame->language != '\0';
+    }
+    return is_under_python && python_file_is_extension(site->library);
 }
 
 /* Python code cannot lose an object, so it is the fault of native code that had it. */
@@ -42,7 +47,7 @@ static struct result_finding weigh_loss(const struct result_site *site)
 
     if (site_is_in_program(site) || words_match(python->containers, site->library))
         return finding_against(PARTY_UNKNOWN, EVIDENCE_LOST_OBJECTS, site->library, "");
-    if (is_in_binding(site, python))
+    if (keepers_is_in_package(site))
         return finding_against(PARTY_LIBRARY, EVIDENCE_LOST_OBJECTS, site->library, "");
     return (struct result_finding){0};
 }

@@ -5,6 +5,9 @@
 
 #include "model/result.h"
 
+/* Whether a Python package or extension allocates there, and no C library under it. */
+bool keepers_is_in_package(const struct result_site *site);
+
 /* Adds findings, after those about handles, which it may put down to a package. */
 void keepers_blame(struct result *result);
 

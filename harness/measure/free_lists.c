@@ -1,5 +1,6 @@
 #include "measure/free_lists.h"
 
+#include "analysis/keepers.h"
 #include "launch/process.h"
 #include "model/libraries.h"
 #include "support/units.h"
@@ -9,25 +10,46 @@
 
 enum { SHORTENING = 4, FEWEST_SHORTENED = 512 };
 
-static const double SIMILAR_SLOPE = 0.2;
-static const double AFFORDABLE_SECONDS = 30;         /* or --budget, if that is more */
-static const double SLOWDOWN = 4, SPARE_SECONDS = 5; /* what the loop is allowed */
+static const double SIMILAR_SLOPE = 0.2, LEAST_SHARE = 0.05;
+static const double STEEPEST_OF_SMALL_OBJECTS = 4000; /* bytes; a list holds 80 or so */
+static const double AFFORDABLE_SECONDS = 30;          /* or --budget, if that is more */
+static const double SLOWDOWN = 4, SPARE_SECONDS = 5;  /* what the loop is allowed */
 
 static bool has_free_lists(const char *module)
 {
     const struct library_spec *library = module ? library_of_module(module, NULL) : NULL;
 
-    return library && library->probe.has_free_lists;
+    return library && library->probe.has_free_lists && !library->is_binding;
+}
+
+/* Python's lists are of small objects, and any line or package can take from them. */
+static bool is_worth_a_launch(const struct site *site, double total_slope)
+{
+    const struct blame *blame = &site->blame;
+    const bool is_pythons = blame->is_in_binding || (blame->chain_length == 0 && blame->caller &&
+                                                     blame->caller->kind == FRAME_SCRIPT);
+
+    return has_free_lists(blame->library) ||
+           (is_pythons && site->slope < STEEPEST_OF_SMALL_OBJECTS &&
+            site->slope >= LEAST_SHARE * total_slope);
+}
+
+static bool is_in_python(const struct result_site *site)
+{
+    return site_is_in_program(site) ? *site->caller->language : keepers_is_in_package(site);
 }
 
 static bool can_turn_off(const struct rank *rank)
 {
+    bool any = false;
+
     FOR_EACH (probe, rank->probes) {
         const struct library_spec *library = library_named(probe->name);
-        if (library && library->probe.has_free_lists && !probe->reason_off)
-            return true;
+        if (library && library->probe.has_free_lists && probe->reason_off && !library->is_binding)
+            return false;
+        any |= library && library->probe.has_free_lists && !probe->reason_off;
     }
-    return false;
+    return any;
 }
 
 static const struct metric *growing_heap(const struct rank *rank)
@@ -51,7 +73,7 @@ static bool grows_through_free_lists(struct attribution *attribution, const stru
     struct site_list sites =
         sites_find(&set, heap->judgement.slope, &how, attribution_tracer(attribution, true));
     for (size_t i = 0; i < sites.count; i++)
-        found |= has_free_lists(sites.items[i].blame.library);
+        found |= is_worth_a_launch(&sites.items[i], heap->judgement.slope);
     sites_free(&sites);
     free(set.stacks);
     stack_record_free(&stacks);
@@ -79,8 +101,8 @@ void free_lists_launch(struct measurement *measurement, const struct measure_opt
     launch_free(measurement->without_free_lists);
     measurement->without_free_lists = NULL;
     /* What is measured by the clock is a whole application, which is run only once. */
-    if (!launch || options->no_stacks || options->tick_every > 0 || process_interrupt() ||
-        measurement_outcome(measurement) != LAUNCH_MEASURED ||
+    if (!launch || options->no_stacks || options->no_handles || options->tick_every > 0 ||
+        process_interrupt() || measurement_outcome(measurement) != LAUNCH_MEASURED ||
         launch->seconds > fmax(AFFORDABLE_SECONDS, options_budget(options)) ||
         !grows_through_free_lists(measurement->attribution, &launch->ranks[heap.worst->rank_index]))
         return;
@@ -120,7 +142,7 @@ bool free_lists_mark(struct traced_growth *growth)
 
     FOR_EACH (site, growth->sites) {
         if (strcmp(site->metric, builtin_metric_name(METRIC_HEAP)) == 0 &&
-            has_free_lists(site->library)) {
+            (has_free_lists(site->library) || is_in_python(site))) {
             site->free_lists = FREE_LISTS_ON;
             any = true;
         }

@@ -247,9 +247,10 @@ const struct library_spec library_specs[] = {
                            PART("libffi*")),
         .is_binding = true,
         .containers = WORDS("numpy"),
-        .probe = {.counts = "Python frames", .when_off = "The stacks have no lines of Python"},
+        .probe = {.counts = "Python frames", .has_free_lists = true,
+                  .when_off = "The stacks have no lines of Python"},
         .wrappers = WORDS("PyMem_*", "_PyMem_*", "PyObject_*alloc", "_PyObject_*alloc",
-                          "__Pyx_*", "PyDataMem_*"),
+                          "PyDataMem_*"),
         .caches = CACHE_LIST(
             {CACHE_PYTHON_LRU, "lru_cache", "function", "its maxsize", .most = 0},
             {CACHE_PANDAS_REFERENCES, "dead references in pandas", "array", "pandas", .most = 0},

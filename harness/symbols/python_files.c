@@ -24,6 +24,12 @@ const char *python_file_within_packages(const char *path)
     return within && strstr(within, ".egg/") ? strstr(within, ".egg/") + strlen(".egg/") : within;
 }
 
+bool python_file_is_extension(const char *name)
+{
+    return IS_ANY(name, "*.cpython-*", "*.abi3.so") ||
+           (IS_ANY(name, "*.so") && !IS_ANY(name, "lib*") && !library_of_module(name, NULL));
+}
+
 static bool is_standard(const char *path)
 {
     return IS_ANY(path, "<frozen *", "*/lib/python3.[0-9]*/*", "*/lib64/python3.[0-9]*/*",
@@ -44,7 +50,7 @@ char *python_file_classify(struct module *module)
     char *package = NULL;
 
     /* A library that a package brings along keeps its own name. */
-    if (!module->is_script && !IS_ANY(module->name, "*.cpython-*", "*.abi3.so")) {
+    if (!module->is_script && !python_file_is_extension(module->name)) {
         classify_native(module);
     } else if (strcmp(module->name, "memslope.py") == 0 || (!within && is_standard(module->path))) {
         module->is_runtime = true;

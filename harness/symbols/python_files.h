@@ -10,6 +10,9 @@
  */
 char *python_file_classify(struct module *module);
 
+/* By the name of a native module in such a process. */
+bool python_file_is_extension(const char *name);
+
 /* What follows the innermost folder of installed packages in the path, or NULL. */
 const char *python_file_within_packages(const char *path);
 

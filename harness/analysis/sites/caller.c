@@ -3,6 +3,7 @@
 #include "model/libraries.h"
 #include "support/memory.h"
 #include "support/text.h"
+#include "symbols/python_files.h"
 
 #include <string.h>
 
@@ -23,6 +24,10 @@ bool frame_is_plumbing(const struct frame *frame)
         return true;
     if (frame->symbols[0] &&
         (is_standard_cxx(frame->symbols[0]) || strcmp(frame->symbols[0], "_start") == 0))
+        return true;
+
+    /* Cython's helpers, of which every module may use the first that was loaded. */
+    if (frame->symbols[0] && text_starts_with(frame->symbols[0], "__Pyx_"))
         return true;
 
     const char *header = frame->file ? strstr(frame->file, "/include/") : NULL;
@@ -98,7 +103,7 @@ struct walk {
     size_t caller;                           /* an index; the trace's length if there is none */
     size_t entries[LONGEST_CHAIN];           /* likewise, for each link */
     struct module_kind kinds[LONGEST_CHAIN]; /* of the module that names each link */
-    bool in_archive;
+    bool in_archive, under_script;
 };
 
 static void set_link(struct walk *walk, size_t link, const char *library, struct module_kind kind)
@@ -143,10 +148,11 @@ static void enter_program(struct walk *walk, const struct trace *trace, size_t i
 
 static void enter_library(struct walk *walk, const struct module *module, size_t index)
 {
+    const bool is_pythons =
+        module->is_script || (walk->under_script && python_file_is_extension(module->name));
     const char *name = module->package ? module->package : module->name;
-    const struct module_kind kind = module->is_script
-                                        ? (struct module_kind){library_named("python"), false}
-                                        : kind_of(module->name);
+    const struct module_kind kind =
+        is_pythons ? (struct module_kind){library_named("python"), false} : kind_of(module->name);
     const size_t length = walk->blame.chain_length;
 
     /* More of the same library, or a call back into one that is further out. */
@@ -180,8 +186,8 @@ static bool is_passed_over(const struct walk *walk, const struct trace *trace,
 
 static bool is_decorators(const struct frame *frame)
 {
-    static const char *const names[] = {"*<locals>*", "*wrapper",     "*wrapped", "__Pyx_*",
-                                        "__pyx_*",    "*_vectorcall", NULL};
+    static const char *const names[] = {"*<locals>*",   "*wrapper", "*wrapped",
+                                        "*_vectorcall", "__pyx_*",  NULL};
 
     return !frame->function || words_match(names, frame->function);
 }
@@ -278,6 +284,7 @@ struct blame blame_trace(const struct trace *trace)
         return *blame;
     for (size_t i = trace->count; i-- > blame->first;) {
         const struct frame *frame = trace->frames[i];
+        walk.under_script |= frame->kind == FRAME_SCRIPT;
         if (is_passed_over(&walk, trace, frame))
             continue;
         if (frame->module->is_program)

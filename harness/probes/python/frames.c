@@ -1,6 +1,7 @@
 #include "probes/python/frames.h"
 
 #include "probes/python/allocators.h"
+#include "probes/python/free_lists.h"
 #include "probes/python/strings.h"
 #include "tracker/probe.h"
 #include "tracker/stacks/memo.h"
@@ -34,7 +35,10 @@ static void free_code(void *code)
 {
     STORE(*deaths_at(code), LOAD(*deaths_at(code)) + 1);
     python.free_code(code);
-    allocators_replace_malloc(); /* this is first called as Python starts, and with the GIL */
+
+    /* This is first called as Python starts, and with the GIL. */
+    allocators_replace_malloc();
+    free_lists_turn_off();
 }
 
 /* Those that take a layout are compiled for each version, with its offsets as constants. */
@@ -183,6 +187,8 @@ bool frames_start(int minor, bool is_early, struct interpreter *interpreter)
         !(lines = memslope_probe_allocate(sizeof *lines)) ||
         !allocators_start(python.is_finalizing, is_early))
         return false;
+
+    free_lists_prepare(layout);
 
     void (**deallocator)(void *) = (void (**)(void *))(code_type + TYPE_DEALLOCATOR);
     python.free_code = *deallocator;

@@ -1,5 +1,6 @@
 #include "report/words/sites.h"
 
+#include "model/libraries.h"
 #include "model/metrics.h"
 #include "report/words/holders.h"
 #include "report/words/verdict.h"
@@ -146,15 +147,23 @@ struct texts site_details(const struct result_site *site)
     return lines;
 }
 
+/* Python's free lists move only small objects, to a nearby line, which is not worth a remark. */
+static bool has_own_free_lists(const struct result_site *site, enum free_lists state)
+{
+    const struct library_spec *library = library_of_module(site->library, NULL);
+
+    return site->free_lists == state && library && !library->is_binding;
+}
+
 const char *sites_free_lists_remark(struct result_sites sites)
 {
     FOR_EACH (site, sites)
-        if (site->free_lists == FREE_LISTS_ON)
+        if (has_own_free_lists(site, FREE_LISTS_ON))
             return pool_printf("The sites in %s are uncertain: its free lists pass blocks from one "
                                "call to another, and the growth could not be traced without them.",
                                site_library_text(site->library));
     FOR_EACH (site, sites)
-        if (site->free_lists == FREE_LISTS_OFF)
+        if (has_own_free_lists(site, FREE_LISTS_OFF))
             return pool_printf("The sites in %s are from one more launch, with its free lists off.",
                                site_library_text(site->library));
     return NULL;

@@ -8,7 +8,7 @@ import unittest
 from pathlib import Path
 
 from bundling import BundleTest
-from languages import PYTHON_ENVIRONMENT, python_with, succeed, tool
+from languages import BINDINGS, PYTHON_ENVIRONMENT, python_with, succeed, tool
 from support import SOURCE, CommandTest, main
 
 PROGRAMS = SOURCE / "harness/tests/programs/python"
@@ -73,6 +73,21 @@ class Frames(PythonTest):
         self.assertLess(libc[-1], names.index("sort"))
         self.assertNotRegex(" ".join(frame["module"] for frame in frames), r"(^| |lib)python")
 
+    def test_a_dictionary_from_a_free_list_is_at_the_line_that_keeps_it(self):
+        step = "kept.append({'pair': (_, _)})\n    dropped = {'pair': (_, 0)}"
+        self.write_loop("kept = []", step)
+        run = self.measure("--iterations", 1000, "--no-holders", "--", PYTHON, "loop.py", status=1)
+        at_line = sum(site["slope"] for site in run.result["sites"] if site["caller"]["line"] == 4)
+        # Before 3.11, the table of keys is still recycled.
+        is_old = succeed(PYTHON, "-c", "import sys; print(sys.version_info < (3, 11))") == "True\n"
+        self.assertGreater(at_line, (0.3 if is_old else 0.95) * run.metric("heap")["slope"])
+
+    def test_small_objects_are_seen_though_python_ignores_its_environment(self):
+        self.write_loop("kept = []", "kept.append(bytes(200))")
+        shutil.copy(BINDINGS / "memslope.py", self.folder)
+        run = self.measure("--iterations", 64, "--", PYTHON, "-E", "loop.py", status=1)
+        self.assertGreater(run.result["sites"][0]["slope"], 200)
+
     def test_by_the_clock_in_a_worker_that_was_forked(self):
         (self.folder / "pool.py").write_text(
             "import multiprocessing, time\nkept = []\n"
@@ -129,7 +144,7 @@ class Frames(PythonTest):
             r"<module> \(loop.py:4\);remember \(__init__.py:\d+\);make \(__init__.py:\d+\) 5\d\d\d",
         )
         valgrind = "{\nname\nMemcheck:Leak\n...\n%s\n}\n"
-        for text in "leak:remember", valgrind % "src:loop.py:4", valgrind % "fun:PyEval_EvalCode":
+        for text in "leak:remember", valgrind % "src:loop.py:4\n...\nfun:PyEval_EvalCode":
             (self.folder / "known.supp").write_text(text)
             run = self.run_script("loop.py", "--no-holders", "--suppress", "known.supp", status=0)
             self.assertEqual(run.result["suppressed"][0]["caller"]["line"], 4)

@@ -117,6 +117,8 @@ START_TEST(a_script_is_the_caller_of_its_packages)
     check_blame("? ones" NUMPY TOPMOST, "<module> > ones [numpy] ones: numpy");
     check_blame("? ones" NUMPY "copy" JSON "read" H5PY TOPMOST,
                 "<module> > read [h5py] read: h5py");
+    check_blame("? ones" NUMPY "smooth@ext.so " TOPMOST,
+                "<module> > smooth [ext.so] smooth: ext.so");
     check_blame("? visit" SCRIPT "iterate" H5PY TOPMOST, "visit > - [] visit: run.py");
     check_blame("malloc H5Aopen@libhdf5.so open" H5PY_C "read" H5PY TOPMOST,
                 "<module> > H5Aopen [libhdf5.so] H5Aopen: libhdf5.so");
