@@ -115,6 +115,7 @@ void looks_refine(struct attribution *attribution, struct rank *rank, struct rec
     struct stack_record stacks;
 
     rank->looks = (struct rank_looks){looks.failures, .last = looks.later.iteration};
+    heap.how.max_floor = fmax(heap.how.max_floor, negligible_python_rate(rank));
     if (heap.is_timed)
         heap.how.max_floor = fmax(heap.how.max_floor, negligible_rate(heap.series));
     if (heap.metric->gated && has_loss_or_cache(&looks.later) &&

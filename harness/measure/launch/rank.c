@@ -22,6 +22,16 @@ struct verdict_options metric_verdict_options(size_t series, enum unit unit, int
     return options;
 }
 
+/* A dictionary with a steady turnover moves between sizes that are some 10 kB apart. */
+double negligible_python_rate(const struct rank *rank)
+{
+    enum { HIDDEN_BYTES = 128 << 10, SHORT_RUN = 256 }; /* the verdict allows for a shorter one */
+
+    if (rank->garbage.state == GARBAGE_UNKNOWN)
+        return 0;
+    return HIDDEN_BYTES / fmax(SHORT_RUN, (double)rank->iterations);
+}
+
 char *gauge_metric_name(const char *name)
 {
     const bool clashes = strcmp(name, GATE_RETAINED) == 0 || metric_name_is_builtin(name);
@@ -96,6 +106,8 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
     how.runaway = record->state == RECORD_STOPPED_BY_GROWTH && !series_is_advisory(index);
     if (options->tick_every > 0 || record->lineage.leader)
         how.max_floor = fmax(how.max_floor, negligible_rate(&series->sketch));
+    if (index == METRIC_HEAP)
+        how.max_floor = fmax(how.max_floor, negligible_python_rate(rank));
     metric->judgement = verdict_judge(&series->sketch, &how);
     metric->phase_changes = xcalloc(record->phase_count, sizeof *metric->phase_changes);
     memcpy(metric->phase_changes, series->phase_changes,

@@ -112,6 +112,9 @@ struct verdict_options metric_verdict_options(size_t series, enum unit unit, int
 /* The growth that noise may hide from a pass under --tick-every. */
 double negligible_rate(const struct sketch *series);
 
+/* Likewise from a pass of the heap, in Python; else 0. */
+double negligible_python_rate(const struct rank *rank);
+
 /* By verdict, then slope, then what is retained. */
 bool metric_is_worse(const struct metric *metric, const struct metric *than);
 

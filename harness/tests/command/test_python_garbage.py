@@ -76,6 +76,12 @@ class Garbage(CommandTest):
             self.assert_close(run.metric("heap")["slope"], size, 0.05)
             self.assertNotIn("garbage", run.text)
 
+    def test_a_dictionary_that_changes_size_passes_and_hides_little(self):
+        body = "table = bytes(9000 * (i * i // 7 // 100 % 3)); time.sleep(0.001)"
+        run = self.marked(body, 100, status=0)
+        self.assertLess(run.metric("heap")["floor"], 1311)
+        self.marked(body + "; kept = (kept, bytes(1311))", 100, status=1)
+
     def test_objects_from_before_the_loop_may_become_garbage(self):
         before = "kept = [Node(2000) for _ in range(1000)]"
         run = self.marked(
