@@ -17,10 +17,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* How often a result is made for each use: every so many seconds, or times the CPU that it took. */
-static const struct pace {
-    double seconds, patience;
-} FILE_PACE = {10, 20}, LINE_PACE = {2, 100};
+static const double FILE_SECONDS = 10, LINE_SECONDS = 2;
+
+/* Times the CPU that the last result took: the wait for any result, and for one ahead of time. */
+static const double LEAST_PATIENCE = 20, EARLY_PATIENCE = 100;
 
 /* What the child tells. */
 struct news {
@@ -92,11 +92,13 @@ static void take_news(struct progress *progress)
 }
 
 /* The first gaps are shorter, so that a job that is killed early leaves a result too. */
-static bool is_due(const struct progress *progress, struct pace pace, double seconds)
+static bool is_due(const struct progress *progress, bool shows_line, double seconds)
 {
-    const double gap = fmin(pace.seconds, progress->started_at);
+    const double wanted = fmin(shows_line ? LINE_SECONDS : FILE_SECONDS, progress->started_at);
+    const double gap = fmin(FILE_SECONDS, fmax(wanted, EARLY_PATIENCE * progress->cost));
 
-    return seconds - progress->started_at >= fmax(gap, pace.patience * progress->cost);
+    return round(seconds - progress->started_at) >=
+           round(fmax(gap, LEAST_PATIENCE * progress->cost));
 }
 
 static void look(struct onlooker *onlooker, struct launch *launch, const struct launcher *launcher,
@@ -106,9 +108,7 @@ static void look(struct onlooker *onlooker, struct launch *launch, const struct 
     const bool shows_line = status_line_can_show();
 
     take_news(progress);
-    if (!progress->child &&
-        (((progress->path || shows_line) && is_due(progress, FILE_PACE, seconds)) ||
-         (shows_line && is_due(progress, LINE_PACE, seconds))))
+    if (!progress->child && (progress->path || shows_line) && is_due(progress, shows_line, seconds))
         start_child(progress, launch, launcher, seconds);
     if (shows_line) {
         const size_t mark = pool_mark();

@@ -166,6 +166,7 @@ struct record_peak {
     int64_t resident;      /* the most ever, as the kernel said once the peak was over; else 0 */
     int64_t inherited;     /* the level at which fork() made the process */
     int64_t watched_until; /* the latest tick, or its exit */
+    uint32_t is_paused;    /* for a look, so it lives though it does not tick */
 };
 
 /* The last request for memory that was refused. Likewise only under --tick-every. */

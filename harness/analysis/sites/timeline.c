@@ -52,9 +52,13 @@ static struct position position_of(const struct timeline_process *process, doubl
 
     const size_t after = before + 1 < count ? before + 1 : before;
     const double start = time_of(process, before), length = time_of(process, after) - start;
-    if (process->stacks->has_peak && seconds >= process->peak_from &&
-        seconds <= process->peak_until && start <= process->peak_from)
-        return (struct position){.kind = AT_PEAK};
+    if (process->stacks->has_peak && start <= process->peak_from) {
+        if (seconds >= process->peak_from && seconds <= process->peak_until)
+            return (struct position){.kind = AT_PEAK};
+        /* Or the fall after it would seem to begin before it. */
+        if (seconds < process->peak_from && process->peak_from <= start + length)
+            return (struct position){AT_CHECKPOINTS, before, before, 0};
+    }
     return (struct position){AT_CHECKPOINTS, before, after,
                              length > 0 ? fmax(0, (seconds - start) / length) : 0};
 }

@@ -19,7 +19,7 @@ static const double DYING_SECONDS = 10;      /* a process that ends this soon di
 struct process {
     const char *path, *host;
     int rank;
-    bool has_ended;
+    bool has_ended, is_paused;
     double born_at, resident;
     struct record_refusal refusal;
     struct timeline_process line;
@@ -43,6 +43,7 @@ static struct process process_of(const char *path, const struct record *header)
         .host = pool_keep(text_printable(header->host)),
         .rank = header->rank,
         .has_ended = header->state != RECORD_RUNNING,
+        .is_paused = peak->is_paused,
         .born_at = seconds_of(header->lineage.born_at),
         .resident = (double)peak->resident,
         .refusal = header->refusal,
@@ -163,7 +164,8 @@ static struct numbers choose_moments(struct processes processes, double period)
         end = fmax(end, process->line.to);
     /* Those that were still running did not all take their last tick at once. */
     FOR_EACH (process, processes)
-        if (!process->has_ended && process->line.to > end - end / EVEN_MOMENTS - 2 * period)
+        if (!process->has_ended &&
+            (process->is_paused || process->line.to > end - end / EVEN_MOMENTS - 2 * period))
             process->line.to = end;
 
     for (int i = 0; i <= EVEN_MOMENTS; i++)

@@ -56,7 +56,7 @@ static struct timeline timeline_of(struct timeline_process first, struct timelin
 START_TEST(peaks_that_overlap_add_up)
 {
     struct timeline timeline = timeline_of(process_with_peak(5, 6.5), process_with_peak(6, 6.1));
-    const double expected[] = {2000, 7050, 12000, 2140, 2200, 0};
+    const double expected[] = {2000, 7000, 12000, 2140, 2200, 0};
     struct site_list sites = timeline_sites_at(&timeline, timeline_highest(&timeline));
 
     for (size_t i = 0; i < COUNT_OF(expected); i++)

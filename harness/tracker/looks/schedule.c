@@ -75,7 +75,10 @@ static int64_t gain(void)
 static void look(int64_t iteration)
 {
     const int64_t start = kernel_nanoseconds();
+
+    record->peak.is_paused = true;
     const enum look_outcome outcome = request_look(iteration);
+    record->peak.is_paused = false;
 
     STORE(time_taken, time_taken + kernel_nanoseconds() - start);
     rises_note_look();
