@@ -10,6 +10,7 @@
 /* Lengths, in spans of the run. */
 enum {
     WHOLE = FLOOR_SPANS - 1,
+    JUMP = 3,
     WARM_UP = FLOOR_SPANS / 16,
     CLOSING = FLOOR_SPANS / 10, /* a job may write its results for so long after its work */
     LATE = FLOOR_SPANS / 6,     /* a shorter rise says nothing */
@@ -18,15 +19,16 @@ enum {
     HALF = FLOOR_SPANS / 2,
 };
 
+enum { COARSE = 4, FINE = 8 }; /* parts of a rise */
+
 /* Of the size of the process. */
 static const double NOTABLE = 0.08, LARGE = 0.1, ROOM_TO_DIE = 0.25;
 
 /* Times the least gain. It takes more beside a large process. */
 static const double SURE = 2, DOUBTFUL_IN_LARGE = 4, SURE_IN_LARGE = 32;
 
-/* In a steady rise no part gains so much less than the usual one, and the first not so much more.
- */
-static const double LEAST_PART = 0.25, MOST_FIRST_PART = 3;
+/* No part of a steady rise gains so little of the usual. A pace so much higher is another stage. */
+static const double LEAST_PART = 0.25, OTHER_PACE = 3;
 
 /* Each quarter gains at most this much of the last, as a logarithm does and a square root does not.
  */
@@ -77,21 +79,43 @@ static void cut_into_parts(const struct view *view, int first, int last, int par
                                    first + (last - first) * (part + 1) / parts);
 }
 
+/* The most that is gained within a few spans. */
+static double largest_jump(const struct view *view, int first, int last)
+{
+    double largest = 0;
+
+    for (int span = first; span + JUMP <= last; span++)
+        largest = fmax(largest, gain_between(view, span, span + JUMP));
+    return largest;
+}
+
+/* A much faster rise is another stage, unless it is a single jump. */
+static bool has_faster_part(const struct view *view, int first, int last, double usual)
+{
+    for (int part = 0; part < COARSE; part++) {
+        const int from = first + (last - first) * part / COARSE;
+        const int to = first + (last - first) * (part + 1) / COARSE;
+        const double jump = part > 0 ? largest_jump(view, from - 1, to) : 0;
+
+        if (gain_between(view, from, to) - jump > OTHER_PACE * usual)
+            return true;
+    }
+    return false;
+}
+
 /* 0 unless the rise is steady. A short one must be so in finer parts, since steps may line up. */
 static double steady_gain(const struct view *view, int first, int last)
 {
-    enum { COARSE = 4, FINE = 8 };
     double gains[FINE];
 
     cut_into_parts(view, first, last, COARSE, gains);
-
-    const double opening = gains[0];
-    if (fmin(gains[0], gains[1]) > MOST_FIRST_PART * fmax(gains[2], gains[3]))
+    if (fmin(gains[0], gains[1]) > OTHER_PACE * fmax(gains[2], gains[3]) ||
+        fmin(gains[2], gains[3]) > OTHER_PACE * fmax(gains[0], gains[1]))
         return 0;
     sort_few(gains, COARSE);
 
     const double usual = (gains[1] + gains[2]) / 2;
-    if (gains[0] <= LEAST_PART * usual || opening > MOST_FIRST_PART * usual)
+    if (gains[0] <= LEAST_PART * usual || has_faster_part(view, first, last, usual))
         return 0;
     cut_into_parts(view, first, last, FINE, gains);
     sort_few(gains, FINE);
@@ -236,11 +260,23 @@ static struct ruling weigh_amount(const struct view *view, struct climb climb)
     return passes(COURSE_SLIGHT);
 }
 
+/* Where it stops rising: at its end, or later if something faster follows without a pause. */
+static int end_of_rising(const struct view *view, struct climb climb, int release)
+{
+    const double *value = view->floors->value, pace = climb.gain / length_of(climb);
+    int end = climb.last;
+
+    for (int span = end + 1; span <= (release ? release - 1 : WHOLE) && span - end <= JUMP; span++)
+        if (value[span] - value[end] > OTHER_PACE * pace * (span - end))
+            end = span;
+    return end;
+}
+
 /* By when it began and ended, and what came after it. */
 static struct ruling weigh_timing(const struct view *view, struct climb climb, int unseen)
 {
     const int release = release_of(view, climb), length = length_of(climb);
-    const int still = (release ? release : WHOLE) - climb.last - unseen;
+    const int still = (release ? release : WHOLE) - end_of_rising(view, climb, release) - unseen;
     const bool is_large = climb.gain >= LARGE * size_at(view, climb.last);
 
     if (still > CLOSING && still > 3 * longest_pause(view, climb) / 2)
@@ -343,7 +379,7 @@ static int start_of_pace(const struct floors *floors, struct climb climb)
 
     for (; first < middle && late > 0; first++) {
         const double early = floors_rate(floors, first, first + LATE).slope;
-        if (early <= MOST_FIRST_PART * late && (early <= 0 || MOST_FIRST_PART * early >= late))
+        if (early <= OTHER_PACE * late && (early <= 0 || OTHER_PACE * early >= late))
             break;
     }
     return first;

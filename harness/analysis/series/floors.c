@@ -76,7 +76,7 @@ static int find_corners(const struct floors *floors, int first, int last, int *c
 
 struct floor_rate floors_rate(const struct floors *floors, int first, int last)
 {
-    int corners[FLOOR_SPANS], count = 0;
+    int corners[FLOOR_SPANS] = {0}, count = 0;
     const int corner_count = find_corners(floors, first, last, corners);
     const double *time = floors->time, *value = floors->value;
     const double lag = LAG * (time[corners[corner_count - 1]] - time[corners[0]]);

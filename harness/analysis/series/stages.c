@@ -13,6 +13,9 @@ enum { FEWEST_TEETH = 3 };
 /* A stage must differ from its neighbour's line by about this share of the job's memory. */
 static const double TELLING_SHARE = 0.01;
 
+/* Bytes. A smaller rise, unless it is large for the job, is a part of it starting up. */
+static const double LEAST_CLIMB = 8e6;
+
 /* A busy machine changes the pace of one stage by up to this factor. */
 static const double LIKE_SLOPES = 2.5;
 
@@ -152,8 +155,8 @@ static enum stage_kind kind_of(const double *value, struct line line, double tel
         return STAGE_LEVEL;
     if (gain < 0)
         return STAGE_FALLS;
-    if (line.end - line.first < BRIEF || gain < 4 * telling || is_kept ||
-        fmin(early, late) < line.slope / 4)
+    if (line.end - line.first < BRIEF || gain < fmin(LEAST_CLIMB, start / 4) ||
+        gain < 4 * telling || is_kept || fmin(early, late) < line.slope / 4)
         return STAGE_FILLS;
     return STAGE_CLIMBS;
 }

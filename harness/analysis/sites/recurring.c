@@ -1,6 +1,7 @@
 #include "analysis/sites/recurring.h"
 
-enum { SPELL_DIVISOR = 5 };
+/* A spell is at most the longer of these: shares of the rise, and of the whole run. */
+enum { RISE_DIVISOR = 5, RUN_DIVISOR = 7 };
 
 static bool gains_once(const struct stack_record *record, const struct stack *stack, int64_t from,
                        int64_t to)
@@ -19,7 +20,9 @@ static bool gains_once(const struct stack_record *record, const struct stack *st
             last = tick;
         }
     }
-    return first && last - first < (to - from) / SPELL_DIVISOR;
+    return first &&
+           (last - first < (to - from) / RISE_DIVISOR ||
+            last - first < record->checkpoints[record->checkpoint_count - 1] / RUN_DIVISOR);
 }
 
 void recurring_keep(struct stack_set *set, int64_t from, int64_t to)

@@ -15,6 +15,7 @@ static const double LATEST_START = 0.5, IDLE_END = 0.125, LONGEST_IDLE_END = 0.2
 
 static const double BRIEF_LIFE = 0.25; /* of its elder's, or of the job's */
 static const double LONG_LIFE = 0.5;   /* of the job's */
+static const double SURE_LIFE = 600e9; /* nanoseconds: enough, however long the job ran before */
 static const double LIKE_LIFE = 1.5;   /* times that of the worker whose place it took */
 
 /* A follower that is at work all along has its series start and end within these. */
@@ -257,13 +258,13 @@ static bool lasts(const struct relatives *all, const struct relative *worker,
                   const struct measure_options *options)
 {
     if (worker->lineage.leader)
-        return lives_through_loop(worker) && !is_successor(all, worker);
+        return worker->elder && lives_through_loop(worker) && !is_successor(all, worker);
     if (options->tick_every == 0)
         return true;
 
     const double job = length_of_job(worker);
     const bool ends_job = worker->node_ended - (double)worker->lineage.seen_at <= IDLE_END * job;
-    return life_of(worker) >= (ends_job ? BRIEF_LIFE : LONG_LIFE) * job &&
+    return life_of(worker) >= (ends_job ? fmin(BRIEF_LIFE * job, SURE_LIFE) : LONG_LIFE * job) &&
            !was_replaced(all, worker) && !is_successor(all, worker);
 }
 

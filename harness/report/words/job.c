@@ -77,8 +77,7 @@ static const char *reason_of(const struct result *result, const struct result_me
         [COURSE_SLIGHT] = "rises, but by too little to matter",
         [COURSE_ONE_TIME] = "rises at ever new places, once at each, as in start-up",
         [COURSE_WARM_UP] = "rises by no more than its runtime takes to warm up",
-        [COURSE_FIRST_TOUCH] = "rises as memory that was allocated earlier is first touched, which "
-                               "ends when that is full",
+        [COURSE_FIRST_TOUCH] = "rises only until memory that was allocated earlier is full",
     };
 
     if (metric->within_caches)

@@ -80,7 +80,7 @@ static void fill(long step, long steps)
 {
     static char *buffer;
 
-    if (step == 0)
+    if (!buffer)
         buffer = keep(malloc((size_t)steps * 2 * BLOCK));
     memset(buffer + step * 2 * BLOCK, 1, (size_t)2 * BLOCK);
 }

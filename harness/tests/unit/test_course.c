@@ -34,6 +34,7 @@ SHAPE(has_a_peak,    100 + 500 * (fabs(done - 0.1 - 0.8 * twist) < 0.04))
 SHAPE(takes_a_step,  100 + 80 * (done > 0.1 + 0.85 * twist))
 SHAPE(writes_at_end, 100 + 50 * ramp(done, 0.9 + 0.08 * twist, 1))
 SHAPE(gains_a_bit,   100 + 0.2 * done)
+SHAPE(loads_slowly,  10 * ramp(done, 0, 0.55) + 100 * ramp(done, 0.55, 0.65))
 SHAPE(reads_input,   20 + 100 * ramp(done, 0, 0.3) * (done < 0.3) + 30 * (done >= 0.3))
 
 SHAPE(leaks,            100 + (20 + 200 * twist) * done)
@@ -44,6 +45,7 @@ SHAPE(leaks_and_slows,  100 + 200 * sqrt(done + 0.02 + twist / 10))
 SHAPE(leaks_faster,     100 + 200 * done * done)
 SHAPE(leaks_past_step,  100 + 60 * done + 200 * (done > 0.2 + 0.6 * twist))
 SHAPE(leaks_past_peak,  100 + 60 * done + 500 * (fabs(done - 0.2 - 0.6 * twist) < 0.03))
+SHAPE(leaks_and_writes, 100 + 50 * done + 200 * ramp(done, 0.8 + 0.1 * twist, 1))
 SHAPE(leaks_late,       100 + 100 * ramp(done, 0.3 + 0.2 * twist, 1))
 SHAPE(leaks_then_frees, 100 + 200 * ramp(done, 0, 0.6 + 0.3 * twist) * (1 - ramp(done, 0.6 + 0.3 * twist, 0.95)))
 
@@ -59,7 +61,7 @@ static const struct {
     KIND(leaks, true),          KIND(loads_then_leaks, true), KIND(leaks_in_steps, true),
     KIND(leaks_in_garbage, true), KIND(leaks_and_slows, true), KIND(leaks_faster, true),
     KIND(leaks_past_step, true), KIND(leaks_past_peak, true), KIND(leaks_late, true),
-    KIND(leaks_then_frees, true),
+    KIND(leaks_then_frees, true), KIND(leaks_and_writes, true), KIND(loads_slowly, false),
 };
 /* clang-format on */
 

@@ -13,6 +13,7 @@ START_TEST(formats_for_people)
     ck_assert_str_eq(format_bytes(999.7).text, "1 kB");
     ck_assert_str_eq(format_bytes(-16777216).text, "-16.8 MB");
     ck_assert_str_eq(format_limit(16 << 20).text, "16 MiB");
+    ck_assert_str_eq(format_limit(UINT64_C(4) << 30).text, "4 GiB");
     ck_assert_str_eq(format_limit(256000000).text, "256 MB");
     ck_assert_str_eq(format_number(16384).text, "16,384");
     ck_assert_str_eq(format_number(10).text, "10");
