@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 /* A peak is written down when it beats the last by both, so there are under a thousand. */
@@ -37,15 +36,6 @@ static struct {
 static int64_t level_now(void)
 {
     return counters_live_bytes() + charged_ranges_touched();
-}
-
-/* Not the wall's: a busy machine must not make work look dear. */
-static int64_t thread_nanoseconds(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * INT64_C(1000000000) + time.tv_nsec;
 }
 
 static int64_t larger(int64_t a, int64_t b)
@@ -106,9 +96,9 @@ static void weigh_mappings(uintptr_t start, uintptr_t end, int64_t *next, int pa
     if (began < LOAD(*next))
         return;
 
-    const int64_t before = thread_nanoseconds();
+    const int64_t before = kernel_thread_nanoseconds();
     WITH_STACK_ROOM(charged_ranges_weigh, start, end);
-    STORE(*next, began + patience * (thread_nanoseconds() - before));
+    STORE(*next, began + patience * (kernel_thread_nanoseconds() - before));
 }
 
 void peak_note_unmapping(const void *start, size_t size)

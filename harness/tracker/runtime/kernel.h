@@ -36,4 +36,7 @@ int64_t kernel_bytes_written(void); /* to files, by the program and not by kerne
 
 int64_t kernel_nanoseconds(void);
 
+/* The thread's CPU time, by which a busy machine does not make work look dear. */
+int64_t kernel_thread_nanoseconds(void);
+
 #endif

@@ -13,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { FIRST_WEIGHING = 256 << 10, LEAST_RECOUNT = 16 << 10, RECOUNT_DIVISOR = 16 };
@@ -84,14 +83,6 @@ static void note_surplus(struct sketch *series, int64_t iteration,
     }
 }
 
-static int64_t thread_nanoseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 static int64_t bytes_after(const char *text, const char *label)
 {
     const char *found = strstr(text, label);
@@ -108,11 +99,11 @@ static void note_shared_pages(int64_t iteration)
     if (record->shared_pages.count > 0 && kernel_nanoseconds() < next_time)
         return;
 
-    const int64_t start = thread_nanoseconds();
+    const int64_t start = kernel_thread_nanoseconds();
     if (kernel_read_text(PROC_SELF "smaps_rollup", text, sizeof text))
         sketch_add(&record->shared_pages, iteration,
                    bytes_after(text, "\nRss:") - bytes_after(text, "\nPss:"));
-    next_time = kernel_nanoseconds() + SHARED_PAGES_DIVISOR * (thread_nanoseconds() - start);
+    next_time = kernel_nanoseconds() + SHARED_PAGES_DIVISOR * (kernel_thread_nanoseconds() - start);
 }
 
 void footprint_note(int64_t iteration, const struct kernel_metrics *kernel)

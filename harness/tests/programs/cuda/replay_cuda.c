@@ -93,7 +93,9 @@ CUresult cuInit(unsigned Flags)
 
 static int setting(const char *variable, int otherwise)
 {
-    return getenv(variable) ? (int)strtol(getenv(variable), NULL, 10) : otherwise;
+    const char *text = getenv(variable);
+
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
 }
 
 CUresult cuDriverGetVersion(int *driverVersion)
