@@ -16,6 +16,7 @@ DOCS = ROOT / "docs" / "reference"
 DATA, PAGE = DOCS / "catalogue.json", DOCS / "catalogue.md"
 DECIDED = ("flat", "bounded", "growing")
 TITLES = {"hdf5": "HDF5", "libnetcdf": "netCDF", "mpich": "MPICH", "openmpi": "Open MPI"}
+MPI_PROJECTS = {"mpich": "pmodels/mpich", "openmpi": "open-mpi/ompi"}
 
 INTRODUCTION = """\
 # Catalogue
@@ -118,28 +119,36 @@ def source_of(name: str) -> Path:
     return max(sources, key=lambda path: len(path.stem))
 
 
-def report_of(source: str) -> str:
-    """As the first comment has it."""
+def report_of(source: str, package: str) -> str:
+    """As the first comment has it. A report to one MPI is none to the other."""
     comment = source.partition("*/")[0]
     links = re.findall(r"https://github\.com/([\w.-]+/[\w.-]+)/(issues|pull)/(\d+)", comment)
-    reports = [f"[{at} {n}](https://github.com/{at}/{kind}/{n})" for at, kind, n in links]
+    others = [project for name, project in MPI_PROJECTS.items() if name != package]
+    reports = [
+        f"[{project} {number}](https://github.com/{project}/{kind}/{number})"
+        for project, kind, number in links
+        if project not in others
+    ]
     if "the caller's" in comment:
         return "none needed: the caller's fault"
     return ", ".join(reports) or "no report found"
 
 
-def newest_row_of(name: str, package: str, releases: dict[str, Finding], newest: str) -> str:
+def newest_row_of(name: str, package: str, releases: dict[str, Finding], listed: list[str]) -> str:
     """Empty unless the case grows in the newest release."""
+    newest = listed[-1]
     if releases.get(newest, {}).get("verdict") != "growing":
         return ""
     decided = [v for v in sorted(releases, key=version_key) if releases[v]["verdict"] in DECIDED]
     since = list(itertools.takewhile(lambda v: "slopes" in releases[v], reversed(decided)))
+    before = listed[: listed.index(since[-1])][-1:]
+    doubt = "" if all(version in releases for version in before) else ", and perhaps earlier"
     source = source_of(name)
     cells = (
         f"[`{name}`](../../{source.relative_to(ROOT)})",
-        f"{TITLES[package]} {span_of(since[::-1])}",
+        f"{TITLES[package]} {span_of(since[::-1])}{doubt}",
         describe([releases[newest]]).removeprefix("grows: "),
-        report_of(source.read_text()),
+        report_of(source.read_text(), package),
     )
     return f"| {' | '.join(cells)} |\n"
 
@@ -153,7 +162,7 @@ def page_of(data: dict[str, Any]) -> str:
             sections += f"\n## {title}\n\nReleases: {', '.join(listed)}.\n\n"
             sections += "| Case | Releases | Result |\n|---|---|---|\n"
         for name, releases in cases.items():
-            newest += newest_row_of(name, package, releases, listed[-1])
+            newest += newest_row_of(name, package, releases, listed)
             sections += "".join(f"{row}\n" for row in rows_of(name, releases, listed))
     return INTRODUCTION + newest + METHOD + sections
 

@@ -26,6 +26,7 @@ PACKAGES = {
     "mpi": "{mpi}",
 }
 LAUNCH_TIMEOUT = "2min"
+STEEPER = 1.25  # what a baseline allows another release
 
 Result = dict[str, Any]
 
@@ -129,13 +130,21 @@ def measure(matrix: Matrix, case: Case, version: str, known: dict[str, Finding])
     return {**matrix_page.finding_of(result), **({"recorded": True} if was_recorded else {})}
 
 
-def bisected(versions: list[str], kind_of: Callable[[str], object]) -> Iterator[str]:
-    """Both ends, then enough between to find each change. A kind is asked for after its turn."""
+def differ(one: Finding, other: Finding) -> bool:
+    """Enough that one's entry in a baseline would not do for the other."""
+    if matrix_page.kind_of(one) != matrix_page.kind_of(other):
+        return True
+    slopes = [(pair[0], other["slopes"][name][0]) for name, pair in one.get("slopes", {}).items()]
+    return any(max(both) > STEEPER * min(both) for both in slopes)
+
+
+def bisected(versions: list[str], finding: Callable[[str], Finding]) -> Iterator[str]:
+    """Both ends, then enough between to find each change. A finding is read after its turn."""
     yield from dict.fromkeys((versions[0], versions[-1]))
     spans = [(0, len(versions) - 1)]
     while spans:
         low, high = spans.pop()
-        if high - low > 1 and kind_of(versions[low]) != kind_of(versions[high]):
+        if high - low > 1 and differ(finding(versions[low]), finding(versions[high])):
             middle = (low + high) // 2
             yield versions[middle]
             spans += [(middle, high), (low, middle)]
@@ -150,7 +159,7 @@ def versions_for(matrix: Matrix, case: Case, arguments: argparse.Namespace) -> I
     releases = matrix.releases(case.package)
     versions = [version for version in releases if version in (arguments.versions or releases)]
     if arguments.bisect and versions:
-        return bisected(versions, lambda version: matrix_page.kind_of(findings_of(case)[version]))
+        return bisected(versions, lambda version: findings_of(case)[version])
     return iter(versions)
 
 

@@ -50,19 +50,25 @@ class Catalogue(LibraryTest):
         data = {
             "intercomm_create.openmpi": [growing(1), flat, growing(2), skipped, growing(3)],
             "dist_graph_on_cart.openmpi": [growing(1), growing(1), flat, flat, flat],
+            "intercomm_create.mpich": [growing(7)],
         }
         for name, findings in data.items():
-            data[name] = {"package": "openmpi", "releases": dict(zip("12345", findings))}
+            package = name.partition(".")[2]
+            data[name] = {"package": package, "releases": dict(zip("12345", findings))}
+        data["large_get.openmpi"] = {"package": "openmpi", "releases": {"5": growing(9)}}
         opening = matrix_page.page_of(data).partition("## How")[0]
         self.assertRegex(opening, r"create.c\) \| Open MPI 3 to 5 \| heap 3 B \| .*/issues/12019")
+        self.assertIn("| MPICH 1 | heap 7 B | no report found |", opening)
+        self.assertIn("| Open MPI 5, and perhaps earlier | heap 9 B |", opening)
         self.assertNotIn("dist_graph_on_cart", opening)
 
     def test_bisecting_finds_both_sides_of_each_change(self):
-        kinds = "aaaaabbbbbbbbbbbbbbbbbbbbccccccc"
+        findings = [{"verdict": "flat"}] * 5 + [growing(100), growing(110)] * 10
+        findings += [growing(500)] * 7
         seen = {}
-        for version in matrix_run.bisected(list(range(len(kinds))), seen.__getitem__):
+        for version in matrix_run.bisected(list(range(len(findings))), seen.__getitem__):
             self.assertNotIn(version, seen)
-            seen[version] = kinds[version]
+            seen[version] = findings[version]
         self.assertLessEqual({0, 4, 5, 24, 25, 31}, set(seen))
         self.assertLessEqual(len(seen), 12)
 
