@@ -170,10 +170,6 @@ void mpi_end_pass(void)
         return REAL(abort)(communicator, code);                                                    \
     }
 
-DEFINE_STAND_INS(MPI_Init, MPI_Init_thread, MPI_Finalize, MPI_Initialized, MPI_Finalized, MPI_Abort)
-DEFINE_STAND_INS(PMPI_Init, PMPI_Init_thread, PMPI_Finalize, PMPI_Initialized, PMPI_Finalized,
-                 PMPI_Abort)
-
 #define DEFINE_ATTRIBUTE_STAND_INS(set, unset)                                                     \
     STAND_IN int set(handle communicator, int key, void *value);                                   \
     STAND_IN int unset(handle communicator, int key);                                              \
@@ -188,5 +184,10 @@ DEFINE_STAND_INS(PMPI_Init, PMPI_Init_thread, PMPI_Finalize, PMPI_Initialized, P
         return note_attribute(REAL(unset)(communicator, key), communicator, key, false);           \
     }
 
+/* NOLINTBEGIN(clang-analyzer-core.CallAndMessage): the caller was linked to the real one */
+DEFINE_STAND_INS(MPI_Init, MPI_Init_thread, MPI_Finalize, MPI_Initialized, MPI_Finalized, MPI_Abort)
+DEFINE_STAND_INS(PMPI_Init, PMPI_Init_thread, PMPI_Finalize, PMPI_Initialized, PMPI_Finalized,
+                 PMPI_Abort)
 DEFINE_ATTRIBUTE_STAND_INS(MPI_Comm_set_attr, MPI_Comm_delete_attr)
 DEFINE_ATTRIBUTE_STAND_INS(MPI_Attr_put, MPI_Attr_delete)
+/* NOLINTEND(clang-analyzer-core.CallAndMessage) */
