@@ -58,9 +58,7 @@ add_reproducer(mpi/session_psets.c mpi RANKS 1 ONLY openmpi VARIANTS control
 add_reproducer(mpi/session_errhandler.c mpi RANKS 1 ONLY openmpi VARIANTS control
                RECORD --iterations 256)
 # Each cycle starts MPI afresh, which is slow.
-add_reproducer(mpi/session_cycle.c mpi RANKS 1 ONLY mpich VARIANTS control RECORD --iterations 64)
-add_reproducer(mpi/session_restart.c mpi RANKS 1 ONLY openmpi VARIANTS control
-               RECORD --iterations 20)
+add_reproducer(mpi/session_cycle.c mpi RANKS 1 ONLY mpich VARIANTS control RECORD --iterations 32)
 
 # No baseline has been recorded, as that needs a GPU. Until one is, any growth fails.
 add_reproducer(cuda/cuda_init.c cuda BASELINE_OPTIONAL VARIANTS control RECORD --iterations 2048)

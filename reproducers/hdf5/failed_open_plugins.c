@@ -1,6 +1,6 @@
 /*
  * When H5Fopen fails, HDF5 looks through the plugins for a connector that could open the file. It
- * loads each filter plugin on the way, and adds it to its cache again: 24 bytes for each plugin and
+ * loads each filter plugin on the way, and adds it to its cache again: 32 bytes for each plugin and
  * failure. No report found. The program builds a plugin of its own, with cc.
  *
  *   control   the folder of plugins is empty: flat
@@ -34,7 +34,7 @@ static void build_plugin(void)
 
     snprintf(plugin, sizeof plugin, "%s/libidle.so", folder);
     snprintf(command, sizeof command, "cc -shared -fPIC -x c - -o %s", plugin);
-    FILE *compiler = popen(command, "w");
+    FILE *compiler = popen(command, "w"); /* NOLINT(cert-env33-c) */
     if (!compiler || fputs(PLUGIN_SOURCE, compiler) == EOF || pclose(compiler) != 0)
         memslope_skip("it needs cc, to build a plugin");
 }

@@ -1,6 +1,7 @@
 /*
  * H5Pset_fapl_split() makes a property list for each of the seven kinds of data that it is not
- * given one for, and never closes them: about 5 kB for each call. No report found.
+ * given one for, and never closes them: 1 kB for each call, and 5 kB from 1.14.0.
+ * No report found.
  *
  *   control   H5Pset_fapl_multi(), with a list for every kind: flat
  */

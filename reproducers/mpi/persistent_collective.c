@@ -40,6 +40,7 @@ int main(int argc, char **argv)
                            &request);
             MPI_Start(&request);
         }
+        /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it does not know MPI_Start() */
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         if (!control)
             MPI_Request_free(&request);

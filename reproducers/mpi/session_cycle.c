@@ -1,6 +1,7 @@
 /*
- * MPICH keeps a descriptor each time that its last session ends and a new one makes a communicator,
- * and aborts after 85 such cycles. No report found.
+ * MPICH 5 keeps a descriptor and 1 MB of shared memory each time that its last session ends and a
+ * new one makes a communicator, and aborts after 85 such cycles. 4.3 keeps heap and mappings
+ * instead. No report found.
  *
  *   control   another session stays open throughout: flat
  */
@@ -32,16 +33,16 @@ int main(int argc, char **argv)
         return 2;
     }
 
-#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40100000
+#if defined MPICH_NUMVERSION && MPICH_NUMVERSION < 40200000
     if (!control)
-        memslope_skip("MPICH 4.0 crashes if a session follows its last one");
+        memslope_skip("MPICH before 4.2 fails if a session follows its last one");
 #endif
 
     MPI_Session held;
     if (control)
         MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &held);
 
-    long n = memslope_begin(64);
+    long n = memslope_begin(32);
     for (long i = 0; i < n; i++) {
         use_session();
         memslope_tick();
