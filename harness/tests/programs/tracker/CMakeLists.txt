@@ -2,7 +2,7 @@
 test_program(elusive elusive.c LIBRARIES ${CMAKE_DL_LIBS})
 test_program(crowded crowded.c LIBRARIES ${CMAKE_DL_LIBS})
 test_program(resident resident.c LIBRARIES rt)
-test_program(troubled troubled.c)
+test_program(troubled troubled.c LIBRARIES rt)
 test_program(fragile fragile.c LIBRARIES m -Wl,-z,now)
 test_program(identifiers identifiers.c MISSING "${hdf5_missing}" LIBRARIES PkgConfig::TEST_HDF5)
 
