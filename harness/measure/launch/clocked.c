@@ -182,6 +182,12 @@ static void judge_resident(struct process *process, struct judgement *rss)
     const double floor = heap->judgement.floor;
     struct sketch suspects;
 
+    /* The heap is exact, and so the better witness of its own rise. */
+    if (verdict_passes(heap->judgement.verdict) && rss->verdict == VERDICT_INCONCLUSIVE &&
+        heap_rise >= (1 - HEAP_SHARE) * rise) {
+        course_excuse(rss, heap->judgement.course, floor);
+        return;
+    }
     if (verdict_passes(heap->judgement.verdict) && heap_rise >= HEAP_SHARE * rise) {
         const bool is_waived = heap->judgement.within_capacity || !heap->gated;
         if (is_waived ||

@@ -48,14 +48,13 @@ static enum verdict verdict_of(const struct launch *launch, const struct stage *
         (stage->to < to ? stage->to : to) - (stage->from > from ? stage->from : from);
     const double end = CLOSING_SHARE * (double)launch->node->resident.last.iteration;
 
+    /* The job's own verdict has weighed a rise that lasts to its end. */
+    if (stage->kind == STAGE_CLIMBS && (double)stage->to < end && !is_explained(launch))
+        return VERDICT_GROWING;
     if (stage->slope > 0 && 2 * overlap > stage->to - stage->from)
         return launch_verdict(launch);
-    if (stage->kind == STAGE_LEVEL || stage->kind == STAGE_FALLS)
-        return VERDICT_FLAT;
-    /* The job's own verdict has weighed a rise that lasts to its end. */
-    return stage->kind == STAGE_CLIMBS && (double)stage->to < end && !is_explained(launch)
-               ? VERDICT_GROWING
-               : VERDICT_BOUNDED;
+    return stage->kind == STAGE_LEVEL || stage->kind == STAGE_FALLS ? VERDICT_FLAT
+                                                                    : VERDICT_BOUNDED;
 }
 
 static int largest_gain_first(const void *left, const void *right)
