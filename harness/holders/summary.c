@@ -126,6 +126,8 @@ static void add_held(entry_list *entries, struct graph *graph, const struct path
             merged.items[merged.count - 1].amount.blocks += path->amount.blocks;
         }
     }
+    if (!merged.items)
+        return;
     qsort(merged.items, merged.count, sizeof *merged.items, heaviest_of_stack_first);
     EACH (path, merged) {
         place = path > merged.items && path->stack == path[-1].stack ? place + 1 : 0;

@@ -16,9 +16,9 @@ from statistics import median
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
-sys.path.insert(0, str(HERE.parent / "speed"))
+sys.path.insert(0, str(ROOT / "ci"))
 
-from runs import VERDICT_STATUSES, measure  # noqa: E402
+from bench.speed.runs import VERDICT_STATUSES, measure  # noqa: E402
 
 WORKLOADS = ("records", "text", "trees")
 MOST_SLOWDOWN, MOST_OF_MEMRAY = 2.5, 0.25

@@ -24,8 +24,8 @@ struct page_copy {
 void python_heap_open(struct python_heap *heap, const struct target *target,
                       const struct blocks *blocks)
 {
-    *heap =
-        (struct python_heap){python_layout_of((int)target->request.python.minor), target, .blocks = blocks};
+    *heap = (struct python_heap){python_layout_of((int)target->request.python.minor), target,
+                                 .blocks = blocks};
     if (!heap->layout)
         return;
     APPEND(heap->types, (struct python_type){0});

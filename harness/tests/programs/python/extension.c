@@ -21,7 +21,8 @@ static PyObject *plan(PyObject *module, PyObject *unused)
 
 static PyMethodDef methods[] = {
     {"smooth", smooth, METH_O, NULL}, {"plan", plan, METH_NOARGS, NULL}, {0}};
-static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "extension", .m_methods = methods};
+static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "extension",
+                                 .m_methods = methods};
 
 PyMODINIT_FUNC PyInit_extension(void)
 {

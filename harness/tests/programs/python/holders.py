@@ -9,7 +9,7 @@ rows = []
 
 
 class Monitor:
-    shared = {}  # noqa: RUF012
+    shared = {}
 
     def __init__(self):
         self.name = "monitor"
