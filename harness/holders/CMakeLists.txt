@@ -7,8 +7,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")
     blocks.c caches.c effort.c frames.c graph.c paths.c summary.c target.c threads.c
     ../model/library_table.c ../probes/hdf5/caches.c ../probes/sqlite/caches.c
     ../probes/python/caches.c
-    ../probes/python/members.c ../probes/python/objects.c ../probes/python/strings.c
-    ../probes/python/variables.c
+    python/members.c python/objects.c ../model/python_strings.c
+    python/variables.c
     ../tracker/unwind/frame_rule.c)
   target_compile_definitions(memslope_holders PRIVATE WITH_ALL_SAVED_REGISTERS)
 endif()

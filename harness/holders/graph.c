@@ -1,6 +1,6 @@
 #include "holders/graph.h"
 
-#include "probes/python/variables.h"
+#include "holders/python/variables.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "holders/blocks.h"
 #include "holders/frames.h"
-#include "probes/python/objects.h"
+#include "holders/python/objects.h"
 
 struct pointer {
     uint32_t block : 31;

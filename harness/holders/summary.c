@@ -1,6 +1,6 @@
 #include "holders/summary.h"
 
-#include "probes/python/variables.h"
+#include "holders/python/variables.h"
 
 #include <stdlib.h>
 #include <string.h>

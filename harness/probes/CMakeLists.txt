@@ -22,7 +22,7 @@ memslope_add_probe(mpi handles.c mpi/abi.c mpi/counters.c mpi/messages.c mpi/que
                    mpi/wrappers.c)
 memslope_add_probe(hdf5 handles.c hdf5/counters.c hdf5/wrappers.c)
 memslope_add_probe(python python/allocators.c python/attach.c python/evaluator.c python/frames.c
-                   python/free_lists.c python/strings.c)
+                   python/free_lists.c ../model/python_strings.c)
 
 add_subdirectory(cuda)
 

@@ -1,7 +1,7 @@
 /* Finds CPython in the process, and adds its frames to the stacks if it knows the build. */
+#include "model/python_layout.h"
 #include "probes/python/evaluator.h"
 #include "probes/python/frames.h"
-#include "probes/python/layout.h"
 #include "tracker/probe.h"
 
 #include <dlfcn.h>

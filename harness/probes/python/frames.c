@@ -1,8 +1,8 @@
 #include "probes/python/frames.h"
 
+#include "model/python_strings.h"
 #include "probes/python/allocators.h"
 #include "probes/python/free_lists.h"
-#include "probes/python/strings.h"
 #include "tracker/probe.h"
 #include "tracker/stacks/memo.h"
 

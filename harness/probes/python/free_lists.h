@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_PROBES_PYTHON_FREE_LISTS_H
 #define MEMSLOPE_PROBES_PYTHON_FREE_LISTS_H
 
-#include "probes/python/layout.h"
+#include "model/python_layout.h"
 
 /* Before Python runs. It does nothing unless this launch is to be without free lists. */
 void free_lists_prepare(const struct python_layout *layout);

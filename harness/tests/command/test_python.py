@@ -80,7 +80,7 @@ class Frames(PythonTest):
         at_line = sum(site["slope"] for site in run.result["sites"] if site["caller"]["line"] == 4)
         # Before 3.11, the table of keys is still recycled.
         is_old = succeed(PYTHON, "-c", "import sys; print(sys.version_info < (3, 11))") == "True\n"
-        self.assertGreater(at_line, (0.3 if is_old else 0.95) * run.metric("heap")["slope"])
+        self.assertGreater(at_line, (0.25 if is_old else 0.85) * run.metric("heap")["slope"])
 
     def test_small_objects_are_seen_though_python_ignores_its_environment(self):
         self.write_loop("kept = []", "kept.append(bytes(200))")

@@ -104,8 +104,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
     for (size_t i = 0; i < record.stack_count; i++)
         for (size_t j = 0; j < record.stacks[i].frame_count; j++) {
-            const uint32_t module = record.stacks[i].frames[j].module;
-            FUZZ_REQUIRE(module == STACK_NO_MODULE || module < record.module_count);
+            const struct stack_frame frame = record.stacks[i].frames[j];
+            if (frame.module == STACK_IN_SCRIPT)
+                FUZZ_REQUIRE(frame.address >> SCRIPT_LINE_BITS < record.function_count);
+            else
+                FUZZ_REQUIRE(frame.module == STACK_NO_MODULE || frame.module < record.module_count);
         }
     analyse(&record);
     draw_timeline(&record);

@@ -1,9 +1,9 @@
 /* Which blocks of a stopped process are Python objects, for the search for holders. */
-#ifndef MEMSLOPE_PROBES_PYTHON_OBJECTS_H
-#define MEMSLOPE_PROBES_PYTHON_OBJECTS_H
+#ifndef MEMSLOPE_HOLDERS_PYTHON_OBJECTS_H
+#define MEMSLOPE_HOLDERS_PYTHON_OBJECTS_H
 
 #include "holders/blocks.h"
-#include "probes/python/layout.h"
+#include "model/python_layout.h"
 
 enum object_kind { OBJECT_OTHER, OBJECT_MODULE, OBJECT_CLASS, OBJECT_CELL, OBJECT_WEAK_REFERENCE };
 

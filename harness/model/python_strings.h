@@ -1,8 +1,8 @@
 /* Python's strings as UTF-8, for the probe and for the search for holders. */
-#ifndef MEMSLOPE_PROBES_PYTHON_STRINGS_H
-#define MEMSLOPE_PROBES_PYTHON_STRINGS_H
+#ifndef MEMSLOPE_MODEL_PYTHON_STRINGS_H
+#define MEMSLOPE_MODEL_PYTHON_STRINGS_H
 
-#include "probes/python/layout.h"
+#include "model/python_layout.h"
 
 #include <stddef.h>
 

@@ -3,8 +3,8 @@
  * attributes that are reached from those by name alone. What lies in a list or a dictionary has no
  * root of its own, so a growing collection is held by the variable that names it.
  */
-#ifndef MEMSLOPE_PROBES_PYTHON_VARIABLES_H
-#define MEMSLOPE_PROBES_PYTHON_VARIABLES_H
+#ifndef MEMSLOPE_HOLDERS_PYTHON_VARIABLES_H
+#define MEMSLOPE_HOLDERS_PYTHON_VARIABLES_H
 
 #include "holders/graph.h"
 

@@ -1,6 +1,6 @@
-#include "probes/python/variables.h"
+#include "holders/python/variables.h"
 
-#include "probes/python/members.h"
+#include "holders/python/members.h"
 
 #include <stdio.h>
 #include <string.h>

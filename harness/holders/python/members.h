@@ -1,8 +1,8 @@
 /* The named references of a stopped process's Python objects and frames. */
-#ifndef MEMSLOPE_PROBES_PYTHON_MEMBERS_H
-#define MEMSLOPE_PROBES_PYTHON_MEMBERS_H
+#ifndef MEMSLOPE_HOLDERS_PYTHON_MEMBERS_H
+#define MEMSLOPE_HOLDERS_PYTHON_MEMBERS_H
 
-#include "probes/python/objects.h"
+#include "holders/python/objects.h"
 
 struct member {
     uint64_t name; /* a str, or for a slot a C string */

@@ -1,5 +1,5 @@
 /* An object is known by a plausible count of references, followed by a pointer to a type. */
-#include "probes/python/objects.h"
+#include "holders/python/objects.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
-#include "probes/python/members.h"
+#include "holders/python/members.h"
 
-#include "probes/python/strings.h"
+#include "model/python_strings.h"
 
 #include <string.h>
 

@@ -2,8 +2,8 @@
  * Where CPython keeps what the probe and the search for holders read: offsets in bytes, for 64-bit
  * builds that have a GIL. test_python.py tries them on each interpreter that it finds.
  */
-#ifndef MEMSLOPE_PROBES_PYTHON_LAYOUT_H
-#define MEMSLOPE_PROBES_PYTHON_LAYOUT_H
+#ifndef MEMSLOPE_MODEL_PYTHON_LAYOUT_H
+#define MEMSLOPE_MODEL_PYTHON_LAYOUT_H
 
 #include <stdint.h>
 

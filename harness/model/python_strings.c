@@ -1,4 +1,4 @@
-#include "probes/python/strings.h"
+#include "model/python_strings.h"
 
 enum { LONGEST_CHARACTER = 4 };
 
