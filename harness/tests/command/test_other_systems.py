@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import unittest
 from pathlib import Path
 
 from languages import succeed, tool
@@ -51,10 +50,13 @@ class HugePages(Allocator, CommandTest):
 class OtherGlibc(Allocator, CommandTest):
     tunables = ""
 
+    def setUp(self):
+        if not os.environ.get("MEMSLOPE_OTHER_GLIBC"):
+            self.skipTest("MEMSLOPE_OTHER_GLIBC names no folder with another glibc")
+        super().setUp()
+
     def loader(self):
-        folder = os.environ.get("MEMSLOPE_OTHER_GLIBC")
-        if not folder:
-            raise unittest.SkipTest("MEMSLOPE_OTHER_GLIBC names no folder with another glibc")
+        folder = os.environ["MEMSLOPE_OTHER_GLIBC"]
         return next(Path(folder).glob("ld-linux*")), "--library-path", folder
 
 

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* Of the process's age. The rest of a tenth is kept for the collections that a verdict needs. */
-static const double USUAL_SHARE = 0.09, WHOLE_SHARE = 0.1;
+enum { USUAL_SHARE = 90, WHOLE_SHARE = 100, SHARES = 1000 }; /* a program may trap floating point */
 
 /* Between surveys too, if the loop has run for so many times as long as a tidy takes. */
 enum { LEISURE = 50 };
@@ -63,12 +63,12 @@ static int64_t cpu_time(void)
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-static bool fits(int64_t time, double share)
+static bool fits(int64_t time, int share)
 {
-    return (double)time <= share * (double)(kernel_nanoseconds() - state.started_at);
+    return time <= (kernel_nanoseconds() - state.started_at) / SHARES * share;
 }
 
-static bool can_afford(const struct account *account, double share)
+static bool can_afford(const struct account *account, int share)
 {
     return fits(state.recent.spent + state.all.spent + account->next_cost, share);
 }
@@ -121,7 +121,7 @@ static int64_t gain(void)
                                                     : 0;
 }
 
-static bool can_thaw(double share)
+static bool can_thaw(int share)
 {
     if (state.all.next_cost == 0) {
         const int64_t start = cpu_time();
@@ -164,7 +164,7 @@ static void end_lull(void)
     STORE(lull.end, 0);
 }
 
-static void tidy(double share)
+static void tidy(int share)
 {
     static const struct collector_listener listener = {weigh, stop_requests};
 
