@@ -56,7 +56,8 @@ static const char *search_path_of(const char *prefix)
 {
     static const char *const libraries[] = {"lib", "lib64", "local/lib"};
     static const char *const sites[] = {"site-packages", "dist-packages"};
-    const char *marks = pool_keep(path_of_installed(INSTALLED_MARKS));
+    const char *given = getenv("PYTHONPATH"),
+               *marks = pool_keep(path_of_installed(INSTALLED_MARKS));
     struct texts folders = {0};
 
     for (size_t i = 0; i < COUNT_OF(libraries); i++) {
@@ -72,8 +73,8 @@ static const char *search_path_of(const char *prefix)
         string_list_free(&entries);
     }
     *LIST_PUSH(folders) = prefix;
-    if (getenv("PYTHONPATH") && *getenv("PYTHONPATH"))
-        *LIST_PUSH(folders) = getenv("PYTHONPATH");
+    if (given && *given)
+        *LIST_PUSH(folders) = given;
     if (marks)
         *LIST_PUSH(folders) = marks;
     return texts_join(folders, ":");

@@ -143,7 +143,8 @@ static bool is_in_folder(const char *folder, const char *module)
 
 static bool is_on_search_path(const char *module)
 {
-    char *folders = pool_printf("%s", getenv("PYTHONPATH") ? getenv("PYTHONPATH") : ""), *rest;
+    const char *given = getenv("PYTHONPATH");
+    char *folders = pool_printf("%s", given ? given : ""), *rest;
 
     for (char *folder = strtok_r(folders, ":", &rest); folder; folder = strtok_r(NULL, ":", &rest))
         if (is_in_folder(folder, module))

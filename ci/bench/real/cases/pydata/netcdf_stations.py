@@ -8,7 +8,7 @@ import numpy
 with netCDF4.Dataset("stations.nc", "w", format="NETCDF3_CLASSIC") as dataset:
     dataset.createDimension("station", 1000)
     rain = dataset.createVariable("rain", "f4", ("station",), fill_value=-1)
-    rain[:] = numpy.ma.masked_less(numpy.arange(1000.0) % 9, 2)
+    rain[:] = numpy.arange(1000.0) % 9 - 1
 
 total = 0.0
 for step in range(int(sys.argv[1])):
