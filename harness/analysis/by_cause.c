@@ -101,6 +101,19 @@ static const struct result_finding *finding_for(const struct result *result,
     return NULL;
 }
 
+/* An object that is left open keeps all that later calls have added to it. */
+static bool is_behind_handles(const struct sweep_cause *own, const struct result *result)
+{
+    if (own->party != PARTY_UNKNOWN || !*own->cause.entry ||
+        (own->site && own->site->lost.value > 0))
+        return false;
+    FOR_EACH (finding, result->blame)
+        if (finding->party == PARTY_CALLER && finding->evidence == EVIDENCE_HANDLES &&
+            strcmp(finding->probe, own->cause.library) == 0)
+            return true;
+    return false;
+}
+
 static void assign_blame(struct sweep_cause *blamed, const struct result *result)
 {
     const struct result_finding *finding = finding_for(result, &blamed->cause);
@@ -111,6 +124,7 @@ static void assign_blame(struct sweep_cause *blamed, const struct result *result
         blamed->party = finding ? finding->party : PARTY_UNKNOWN;
     if (finding && blamed->party == PARTY_INTERMEDIARY)
         blamed->through = cause_library_name(finding->library);
+    blamed->behind_handles = is_behind_handles(blamed, result);
 }
 
 static void add_cause(struct sweep_test *test, const struct result *result,
@@ -267,6 +281,7 @@ static void join(struct group *group, const struct sweep_cause *own, const struc
     }
     if (before.tests.count > 0) {
         all->cause.slope = fmax(before.cause.slope, own->cause.slope);
+        all->behind_handles = before.behind_handles && own->behind_handles;
         all->lowest_slope = fmin(before.lowest_slope, own->lowest_slope);
         all->outcome = before.outcome > own->outcome ? before.outcome : own->outcome;
     }
@@ -285,17 +300,19 @@ static struct sweep_cause with_smallest_first(const struct group *group)
     return cause;
 }
 
-static int rank_of_party(enum party party)
+static int rank_of(const struct sweep_cause *cause)
 {
-    return party == PARTY_CALLER ? 2 : party == PARTY_UNKNOWN;
+    if (cause->behind_handles)
+        return 3;
+    return cause->party == PARTY_CALLER ? 2 : cause->party == PARTY_UNKNOWN;
 }
 
 static int most_telling_first(const void *left, const void *right)
 {
     const struct sweep_cause *a = left, *b = right;
 
-    if (rank_of_party(a->party) != rank_of_party(b->party))
-        return rank_of_party(a->party) - rank_of_party(b->party);
+    if (rank_of(a) != rank_of(b))
+        return rank_of(a) - rank_of(b);
     if ((a->outcome == OUTCOME_WORSE) != (b->outcome == OUTCOME_WORSE))
         return a->outcome == OUTCOME_WORSE ? -1 : 1;
     if (a->tests.count != b->tests.count)

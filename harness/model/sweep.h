@@ -22,9 +22,10 @@ struct sweep_cause {
     const char *unit, *step;
     const char *name; /* without stacks: that of the descriptors or mappings, if one grows */
     enum party party;
-    const char *through;            /* PARTY_INTERMEDIARY: that library */
-    struct texts tests;             /* the smallest first */
-    const char *file;               /* the smallest test's own result */
+    const char *through; /* PARTY_INTERMEDIARY: that library */
+    bool behind_handles; /* PARTY_UNKNOWN: it is held, and each test leaves handles there */
+    struct texts tests;  /* the smallest first */
+    const char *file;    /* the smallest test's own result */
     const struct result_site *site; /* in that; may be NULL */
 
     /* Beside a baseline. */

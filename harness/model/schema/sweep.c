@@ -19,6 +19,7 @@ static const struct schema cause = {FIELDS(
     VALUE_AS("library", cause.library, 0), VALUE_AS("entry", cause.entry, 0),
     VALUE_AS("function", cause.function, 0), VALUE_AS("place", cause.place, OMITTED),
     VALUE(name, OMITTED), WORD(party, party_words, 0), VALUE(through, OMITTED),
+    VALUE(behind_handles, OMITTED),
     VALUE_AS("metric", cause.metric, REQUIRED), VALUE(unit, 0), VALUE(step, 0),
     VALUE_AS("slope", cause.slope, MEASURED), VALUE(lowest_slope, MEASURED), VALUE(tests, 0),
     VALUE(file, OMITTED), WORD(outcome, outcome_words, OMITTED), VALUE(reason, OMITTED),

@@ -42,11 +42,13 @@ static void add_leak(struct document *document, struct leak leak)
         add_stack(document, leak.items[0]->site);
 }
 
-static const char *title_for(enum party party)
+static const char *title_for(const struct sweep_cause *cause)
 {
-    if (party == PARTY_LIBRARY || party == PARTY_INTERMEDIARY)
+    if (cause->behind_handles)
+        return "Probably kept by the handles that those tests leave open";
+    if (cause->party == PARTY_LIBRARY || cause->party == PARTY_INTERMEDIARY)
         return "The libraries' leaks";
-    return party == PARTY_CALLER
+    return cause->party == PARTY_CALLER
                ? "The tests' own leaks"
                : "Leaks of a library, unless the test has failed to release something";
 }
@@ -55,12 +57,21 @@ static void add_leaks(struct document *document, const struct sweep *sweep)
 {
     const struct leaks leaks = leaks_of(sweep);
     const char *title = "";
+    struct texts calls = {0};
 
     FOR_EACH (leak, leaks) {
-        if (strcmp(title, title_for(leak->items[0]->party)) != 0)
-            add_title(document, title = title_for(leak->items[0]->party));
-        add_leak(document, *leak);
+        const struct sweep_cause *first = leak->items[0];
+
+        if (strcmp(title, title_for(first)) != 0)
+            add_title(document, title = title_for(first));
+        if (first->behind_handles && first->outcome != OUTCOME_WORSE)
+            *LIST_PUSH(calls) = first->cause.entry;
+        else
+            add_leak(document, *leak);
     }
+    if (calls.count > 0)
+        document_line(document, 1, TONE_PLAIN, "Memory from %s. Close them, and sweep again.",
+                      names_in_brief(calls));
 }
 
 /* Tests that are alike share a line. */

@@ -163,10 +163,14 @@ const char *sweep_sentence(const struct sweep *sweep)
     if (counts.growing == 0)
         return pool_printf("no growth was found in %s", of_all);
 
+    const struct leaks leaks = leaks_of(sweep);
+    size_t leak_count = 0;
+    FOR_EACH (leak, leaks)
+        leak_count += !leak->items[0]->behind_handles;
+
     const enum outcome outcome = sweep->baseline ? sweep->baseline->outcome : OUTCOME_UNSTATED;
     return pool_printf("%zu of %s grow%s, through %s%s", counts.growing, of_all,
-                       counts.growing == 1 ? "s" : "",
-                       counted(leaks_of(sweep).count, "leak", "leaks"),
+                       counts.growing == 1 ? "s" : "", counted(leak_count, "leak", "leaks"),
                        outcome && outcome < OUTCOME_WORSE ? " that the baseline knows of" : "");
 }
 

@@ -137,6 +137,8 @@ static void add_wall_time(struct texts *details, const struct result_forecast *f
                   bytes_text(forecast->used + forecast->slope * (wall - forecast->at)));
 }
 
+static const double FORESEEABLE = 7 * 24 * 3600; /* seconds: few jobs run for longer */
+
 static void add_usage(struct texts *details, const struct result *result)
 {
     const struct result_forecast *forecast = result->forecast;
@@ -149,6 +151,10 @@ static void add_usage(struct texts *details, const struct result *result)
     if (most > forecast->limit)
         texts_add(details, "It has used %s, which is over %s.", bytes_text(most),
                   limit_text(forecast));
+    else if (result->job->at_most.value * FORESEEABLE > forecast->limit - most)
+        texts_add(details, "It has %s to spare under %s, which lasts at least %s.",
+                  bytes_text(forecast->limit - most), limit_text(forecast),
+                  job_time_text((forecast->limit - most) / result->job->at_most.value));
     else
         texts_add(details, "It stays under %s, with %s to spare.", limit_text(forecast),
                   bytes_text(forecast->limit - most));

@@ -107,6 +107,13 @@ class Identifiers(BlameTest):
                 run = self.scenario(scenario, iterations=40)
                 self.assertEqual([one["created_by"] for one in run.result["blame"]], [call])
 
+    def test_many_results_do_not_lay_what_a_handle_keeps_on_the_library(self):
+        self.scenario("filled")
+        copies = [shutil.copy(self.folder / "result.json", self.folder / name) for name in "abcde"]
+        report = self.memslope("report", *copies, status=0).stdout
+        self.assertRegex(report, r"(?s)own leaks:.*H5Pcreate.*leave open:.*H5Pset_fill_value")
+        self.assertNotIn("Leaks of a library", report)
+
     def test_each_that_a_library_leaves_has_its_own_call(self):
         run = self.loop("--", program("netcdf_unclosed"), iterations=40)
         made = {one["created_by"]: one["slope"] for one in run.result["blame"]}

@@ -128,13 +128,26 @@ static void leak_first_reference(long iteration, long amount)
     REQUIRE(borrow(H5Pcreate(H5P_DATASET_XFER)));
 }
 
+static void leak_filled_list(long iteration, long amount)
+{
+    const hid_t list = H5Pcreate(H5P_DATASET_CREATE);
+
+    (void)iteration;
+    REQUIRE(H5Pset_fill_value(list, H5T_NATIVE_LONG, &amount) >= 0);
+}
+
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"dataspace", leak_dataspace},   {"image", leak_image},
-        {"freed", free_image},           {"async", leak_text},
-        {"hoard", hoard_text},           {"second", leak_second_reference},
-        {"first", leak_first_reference}, {0},
+        {"dataspace", leak_dataspace},
+        {"image", leak_image},
+        {"freed", free_image},
+        {"async", leak_text},
+        {"hoard", hoard_text},
+        {"second", leak_second_reference},
+        {"first", leak_first_reference},
+        {"filled", leak_filled_list},
+        {0},
     };
 
     return run_scenario(scenarios, argc, argv);
