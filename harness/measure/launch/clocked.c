@@ -1,5 +1,6 @@
 #include "measure/launch/clocked.h"
 
+#include "analysis/holders/fates.h"
 #include "analysis/sites/recurring.h"
 #include "model/runtimes.h"
 
@@ -92,29 +93,50 @@ static bool sum_suspects(struct process *process, const struct metric *metric,
     return true;
 }
 
-static bool has_cached_stacks(const struct process *process, const struct metric *metric)
+/* Whether known caches have gained a good part of that rise. */
+static bool fills_caches(const struct process *process, const struct metric *metric,
+                         const struct judgement *rise)
 {
-    return metric->series == METRIC_HEAP && process->rank->looks.cached_count > 0;
+    const struct rank_looks *looks = &process->rank->looks;
+    double gain = 0;
+
+    if (metric->series != METRIC_HEAP || looks->cached_count == 0)
+        return false;
+    for (enum cache_id id = 1; id < CACHES; id++)
+        gain += (double)looks->caches[id].gain;
+    return gain >= HEAP_SHARE * rise->slope * (double)(rise->to - rise->from);
+}
+
+/* What was left out still counts towards the level that the rest rises from. */
+static void raise_to(struct sketch *sum, const struct sketch *total, int64_t tick)
+{
+    const int64_t lack =
+        (int64_t)fmax(0, course_level_at(total, tick) - course_level_at(sum, tick));
+
+    for (uint32_t i = 0; i < sum->count; i++)
+        sum->points[i].value += lack;
+    sum->last.value += lack;
 }
 
 static void judge_by_stacks(struct process *process, const struct metric *metric,
                             const struct course_scale *scale, struct judgement *total)
 {
-    const bool is_reduced = metric->refinement.suppressed || has_cached_stacks(process, metric);
+    const bool is_cached = fills_caches(process, metric, total);
+    const bool is_reduced = metric->refinement.suppressed || is_cached;
     struct sketch sum;
 
     if (!sum_suspects(process, metric, total, &sum))
         return;
+    raise_to(&sum, &process->record->series[metric->series].sketch, total->to);
 
     const struct judgement rest = course_judge(&sum, scale);
 
     /* What fills a library's caches also adds a little to the tables beside them. */
     if (verdict_passes(rest.verdict) ||
-        (has_cached_stacks(process, metric) && rest.verdict == VERDICT_INCONCLUSIVE &&
-         rest.doubt == DOUBT_SMALL_RISE)) {
-        course_excuse(total, is_reduced ? COURSE_EXCUSED : COURSE_ONE_TIME,
-                      fmax(rest.floor, rest.slope));
-        total->within_caches = has_cached_stacks(process, metric);
+        (is_cached && rest.verdict == VERDICT_INCONCLUSIVE && rest.doubt == DOUBT_SMALL_RISE)) {
+        const enum course why = rest.course == COURSE_GIVEN_BACK ? rest.course : COURSE_ONE_TIME;
+        course_excuse(total, is_reduced ? COURSE_EXCUSED : why, fmax(rest.floor, rest.slope));
+        total->within_caches = is_cached;
     } else if (rest.doubt != DOUBT_TOO_SHORT || rest.verdict == VERDICT_GROWING) {
         if (rest.verdict < total->verdict || (rest.verdict == total->verdict && is_reduced))
             *total = rest;
@@ -193,7 +215,7 @@ static void judge_resident(struct process *process, struct judgement *rss)
         if (is_waived ||
             (sum_suspects(process, heap, rss, &suspects) &&
              heap_rise - rise_over(&suspects, rss->from, rss->to) >= HEAP_SHARE * rise)) {
-            const bool is_reduced = heap->refinement.suppressed || has_cached_stacks(process, heap);
+            const bool is_reduced = heap->refinement.suppressed || fills_caches(process, heap, rss);
             course_excuse(rss, is_waived || is_reduced ? COURSE_EXCUSED : COURSE_ONE_TIME, floor);
             return;
         }
