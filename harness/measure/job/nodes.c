@@ -7,8 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of the job. Processes that start one after another for less than this are starting up. */
-static const double PILING_SHARE = 2.0 / 3;
+/* Of the job. Processes that start one after another for less than these may be, or are, start-up.
+ */
+static const double PILING_SHARE = 2.0 / 3, STARTING_SHARE = 0.5;
 
 static double failing_slope(const struct metric *metric)
 {
@@ -30,13 +31,18 @@ static void judge_total(struct launch *launch, const struct node_totals *node, s
                         double period)
 {
     const struct course_scale scale = course_scale_of(COURSE_OF_PAGES, period);
-    const struct judgement total = course_judge(&node->unexplained, &scale);
+    struct judgement total = course_judge(&node->unexplained, &scale);
     struct metric *rss = &first->metrics[METRIC_RSS];
     struct worst_metric *worst = launch_metric(launch, rss->name);
 
-    if (total.verdict != VERDICT_GROWING || !rss->gated ||
-        (double)(total.to - total.from) < PILING_SHARE * (double)node->resident.last.iteration)
+    const double share =
+        (double)(total.to - total.from) / fmax(1, (double)node->resident.last.iteration);
+    if (verdict_passes(total.verdict) || !rss->gated || share < STARTING_SHARE)
         return;
+    if (total.verdict == VERDICT_GROWING && share < PILING_SHARE) {
+        total.verdict = VERDICT_INCONCLUSIVE;
+        total.doubt = DOUBT_ISOLATED_STEPS;
+    }
     rss->judgement = total;
     rss->is_of_node = true;
     first->resident.cause = RSS_UNSTATED;

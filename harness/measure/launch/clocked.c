@@ -318,7 +318,7 @@ static const char *find_regular_call(const struct record *record)
 
     for (int i = 0; i < TALLIED_COUNT; i++) {
         const struct call_tally *tally = &record->tallies[i];
-        if (tally->calls >= FEWEST_CALLS && (double)tally->longest_pause <= life / 8 &&
+        if (tally->calls >= FEWEST_CALLS && (double)tally->longest_pause <= life / 4 &&
             (double)tally->last - (double)tally->first >= life / 2 &&
             (double)tally->last >= 0.75 * life)
             return names[i];

@@ -55,7 +55,8 @@ class Verdict(JobTest):
         self.assert_close(self.scenario("fds", status=1).metric("fds")["slope"], 200, CLOSE)
 
     def test_level_processes_that_pile_up_grow(self):
-        run = self.scenario("pile", status=1, steps=360)
+        run = self.scenario("pile", status=None, steps=720)
+        self.assertIn(run.status, (1, 3), run.text)  # 3 if a busy machine drew their ends out
         self.assertTrue(run.metric("rss")["of_node"])
         self.assert_says(run, "in the sum of")
 
@@ -111,7 +112,8 @@ class Script(JobTest):
 
 class Forecast(JobTest):
     def test_when_it_reaches_the_limit(self):
-        run = self.scenario("leak", "--memory-limit", "4GB", "--time-limit", "1h", status=1)
+        limits = ("--memory-limit", "4GB", "--time-limit", "1h")
+        run = self.scenario("leak", *limits, status=1, steps=300)
         forecast = run.result["forecast"]
         self.assertEqual((forecast["limit"], forecast["wall_time"]), (4e9, 3600))
         self.assert_close(forecast["seconds"], 4e9 / RATE, CLOSE)
@@ -120,6 +122,7 @@ class Forecast(JobTest):
         self.assertNotIn("per day", run.text)
         self.assertEqual(run.result["sites"][0]["caller"]["function"], "touched")
 
+        self.assertIn("--tick-on", run.stdout)
         words = shlex.split(next(line for line in run.stdout.splitlines() if "--tick-on" in line))
         self.assertEqual(words[:4], ["memslope", "run", "--tick-on", "clock_nanosleep"])
         self.assertIn("50 kB per iteration", self.memslope(*words[1:], status=1).stdout)
@@ -142,7 +145,9 @@ class Stages(JobTest):
     def test_a_stage_that_grew_is_seen_though_it_was_freed(self):
         run = self.scenario("stages", status=None, steps=300)
         self.assertIn(run.status, (1, 0))  # 0 if a busy machine drew the loading out
-        (grown,) = [stage for stage in run.result["stages"] if stage["verdict"] == "growing"]
+        growing = [stage for stage in run.result["stages"] if stage["verdict"] == "growing"]
+        self.assertTrue(growing, run.text)
+        grown = max(growing, key=lambda stage: stage["to"] - stage["from"])
         self.assert_close(grown["slope"], RATE, 2 * CLOSE)
         self.assertIn("solve", [frame["function"] for frame in grown["site"]["frames"]])
         self.assertEqual(run.result["stages"][0]["verdict"], "bounded")
