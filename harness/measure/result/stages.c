@@ -51,6 +51,9 @@ static enum verdict verdict_of(const struct launch *launch, const struct stage *
     /* The job's own verdict has weighed a rise that lasts to its end. */
     if (stage->kind == STAGE_CLIMBS && (double)stage->to < end && !is_explained(launch))
         return VERDICT_GROWING;
+    /* Start-up may run on into the growth, at a like pace. */
+    if (stage->kind == STAGE_FILLS && stage->from == 0 && 3 * stage->to < to)
+        return VERDICT_BOUNDED;
     if (stage->slope > 0 && 2 * overlap > stage->to - stage->from)
         return launch_verdict(launch);
     return stage->kind == STAGE_LEVEL || stage->kind == STAGE_FALLS ? VERDICT_FLAT
