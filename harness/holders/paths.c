@@ -74,7 +74,7 @@ static void enlarge_slots(struct search *search)
 
 static uint32_t find_or_add(struct search *search, uint64_t key, struct path path)
 {
-    if (2 * search->paths->all.count > search->slot_count)
+    if (!search->slots || 2 * search->paths->all.count > search->slot_count)
         enlarge_slots(search);
 
     struct slot *slot = slot_of(search, key);

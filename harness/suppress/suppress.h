@@ -1,4 +1,5 @@
-/* valgrind and LeakSanitizer suppression files, read as they are. See docs/reference/suppressions.md. */
+/* valgrind and LeakSanitizer suppression files, read as they are. See
+ * docs/reference/suppressions.md. */
 #ifndef MEMSLOPE_SUPPRESS_H
 #define MEMSLOPE_SUPPRESS_H
 

@@ -36,7 +36,7 @@ static void apply_settings(struct texts settings)
 
 static bool add(const char *name, const char *operation)
 {
-    const char *old = getenv(name) ? getenv(name) : "";
+    const char *value = getenv(name), *old = value ? value : "";
 
     for (const struct addition *at = additions; at < additions + COUNT_OF(additions); at++) {
         if (text_starts_with(operation, at->operation)) {

@@ -78,7 +78,7 @@ int gather_from_ctest(const struct ctest_request *request, struct suite *suite)
         return error_set("%s has no CTestTestfile.cmake; give the build folder of a project that "
                          "calls enable_testing()",
                          request->folder);
-    if (run_in(request->folder, &ctest) != 0)
+    if (run_in(request->folder, &ctest) != 0 || !ctest.output)
         return -1;
 
     /* It warns before the listing, and goes on after a bad pattern as if that matched nothing. */

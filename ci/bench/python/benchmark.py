@@ -11,6 +11,7 @@ import argparse
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from statistics import median
 
@@ -50,7 +51,9 @@ def main() -> int:
         script = [str(HERE / "objects.py"), workload, steps]
         native = [python, *script]
         own = slowdown([*run, *native], native, arguments.rounds)
-        other = slowdown([python, *MEMRAY, *script], native, 1) if has_memray else None
+        with tempfile.TemporaryDirectory(prefix="memslope-bench.") as folder:
+            memray = [python, *MEMRAY, "--output", f"{folder}/capture", *script]
+            other = slowdown(memray, native, 1) if has_memray else None
         print(f"| {workload} | {own:.2f} | {f'{other:.1f}' if other else 'not installed'} |")
         missed |= own > MOST_SLOWDOWN or (other is not None and own > MOST_OF_MEMRAY * other)
     return int(missed)

@@ -260,8 +260,8 @@ void holders_add_to_sites(struct result_sites *added, const struct site_list *si
 static void note_failures(struct texts *notes, const struct launch *launch)
 {
     static const char *const reasons[LOOK_OUTCOMES] = {
-        [LOOK_REFUSED] = "ptrace was refused, as by Yama, a container's seccomp profile, or a "
-                         "program that is not dumpable",
+        [LOOK_REFUSED] = ("ptrace was refused, as by Yama, a container's seccomp profile, or a "
+                          "program that is not dumpable"),
         [LOOK_DEBUGGED] = "a debugger or another tracer is attached to the program",
         [LOOK_UNSUPPORTED] = "that works only on x86-64",
         [LOOK_OUT_OF_TIME] = "it hit its cap on time, which is half of --budget",

@@ -62,8 +62,7 @@ static const char *add_frames(const char *version)
     if (dlsym(RTLD_DEFAULT, "_Py_MergeZeroLocalRefcount")) {
         unsetenv("PYTHONMALLOC"); /* it would refuse to start */
         return "is a free-threaded build. Its objects are not in the heap either, so only rss "
-               "shows "
-               "their growth";
+               "shows their growth";
     }
     if (!minor)
         return "is not a release that this memslope knows";
@@ -79,7 +78,7 @@ static const char *add_frames(const char *version)
 static void attach(void)
 {
     static bool attached;
-    const char *(*get_version)(void) = attached ? NULL : dlsym(RTLD_DEFAULT, "Py_GetVersion");
+    const char *(*get_version)(void) = attached ? NULL : memslope_probe_find("Py_GetVersion");
     char reason[RECORD_NAME_SIZE];
 
     if (!get_version || __atomic_test_and_set(&attached, __ATOMIC_RELAXED)) {

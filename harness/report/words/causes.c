@@ -22,10 +22,11 @@ struct leaks leaks_of(const struct sweep *sweep)
 
         const char *key = pool_printf("%d\n%s\n%s\n%s\n%llx", own->party, cause->library,
                                       cause->entry, cause->function, (unsigned long long)tests);
-        if (lookup_add(indexes, key, POOL_NEW(size_t, leaks.count)))
-            LIST_PUSH(leaks)->count = 0;
+        const size_t *index = lookup_get(indexes, key);
+        if (!index)
+            lookup_add(indexes, key, POOL_NEW(size_t, leaks.count));
 
-        struct leak *leak = &leaks.items[*(size_t *)lookup_get(indexes, key)];
+        struct leak *leak = index && leaks.items ? &leaks.items[*index] : LIST_PUSH(leaks);
         *LIST_PUSH(*leak) = own;
     }
     return leaks;

@@ -31,3 +31,6 @@ foreach(script ${scripts})
     set_tests_properties(${name} PROPERTIES LABELS "command;gpu")
   endif()
 endforeach()
+
+# It builds all of memslope again, and so must not be left until last.
+set_tests_properties(command.install PROPERTIES COST 100)

@@ -281,9 +281,9 @@ class ContentTest(BundleTest):
         self.keep("bare.json", "--iterations", 256, "--", program("named"), status=1)
         self.assertFalse((self.unpack("bare.json") / "run.sh").exists())
         self.assertIn("--source", self.packing.stdout)
-        script = {**self.measure_named(""), "source": {"name": "loop.py", "text": "pass\n"}}
-        self.assertEqual((self.rebundle(script) / "loop.py").read_text(), "pass\n")
-        self.assertIn("not C or C++", self.packing.stdout)
+        script = {**self.measure_named(""), "source": {"name": "loop.jl", "text": "pass\n"}}
+        self.assertEqual((self.rebundle(script) / "loop.jl").read_text(), "pass\n")
+        self.assertIn("so there is no run.sh", self.packing.stdout)
         self.assertIn("-o ", self.memslope("bundle", "bare.json", status=2).stderr)
         self.keep("failed.json", "--", "false", status=4)
         run = self.memslope("bundle", "failed.json", "-o", "none.tar.gz", status=2)

@@ -113,9 +113,11 @@ static void in_a_random_graph(void)
             held->next = fate == 1 ? node : (struct node *)&node->value;
             held = node;
         }
-        lost_blocks += fate == 0 && i >= count / 2;
+        lost_blocks += fate == 0 && i >= count / 2; /* NOLINT(clang-analyzer-unix.Malloc) */
     }
-    printf("%f\n", (double)lost_blocks / (double)(count - count / 2));
+
+    const long later_half = count - count / 2;
+    printf("%f\n", (double)lost_blocks / (double)later_half);
 }
 
 static KEPT_APART void open_registry(void)

@@ -57,7 +57,7 @@ static void do_task(long number)
     if (is(task, "ticks"))
         keep_in_worker(), memslope_tick();
     if (is(task, "calls_once") && number == 1)
-        access("/", F_OK);
+        REQUIRE(access("/", F_OK) == 0);
     if (is(task, "exits") && number == BAD_TASK)
         exit(3);
     if (number == BAD_TASK && (is(task, "crashes") || is(task, "is_killed")))
@@ -123,7 +123,7 @@ static struct worker hire(void)
     if (is(start, "popen")) {
         snprintf(command, sizeof command, "exec '%s' serve %s %s </proc/%d/fd/%d", program, task,
                  end, getpid(), ask[0]);
-        REQUIRE((worker.stream = popen(command, "re")));
+        REQUIRE((worker.stream = popen(command, "re"))); /* NOLINT(cert-env33-c) */
         return (struct worker){0, worker.stream, ask[1], fileno(worker.stream)};
     }
     if ((worker.pid = fork()) == 0) {
@@ -181,7 +181,7 @@ int main(int argc, char **argv)
                 workers[k] = hire();
             give_task(&workers[k]);
         }
-        access("/", F_OK); /* for --tick-on */
+        REQUIRE(access("/", F_OK) == 0); /* for --tick-on */
         if (getenv("PAUSE"))
             usleep(1000);
         memslope_tick();

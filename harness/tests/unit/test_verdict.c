@@ -243,7 +243,8 @@ START_TEST(steps_that_may_recur_are_no_pass)
 }
 END_TEST
 
-/* Those that pass came early or close together, as one-time allocations do. See docs/reference/verdict.md. */
+/* Those that pass came early or close together, as one-time allocations do. See
+ * docs/reference/verdict.md. */
 START_TEST(a_leak_that_strikes_five_times_at_random_seldom_passes)
 {
     enum { RUNS = 1000, LENGTH = 1024, STRIKES = 5 };

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 #define FOR_EACH_LEADER(leader)                                                                    \
-    for (leader = family->leaders; leader < family->leaders + FAMILY_MAX_LEADERS; leader++)
+    for ((leader) = family->leaders; (leader) < family->leaders + FAMILY_MAX_LEADERS; (leader)++)
 
 struct family *family;
 

@@ -1,6 +1,7 @@
 #include "tracker/libraries/libraries.h"
 
 #include "tracker/heap/heap.h"
+#include "tracker/imports/image.h"
 #include "tracker/output/record_writer.h"
 #include "tracker/runtime/loader.h"
 #include "tracker/unwind/modules.h"
@@ -83,7 +84,8 @@ static void note_family(const struct library_spec *family)
 {
     struct candidates candidates = {.family = family};
 
-    if (family->is_binding) /* an interpreter may be the program itself */
+    /* An interpreter may be the program itself. */
+    if (family->is_binding && image_any_defines(family->identity.symbol))
         note_library(family, dlsym(RTLD_DEFAULT, family->identity.symbol));
     if (dl_iterate_phdr(collect_candidate, &candidates))
         record_set_gap(GAP_LIBRARIES, true);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 /* Beyond this many closed descriptors in a row, the kernel's list finds the rest sooner. */
-enum { MOST_CLOSED = 64 };
+enum { MOST_CLOSED = 4 };
 
 enum { MAX_FILES = 1 << 15, INDEX_SLOTS = 2 * MAX_FILES }; /* further files go uncounted */
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-static std::vector<int> numbers = {1, 2, 3};
-static thread_local std::string of_thread(100, 'x');
+static std::vector<int> numbers = {1, 2, 3};         // NOLINT(cert-err58-cpp)
+static thread_local std::string of_thread(100, 'x'); // NOLINT(cert-err58-cpp)
 static char *volatile lost;
 
 static std::map<int, std::string> &names()
@@ -15,7 +15,7 @@ static std::map<int, std::string> &names()
     return made_at_first_use;
 }
 
-int main(int argc, char **)
+int main(int argc, char ** /* argv */)
 {
     if (numbers.size() != 3 || of_thread.size() != 100 || !names().empty())
         return 9;

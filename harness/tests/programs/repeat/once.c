@@ -100,7 +100,7 @@ int main(int argc, char **argv)
     if (strcmp(what, "state") == 0)
         change_surroundings(argc, argv);
     else if (strcmp(what, "input") == 0)
-        EXPECT(getchar() == 'x' && getchar() == EOF);
+        EXPECT(getchar() == 'x' && getc(stdin) == EOF);
     else if (strcmp(what, "child") == 0)
         EXPECT(system("\"$ONCE_ITSELF\" fail 2") == 0); /* NOLINT(cert-env33-c) */
     else if (strcmp(what, "hang") == 0)
@@ -109,9 +109,8 @@ int main(int argc, char **argv)
         store_fill();
     else if (strcmp(what, "keep") == 0)
         kept = malloc(100);
-    else if (strcmp(what, "leak") == 0)
-        store_leak();
-    else if (strcmp(what, "unclosed") == 0 && (kept_store = store_open()))
+    else if (strcmp(what, "leak") == 0 ||
+             (strcmp(what, "unclosed") == 0 && (kept_store = store_open())))
         store_leak();
     exit(0);
 }
