@@ -66,6 +66,6 @@ function(memslope_add_core_test name program)
     add_test(NAME ${name}.sanitized COMMAND ${program}_sanitized ${arg_ARGUMENTS})
     set_target_properties(${program}_sanitized PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   endif()
-  set_tests_properties(${name}.sanitized PROPERTIES LABELS "unit;sanitized" TIMEOUT 600
+  set_tests_properties(${name}.sanitized PROPERTIES LABELS "unit;sanitized;slow" TIMEOUT 600
     ENVIRONMENT UBSAN_OPTIONS=print_stacktrace=1)
 endfunction()

@@ -32,5 +32,10 @@ foreach(script ${scripts})
   endif()
 endforeach()
 
+# These spend most of their time in compilers, or starting Python. Plain ci/test leaves them to CI.
+foreach(name install bisect_git scan bundle bundle_mpi scripts languages python_garbage cuda_source)
+  set_property(TEST command.${name} APPEND PROPERTY LABELS slow)
+endforeach()
+
 # It builds all of memslope again, and so must not be left until last.
 set_tests_properties(command.install PROPERTIES COST 100)

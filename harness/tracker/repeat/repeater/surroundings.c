@@ -29,7 +29,9 @@ static int input_waiting, output = -1;
 
 static char **copy_list(char **list, size_t count)
 {
-    return memcpy(passes_allocate((count + 1) * sizeof *list), list, count * sizeof *list);
+    char **copy = passes_allocate((count + 1) * sizeof *list);
+
+    return list ? memcpy(copy, list, count * sizeof *list) : copy; /* clearenv() leaves no list */
 }
 
 static void restore_list(struct words words)
