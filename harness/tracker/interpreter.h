@@ -11,6 +11,7 @@ struct script_frame {
     uint32_t function; /* from memslope_probe_function(); 0 for a frame that is not to be shown */
     uint32_t line;
     bool ends_call; /* it is the outermost that one call of the evaluator runs */
+    bool imports;   /* it belongs to the machinery that loads modules */
 };
 
 /* The functions are asked about the calling thread, from within its malloc(). */

@@ -123,7 +123,7 @@ static const void *innermost(void)
 }
 
 /* Tracebacks leave out the machinery of imports, and the stub through which 3.13 calls __init__. */
-static uint32_t function_of(const void *code)
+static uint32_t function_of(const void *code, bool *imports)
 {
     const char *file = FIELD(const char *, code, layout->code.file);
     const char *name = FIELD(const char *, code, layout->code.name);
@@ -132,8 +132,8 @@ static uint32_t function_of(const void *code)
 
     python_string_copy(layout, file, file_text, sizeof file_text);
     python_string_copy(layout, name, name_text, sizeof name_text);
-    if (strcmp(file_text, "__init__") == 0 ||
-        strncmp(file_text, importer, sizeof importer - 1) == 0)
+    *imports = strncmp(file_text, importer, sizeof importer - 1) == 0;
+    if (*imports || strcmp(file_text, "__init__") == 0)
         return 0;
     return memslope_probe_function(file_text, name_text);
 }
@@ -149,6 +149,8 @@ static uint32_t line_of(const void *code, intptr_t instruction)
     return (uint32_t)(line > 0 ? line : python.line_at(code, -1));
 }
 
+enum { IN_IMPORTER = 1 }; /* a place that has no function */
+
 static const void *read_frame(const void *frame, struct script_frame *read)
 {
     const void *caller = FIELD(const void *, frame, layout->frame.caller);
@@ -163,14 +165,16 @@ static const void *read_frame(const void *frame, struct script_frame *read)
     const uint64_t key = memo_mix(0, key_of(code, instruction));
     uint64_t place;
     if (!memo_find(lines, key, &place)) {
-        place = function_of(code);
-        place = place ? place << 32 | line_of(code, instruction) : 0;
+        bool imports;
+        place = function_of(code, &imports);
+        place = place ? place << 32 | line_of(code, instruction) : imports ? IN_IMPORTER : 0;
         memo_add(lines, key, place);
     }
     *read = (struct script_frame){(uint32_t)(place >> 32), (uint32_t)place,
                                   layout->frame.call_mark == CALL_PER_FRAME ||
                                       (layout->frame.call_mark == CALL_FLAGS_FIRST_FRAME &&
-                                       FIELD(bool, frame, layout->frame.mark))};
+                                       FIELD(bool, frame, layout->frame.mark)),
+                                  place == IN_IMPORTER};
     return caller;
 }
 

@@ -50,7 +50,8 @@ void *heap_add_slowly(void *block, size_t size, const void *return_address);
 /* In the functions below, `wide` is shadow.wide: a constant where speed matters. */
 
 /* Returns the block, which may be NULL. */
-static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call call, bool wide)
+static ALWAYS_INLINE void *heap_add_block(void *block, size_t size, struct call call, bool wide,
+                                          bool may_share)
 {
     struct counters *counters = thread_counters;
     shadow_cell *cell = shadow_find(block, wide);
@@ -63,9 +64,14 @@ static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call cal
 
     counter_add(&counters->allocated, size);
     const uint32_t stack =
-        wide ? stack_accounts_charge(&counters->accounts, call, (int64_t)size) : 0;
+        wide ? stack_accounts_charge(&counters->accounts, call, (int64_t)size, may_share) : 0;
     shadow_put(cell, (struct shadow_entry){size, stack}, wide);
     return block;
+}
+
+static ALWAYS_INLINE void *heap_add_as(void *block, size_t size, struct call call, bool wide)
+{
+    return heap_add_block(block, size, call, wide, false);
 }
 
 static ALWAYS_INLINE void *heap_add(void *block, size_t size)

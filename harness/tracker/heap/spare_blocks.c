@@ -45,7 +45,7 @@ static void *object_malloc(void *context, size_t size)
 {
     (void)context;
     size += size == 0;
-    return heap_add_as(take_block(size), size, THIS_CALL(), true);
+    return heap_add_block(take_block(size), size, THIS_CALL(), true, size <= LARGEST);
 }
 
 static void *object_calloc(void *context, size_t count, size_t size)
@@ -58,7 +58,7 @@ static void *object_calloc(void *context, size_t count, size_t size)
     bytes += bytes == 0;
 
     void *block = take_block(bytes);
-    return heap_add_as(block ? memset(block, 0, bytes) : NULL, bytes, THIS_CALL(), true);
+    return heap_add_block(block ? memset(block, 0, bytes) : NULL, bytes, THIS_CALL(), true, true);
 }
 
 static void object_free(void *context, void *block)
@@ -84,7 +84,7 @@ static void *object_realloc(void *context, void *block, size_t size)
     if (size > LARGEST)
         return realloc(block, size);
 
-    void *moved = heap_add_as(take_block(size), size, THIS_CALL(), true);
+    void *moved = heap_add_block(take_block(size), size, THIS_CALL(), true, size <= LARGEST);
     if (moved && block) {
         const size_t old_size = allocator.usable_size(block);
         memcpy(moved, block, old_size < size ? old_size : size);

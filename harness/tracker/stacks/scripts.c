@@ -1,5 +1,6 @@
 #include "tracker/stacks/scripts.h"
 
+#include "tracker/output/record_writer.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
 #include "tracker/stacks/script_functions.h"
@@ -14,6 +15,7 @@ struct weaving {
     struct backtrace backtrace;
     const void *next; /* of the script's frames */
     size_t steps;
+    bool in_import;
 };
 
 void memslope_probe_add_interpreter(const struct interpreter *interpreter)
@@ -83,6 +85,7 @@ static void add_calls(struct weaving *weaving, size_t calls)
     while (calls > 0 && read_frame(weaving, &frame)) {
         if (frame.function)
             backtrace_push(&weaving->backtrace, frame_in_script(frame.function, frame.line));
+        weaving->in_import |= frame.imports;
         calls -= frame.ends_call;
     }
 }
@@ -103,12 +106,13 @@ static size_t count_lost_calls(struct weaving *weaving, const struct known_stack
     return calls;
 }
 
-SLOW_PATH uint32_t scripts_weave(uint32_t native_stack, uint64_t key)
+SLOW_PATH uint64_t scripts_weave(uint32_t native_stack, uint64_t key)
 {
     const struct known_stack native = stack_table_get(native_stack);
     struct weaving weaving;
 
     weaving.backtrace.depth = weaving.steps = 0;
+    weaving.in_import = false;
     weaving.next = scripts.interpreter->innermost();
     for (size_t i = 0; i < native.frame_count; i++) {
         if (native.truncated && i == INNER_FRAMES)
@@ -120,7 +124,26 @@ SLOW_PATH uint32_t scripts_weave(uint32_t native_stack, uint64_t key)
     }
     add_calls(&weaving, SIZE_MAX); /* if the unwinder gave up, as in generated code */
 
-    const uint32_t stack = stack_table_add(&weaving.backtrace);
+    const uint64_t stack =
+        stack_table_add(&weaving.backtrace) | (weaving.in_import ? STACK_IN_IMPORT : 0);
     memo_add(scripts.stacks, key, stack);
     return stack;
+}
+
+bool scripts_may_share(void)
+{
+    return !record || settings.tick_every > 0;
+}
+
+/* It varies, so as not to fall in step with a job that does all its work while it is imported. */
+SLOW_PATH uint32_t scripts_count_sharers(void)
+{
+    enum { FEWEST = 16, SPREAD_BITS = 5 };
+    static uint64_t draws;
+
+    if (!scripts_may_share())
+        return 0;
+
+    const uint64_t draw = memo_mix(0, __atomic_add_fetch(&draws, 1, __ATOMIC_RELAXED));
+    return FEWEST + (uint32_t)(draw >> (64 - SPREAD_BITS));
 }

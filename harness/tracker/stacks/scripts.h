@@ -16,10 +16,13 @@ extern INTERNAL struct scripts scripts;
 
 struct look_python scripts_describe(void);
 
-uint32_t scripts_weave(uint32_t native_stack, uint64_t key);
+/* Set in the ids below, above their 32 bits, for a stack that is within an import. */
+#define STACK_IN_IMPORT ((uint64_t)1 << 32)
+
+uint64_t scripts_weave(uint32_t native_stack, uint64_t key);
 
 /* The calling thread's whole stack, given its native one. */
-static ALWAYS_INLINE uint32_t scripts_complete(uint32_t native_stack, struct call call)
+static ALWAYS_INLINE uint64_t scripts_complete(uint32_t native_stack, struct call call)
 {
     const struct interpreter *interpreter = LOAD(scripts.interpreter);
     uint64_t key, stack;
@@ -30,8 +33,14 @@ static ALWAYS_INLINE uint32_t scripts_complete(uint32_t native_stack, struct cal
         (uintptr_t)call.return_address - scripts.loader.start < scripts.loader.size ||
         !(key = interpreter->position(native_stack)))
         return native_stack;
-    return memo_find(scripts.stacks, key, &stack) ? (uint32_t)stack
-                                                  : scripts_weave(native_stack, key);
+    return memo_find(scripts.stacks, key, &stack) ? stack : scripts_weave(native_stack, key);
 }
+
+/*
+ * Imports make millions of small objects, under stacks that are deep and ever new. So some of the
+ * next objects share each such stack, except in a loop whose ticks are exact.
+ */
+bool scripts_may_share(void);
+uint32_t scripts_count_sharers(void);
 
 #endif

@@ -19,8 +19,9 @@ enum { RECENT_CALLS = 32 };
 NO_INLINE uint32_t stacks_capture(struct stack_accounts *accounts, const void *return_address)
 {
     const struct call call = {__builtin_frame_address(0), return_address};
-    const uint32_t id = accounts && !accounts->busy ? stack_accounts_charge(accounts, call, 0)
-                                                    : capture_uncached(call);
+    const uint32_t id = accounts && !accounts->busy
+                            ? stack_accounts_charge(accounts, call, 0, false)
+                            : capture_uncached(call);
     __asm__ volatile(""); /* a tail call would give up the frame */
     return id;
 }
@@ -117,7 +118,7 @@ uint32_t stacks_charge_call(const char *metric, int64_t amount, const void *call
         return NO_RECEIPT;
     if (LIKELY(accounts && !accounts->busy)) {
         stack_accounts_set_busy(accounts, true);
-        id = scripts_complete(capture(&accounts->cache, THIS_CALL()), THIS_CALL());
+        id = (uint32_t)scripts_complete(capture(&accounts->cache, THIS_CALL()), THIS_CALL());
         stack_accounts_set_busy(accounts, false);
     } else {
         id = stacks_capture(accounts, NULL);

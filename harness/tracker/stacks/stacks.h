@@ -7,7 +7,8 @@
 
 /* One thread's. Zeroed is ready, and it may pass as it is to another thread. */
 struct stack_accounts {
-    bool busy; /* so a signal handler that allocates must do without */
+    bool busy;                           /* so a signal handler that allocates must do without */
+    uint32_t shared_stack, sharers_left; /* see scripts_count_sharers() */
     struct levels levels;
     struct stack_cache cache;
     struct recent_call *recent_calls; /* not thread-local, since those come out of its stack */
@@ -20,15 +21,29 @@ static ALWAYS_INLINE void stack_accounts_set_busy(struct stack_accounts *account
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
-/* Charges heap to the call's stack, and returns that stack's id. The accounts must not be busy. */
+/*
+ * Charges heap to the call's stack, and returns that stack's id. The accounts must not be busy.
+ * `may_share` is a constant, set for an interpreter's small objects.
+ */
 static ALWAYS_INLINE uint32_t stack_accounts_charge(struct stack_accounts *accounts,
-                                                    struct call call, int64_t bytes)
+                                                    struct call call, int64_t bytes, bool may_share)
 {
+    uint64_t id;
+
     stack_accounts_set_busy(accounts, true);
-    const uint32_t id = scripts_complete(capture(&accounts->cache, call), call);
-    levels_add(&accounts->levels, id, bytes);
+    if (may_share && UNLIKELY(accounts->sharers_left > 0) && scripts_may_share()) {
+        accounts->sharers_left--;
+        id = accounts->shared_stack;
+    } else {
+        id = scripts_complete(capture(&accounts->cache, call), call);
+        if (may_share && UNLIKELY(id & STACK_IN_IMPORT)) {
+            accounts->shared_stack = (uint32_t)id;
+            accounts->sharers_left = scripts_count_sharers();
+        }
+    }
+    levels_add(&accounts->levels, (uint32_t)id, bytes);
     stack_accounts_set_busy(accounts, false);
-    return id;
+    return (uint32_t)id;
 }
 
 /* These two take the calling thread's accounts, which may be busy or NULL. */
