@@ -74,7 +74,7 @@ static void enlarge_slots(struct search *search)
 
 static uint32_t find_or_add(struct search *search, uint64_t key, struct path path)
 {
-    if (!search->slots || 2 * search->paths->all.count > search->slot_count)
+    if (2 * search->paths->all.count > search->slot_count)
         enlarge_slots(search);
 
     struct slot *slot = slot_of(search, key);
@@ -235,6 +235,7 @@ void paths_find(struct paths *paths, const struct graph *graph, struct membershi
 
     paths->of_block = effort_allocate(graph->blocks.all.count, sizeof *paths->of_block);
     APPEND(paths->all, (struct path){0});
+    enlarge_slots(&search);
     queue_roots(&search);
     for (struct queue *queue; (queue = cheapest_queue(&search)); effort_step(++steps)) {
         const struct visit visit = queue->visits.items[queue->next++];

@@ -127,12 +127,16 @@ class Options(CommandTest):
 
     def test_a_misspelt_metric_is_refused(self):
         for option in ("--gate", "--ignore"):
-            run = self.measure(option, "thraeds", "--iterations", 16, "--", program("steady"), "idle", status=2)
+            run = self.measure(
+                option, "thraeds", "--iterations", 16, "--", program("steady"), "idle", status=2
+            )
             self.assertIn("did you mean threads?", run.stderr)
 
     def test_ignoring_everything_is_refused(self):
         everything = "heap,mapped,shared,fds,threads"
-        run = self.measure("--ignore", everything, "--iterations", 16, "--", program("leak"), "heap", status=2)
+        run = self.measure(
+            "--ignore", everything, "--iterations", 16, "--", program("leak"), "heap", status=2
+        )
         self.assertIn("no metric to judge", run.stderr)
 
     def test_quarantine_stops_addresses_coming_back(self):

@@ -231,7 +231,7 @@ static int defines(struct dl_phdr_info *module, size_t size, void *name)
     const struct image image = image_read(module);
 
     (void)size;
-    return image_symbol(&image, name, image_hash(name)) != NULL;
+    return image.symbols && image_symbol(&image, name, image_hash(name));
 }
 
 bool image_any_defines(const char *name)
