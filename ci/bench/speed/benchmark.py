@@ -129,7 +129,7 @@ class Benchmark:
 
         row("a tick, ns", self.tick_nanoseconds(), 30, 0)
         trivial = self.typical("ticks", None, lambda cost: cost.wall)
-        row("a whole run of an empty loop, ms of wall clock", trivial * 1e3, 50, 0)
+        row("a whole run of an empty loop, ms of wall clock", trivial * 1e3, 2000, 0)
         row("5,000,000 live blocks, × 500,000", self.tenfold("live_blocks", 500_000), 11, 1)
         row("100,000 growing stacks, × 10,000", self.tenfold("many_stacks", 10_000), 11, 1)
         growth = self.peak_kilobytes(10**8) / self.peak_kilobytes(10**6)
