@@ -61,9 +61,6 @@ void memslope_probe_release(struct probe_metric *metric, uint32_t receipt, int64
 /* Zeroed memory that no metric counts and that is never freed. NULL fails the launch. */
 void *memslope_probe_allocate(size_t size);
 
-/* As dlsym(RTLD_DEFAULT), but it leaves no trace where no module has the symbol. */
-void *memslope_probe_find(const char *symbol);
-
 /* Between these, what this thread takes from malloc() is not counted. They nest. */
 void memslope_probe_pause_heap(void);
 void memslope_probe_resume_heap(void);

@@ -3,6 +3,7 @@
 #include "probes/python/evaluator.h"
 #include "probes/python/frames.h"
 #include "tracker/probe.h"
+#include "tracker/redirect.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -78,7 +79,9 @@ static const char *add_frames(const char *version)
 static void attach(void)
 {
     static bool attached;
-    const char *(*get_version)(void) = attached ? NULL : memslope_probe_find("Py_GetVersion");
+    /* A dlsym() that fails would allocate, and so move the program's heap. */
+    const bool is_due = !attached && memslope_probe_symbol("Py_GetVersion");
+    const char *(*get_version)(void) = is_due ? dlsym(RTLD_DEFAULT, "Py_GetVersion") : NULL;
     char reason[RECORD_NAME_SIZE];
 
     if (!get_version || __atomic_test_and_set(&attached, __ATOMIC_RELAXED)) {

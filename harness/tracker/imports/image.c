@@ -1,7 +1,5 @@
 #include "tracker/imports/image.h"
 
-#include "tracker/runtime/loader.h"
-
 #include "tracker/tracker.h"
 
 #include <string.h>
@@ -224,17 +222,4 @@ bool image_divert(const struct image *image, struct import import, void **place)
     STORE(*offset, (uintptr_t)place - image->module->dlpi_addr);
     mprotect(page, size, protection);
     return true;
-}
-
-static int defines(struct dl_phdr_info *module, size_t size, void *name)
-{
-    const struct image image = image_read(module);
-
-    (void)size;
-    return image.symbols && image_symbol(&image, name, image_hash(name));
-}
-
-bool image_any_defines(const char *name)
-{
-    return loader_visit(defines, (void *)name) != 0;
 }

@@ -43,9 +43,6 @@ uint32_t image_hash(const char *name);
 /* The module's own definition, or NULL. */
 void *image_symbol(const struct image *image, const char *name, uint32_t hash);
 
-/* Whether any module defines it. A dlsym() that fails would allocate, and so move the heap. */
-bool image_any_defines(const char *name);
-
 bool image_holds(const struct dl_phdr_info *module, const void *address);
 bool image_holds_code(const struct dl_phdr_info *module, const void *address);
 

@@ -1,8 +1,8 @@
 #include "tracker/libraries/libraries.h"
 
 #include "tracker/heap/heap.h"
-#include "tracker/imports/image.h"
 #include "tracker/output/record_writer.h"
+#include "tracker/redirect.h"
 #include "tracker/runtime/loader.h"
 #include "tracker/unwind/modules.h"
 
@@ -84,8 +84,8 @@ static void note_family(const struct library_spec *family)
 {
     struct candidates candidates = {.family = family};
 
-    /* An interpreter may be the program itself. */
-    if (family->is_binding && image_any_defines(family->identity.symbol))
+    /* An interpreter may be the program itself. A dlsym() that fails would move the heap. */
+    if (family->is_binding && memslope_probe_symbol(family->identity.symbol))
         note_library(family, dlsym(RTLD_DEFAULT, family->identity.symbol));
     if (dl_iterate_phdr(collect_candidate, &candidates))
         record_set_gap(GAP_LIBRARIES, true);

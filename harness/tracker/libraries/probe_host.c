@@ -2,7 +2,6 @@
 
 #include "record/protocol.h"
 #include "tracker/heap/heap.h"
-#include "tracker/imports/image.h"
 #include "tracker/imports/imports.h"
 #include "tracker/probe.h"
 #include "tracker/runtime/own_memory.h"
@@ -172,11 +171,6 @@ void probes_load(void)
         list += length + (list[length] == ':');
     }
     imports_update();
-}
-
-void *memslope_probe_find(const char *symbol)
-{
-    return image_any_defines(symbol) ? dlsym(RTLD_DEFAULT, symbol) : NULL;
 }
 
 void probes_survey(void)
