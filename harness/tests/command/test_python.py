@@ -146,7 +146,9 @@ class Frames(PythonTest):
         valgrind = "{\nname\nMemcheck:Leak\n...\n%s\n}\n"
         for text in "leak:remember", valgrind % "src:loop.py:4\n...\nfun:PyEval_EvalCode":
             (self.folder / "known.supp").write_text(text)
-            run = self.run_script("loop.py", "--no-holders", "--suppress", "known.supp", status=0)
+            # Long enough that what one late collection frees could hide no growth.
+            options = ("--iterations", 2048, "--no-holders", "--suppress", "known.supp")
+            run = self.run_script("loop.py", *options, status=0)
             self.assertEqual(run.result["suppressed"][0]["caller"]["line"], 4)
 
 
