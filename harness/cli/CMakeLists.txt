@@ -7,7 +7,6 @@ target_sources(memslope_core PRIVATE
   fit.c
   formats.c
   job.c
-  job_progress.c
   measure_flags.c
   output.c
   report.c

@@ -1,8 +1,8 @@
 #include "cli/commands.h"
-#include "cli/job_progress.h"
 #include "cli/measure_flags.h"
 #include "cli/output.h"
 #include "launch/process.h"
+#include "run/job_progress.h"
 #include "run/run.h"
 #include "support/error.h"
 

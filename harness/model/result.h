@@ -1,6 +1,7 @@
 /*
  * A result: all that a run or a fit found, and all that any report is drawn from. Its members are
- * those of docs/reference/result.md, and schema/result.c ties them to the file.
+ * those of docs/reference/result.md, and schema/result.c ties them to the file. The parts that only
+ * a job has are in result_job.h.
  *
  * It lives in the pool. Once it has been read, or finished by result_finish(), no text in it is
  * NULL: one that is absent or null in the file is "". All are printable, but for a source's text.
@@ -329,83 +330,13 @@ struct result_phase {
     bool in_loop, estimated;
 };
 
-/* ---- Jobs. Times are seconds from the job's start, and slopes are per second. ---- */
-
-/* The resident memory of all of a job's processes on one node: the fullest, or the one that grows.
- */
-struct result_job {
-    const char *host;
-    int processes;
-    struct result_series memory; /* from 0, so its values are levels */
-    struct optional at_most;     /* if the job passes, how fast it could be growing */
-    const char *tick_on;         /* a function that it calls regularly, or "" */
-};
-
-enum limit_origin {
-    LIMIT_FROM_UNSTATED,
-    LIMIT_FROM_OPTION,
-    LIMIT_FROM_CONTROL_GROUP,
-    LIMIT_FROM_BATCH_JOB,
-    LIMIT_FROM_NODE, /* all the memory that it has */
-};
-
-struct result_forecast {
-    double limit; /* bytes; 0 if none is known */
-    enum limit_origin limit_from;
-    double used, at; /* the line that is forecast starts at this level and time */
-    double slope;
-    struct optional seconds; /* when it reaches the limit; not known unless the job grows */
-    struct optional wall_time;
-};
-
-struct result_stage {
-    double from, to;
-    enum verdict verdict;
-    const char *metric; /* "heap" or "rss", summed over the node */
-    double slope;
-    double level;                   /* bytes, at its end */
-    const struct result_site *site; /* that gained the most in it; may be NULL */
-};
-
-/* The last request for memory that a process was refused. */
-struct result_refusal {
-    double bytes, seconds;
-    double held, count; /* by that process: its level then, and its refusals in all */
-    int rank;
-    bool fatal;
-    const struct result_site *site; /* may be NULL */
-};
-
-/* Here and in a timeline, memory is one node's heaps and the touched part of its mappings. */
-struct result_peak {
-    double bytes, seconds;
-    double resident; /* the sum of the most that each of these processes had; 0 if not known */
-    const char *host;
-    int processes;
-    struct result_sites sites;            /* largest first */
-    const struct result_refusal *refused; /* may be NULL */
-};
-
-struct result_band {
-    struct result_site site;
-    struct numbers values;
-};
-
-/* Every list of numbers is equally long. */
-struct result_timeline {
-    struct numbers seconds, total;
-    struct {
-        LIST_OF(struct result_band);
-    } bands; /* the largest sites */
-};
+/* ---- Where and how it was measured ---- */
 
 /* A module whose frames have no names. */
 struct result_stripped {
     const char *module, *path;
     const char *package; /* that has them */
 };
-
-/* ---- Where and how it was measured ---- */
 
 struct result_library {
     const char *name, *version, *path, *build;

@@ -1,4 +1,5 @@
 /* The page around the sections: its header, its tiles, and for several results a row each. */
+#include "model/result_job.h"
 #include "report/chart/charts.h"
 #include "report/escape.h"
 #include "report/many.h"

@@ -1,1 +1,1 @@
-target_sources(memslope_core PRIVATE case.c retry.c run.c)
+target_sources(memslope_core PRIVATE case.c job_progress.c retry.c run.c)

@@ -2,7 +2,7 @@
 #ifndef MEMSLOPE_MEASURE_JOB_LIMITS_H
 #define MEMSLOPE_MEASURE_JOB_LIMITS_H
 
-#include "model/result.h"
+#include "model/result_job.h"
 
 /* Bytes on one node, and who says so. */
 struct memory_limit {

@@ -1,6 +1,7 @@
 #include "measure/provenance/debug_packages.h"
 
 #include "launch/tool.h"
+#include "model/result_job.h"
 
 #include <string.h>
 

@@ -6,6 +6,7 @@
 #include "measure/job/limits.h"
 #include "measure/job/nodes.h"
 #include "measure/result/stages.h"
+#include "model/result_job.h"
 #include "model/runtimes.h"
 #include "support/units.h"
 

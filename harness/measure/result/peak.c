@@ -2,6 +2,7 @@
 
 #include "analysis/sites/timeline.h"
 #include "measure/result/frames.h"
+#include "model/result_job.h"
 #include "record/reader.h"
 #include "support/files.h"
 #include "support/units.h"

@@ -4,6 +4,7 @@
 #include "analysis/series/surge.h"
 #include "measure/job/totals.h"
 #include "measure/result/frames.h"
+#include "model/result_job.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,4 +1,5 @@
 /* The result JSON. See docs/reference/result.md. */
+#include "model/result_job.h"
 #include "model/schema/tables.h"
 
 #include <jansson.h>

@@ -1,4 +1,5 @@
 /* A job's memory over time: a band for each site, under the resident size, with what lies ahead. */
+#include "model/result_job.h"
 #include "report/chart/canvas.h"
 #include "report/chart/charts.h"
 #include "report/escape.h"

@@ -1,5 +1,6 @@
 /* A job's stages, and how to measure it more exactly. */
 #include "report/words/job.h"
+#include "model/result_job.h"
 #include "report/escape.h"
 #include "report/sections/sections.h"
 #include "report/words/sites.h"

@@ -1,4 +1,5 @@
 /* What held a job's memory: over time, and at its highest point. */
+#include "model/result_job.h"
 #include "report/chart/charts.h"
 #include "report/sections/sections.h"
 #include "report/words/sites.h"

@@ -1,5 +1,6 @@
 #include "report/words/job.h"
 
+#include "model/result_job.h"
 #include "report/words/holders.h"
 #include "report/words/sites.h"
 #include "report/words/verdict.h"

@@ -1,5 +1,6 @@
 #include "report/words/progress.h"
 
+#include "model/result_job.h"
 #include "support/units.h"
 
 const char *progress_clock(double seconds)

@@ -1,5 +1,6 @@
 #include "report/words/verdict.h"
 
+#include "model/result_job.h"
 #include "report/escape.h"
 #include "report/words/blame.h"
 #include "report/words/holders.h"

@@ -1,6 +1,6 @@
 /* While a job runs: a status line on the terminal, and a recent result in its file. */
-#ifndef MEMSLOPE_CLI_JOB_PROGRESS_H
-#define MEMSLOPE_CLI_JOB_PROGRESS_H
+#ifndef MEMSLOPE_RUN_JOB_PROGRESS_H
+#define MEMSLOPE_RUN_JOB_PROGRESS_H
 
 #include "measure/launch/launch.h"
 

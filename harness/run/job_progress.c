@@ -2,7 +2,7 @@
  * Each result so far is made by a forked child. The memory for symbols then goes back at once, and
  * whatever befalls the child does not end a job of several days.
  */
-#include "cli/job_progress.h"
+#include "run/job_progress.h"
 
 #include "measure/result/so_far.h"
 #include "model/result_files.h"
