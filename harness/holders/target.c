@@ -1,6 +1,7 @@
 #include "holders/target.h"
 
 #include "record/protocol.h"
+#include "support/text.h"
 
 #include <fcntl.h>
 #include <stdio.h>
@@ -65,16 +66,11 @@ static char *read_maps(struct target *target)
     return text.items;
 }
 
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 /* To read one may have an effect. */
 static bool is_device(const char *name)
 {
-    return starts_with(name, "/dev/") && !starts_with(name, "/dev/shm/") &&
-           !starts_with(name, "/dev/zero") && !starts_with(name, "/dev/hugepages/");
+    return text_starts_with(name, "/dev/") && !text_starts_with(name, "/dev/shm/") &&
+           !text_starts_with(name, "/dev/zero") && !text_starts_with(name, "/dev/hugepages/");
 }
 
 /* `below` is the mapping that ends where this one starts, if it is readable. */
@@ -86,12 +82,12 @@ static void classify(struct region *region, const char *name, bool shared,
     if (shared) {
         region->kind = REGION_SHARED;
     } else if (*name == '/') {
-        const bool is_libc = starts_with(file, "libc.so") || starts_with(file, "libc-2.") ||
-                             starts_with(file, "ld-");
+        const bool is_libc = text_starts_with(file, "libc.so") || text_starts_with(file, "libc-2.") ||
+                             text_starts_with(file, "ld-");
         region->kind = is_libc ? REGION_LIBC : REGION_MODULE;
         region->path = name;
         region->is_memslopes =
-            starts_with(file, PROBE_FILE_PREFIX) || starts_with(file, "libmemslope-");
+            text_starts_with(file, PROBE_FILE_PREFIX) || text_starts_with(file, "libmemslope-");
     } else if (strcmp(name, "[heap]") == 0) {
         region->kind = REGION_BREAK;
     } else {
@@ -115,7 +111,7 @@ static void add_regions(struct target *target)
             continue;
         if (mode[0] != 'r')
             guard_end = region.end;
-        if (mode[0] != 'r' || is_device(line + name) || starts_with(line + name, "[v"))
+        if (mode[0] != 'r' || is_device(line + name) || text_starts_with(line + name, "[v"))
             continue;
 
         const struct region *below = target_region(target, region.start - 1);

@@ -38,11 +38,6 @@ enum launch_outcome measurement_outcome(const struct measurement *measurement)
     return measurement_worst_launch(measurement)->outcome;
 }
 
-enum verdict measurement_verdict(const struct measurement *measurement)
-{
-    return launch_verdict(measurement_worst_launch(measurement));
-}
-
 size_t measurement_growing_launches(const struct measurement *measurement)
 {
     size_t growing = 0;

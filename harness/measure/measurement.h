@@ -28,7 +28,6 @@ struct metric_tally {
 struct launch *measurement_worst_launch(const struct measurement *measurement);
 
 enum launch_outcome measurement_outcome(const struct measurement *measurement);
-enum verdict measurement_verdict(const struct measurement *measurement);
 size_t measurement_growing_launches(const struct measurement *measurement);
 
 /* In the order of their first appearance. */

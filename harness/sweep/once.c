@@ -32,7 +32,8 @@ static const char *as_posix(const char *pattern)
     return posix;
 }
 
-bool once_pattern_matches(const char *pattern, const char *text)
+/* Whether the text has a match of one of CMake's regular expressions. */
+static bool pattern_matches(const char *pattern, const char *text)
 {
     regex_t compiled;
 
@@ -47,7 +48,7 @@ bool once_pattern_matches(const char *pattern, const char *text)
 static const char *first_match(struct texts patterns, const char *output)
 {
     FOR_EACH (pattern, patterns)
-        if (once_pattern_matches(*pattern, output))
+        if (pattern_matches(*pattern, output))
             return *pattern;
     return NULL;
 }

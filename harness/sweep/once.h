@@ -17,7 +17,4 @@ struct single_run {
 struct single_run once_run(const struct suite_test *test, const struct launcher *launcher,
                            struct texts program, double timeout);
 
-/* Whether the text has a match of one of CMake's regular expressions. */
-bool once_pattern_matches(const char *pattern, const char *text);
-
 #endif

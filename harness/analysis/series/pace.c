@@ -1,7 +1,8 @@
 #include "analysis/series/pace.h"
 
+#include "support/sort.h"
+
 #include <math.h>
-#include <stdlib.h>
 
 enum { MIN_SLOWDOWN_ITERATIONS = 64, MIN_SLOWDOWN_NANOSECONDS = 20000000 };
 
@@ -30,12 +31,6 @@ double pace_rate_between(const struct sketch *series, int64_t from, int64_t to)
     return rate_between(pace_sample_at(series, from), pace_sample_at(series, to));
 }
 
-static int compare_rates(const void *first, const void *second)
-{
-    double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 /* The lower quartile of the rates from sample to sample in one quarter of the loop, from 0. */
 static double undisturbed_rate(const struct sketch *clock, int quarter)
 {
@@ -48,7 +43,7 @@ static double undisturbed_rate(const struct sketch *clock, int quarter)
             rates[count++] = rate_between(clock->points[i - 1], clock->points[i]);
     if (count == 0)
         return 0;
-    qsort(rates, count, sizeof *rates, compare_rates);
+    sort_doubles(rates, count);
     return rates[count / 4];
 }
 

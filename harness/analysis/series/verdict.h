@@ -54,6 +54,12 @@ struct judgement {
     int64_t from, to;
 };
 
+/* The slope of what grows, else 0. */
+static inline double judgement_growth(const struct judgement *judgement)
+{
+    return judgement->verdict == VERDICT_GROWING ? judgement->slope : 0;
+}
+
 /* The options for a metric that is exact to the byte. */
 #define VERDICT_EXACT_BYTES ((struct verdict_options){.quantum = 1, .max_floor = 16})
 

@@ -172,7 +172,8 @@ static bool is_leak(struct movement movement)
             movement.net > STRAIGHT_RATIO * movement.setback);
 }
 
-bool growth_is_precise(const struct judgement *judgement, double fraction)
+/* Whether a slope's interval is within this fraction of it. */
+static bool growth_is_precise(const struct judgement *judgement, double fraction)
 {
     return judgement->verdict == VERDICT_GROWING &&
            judgement->slope_high - judgement->slope_low <= 2 * fraction * judgement->slope;

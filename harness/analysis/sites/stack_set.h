@@ -44,9 +44,6 @@ bool movement_is_steady(struct movement movement);
 /* Whether it went further, either way, than a random walk with its steps could. */
 bool movement_is_significant(struct movement movement);
 
-/* Whether a slope's interval is within this fraction of it. */
-bool growth_is_precise(const struct judgement *judgement, double fraction);
-
 /*
  * Looks for a leak that the noise of other stacks hides. `total` is the set's series, and
  * `judgement` its verdict, which becomes that of the leak alone if this returns true.

@@ -133,7 +133,7 @@ static double growth_of(const struct stack_set *set, struct verdict_options how)
 {
     how.capacity = 0;
     const struct judgement judgement = stack_set_judge(set, &how);
-    return judgement.verdict == VERDICT_GROWING ? judgement.slope : 0;
+    return judgement_growth(&judgement);
 }
 
 /* The rest can rise in a total that is level, by taking over what suppressed stacks give up. */

@@ -40,7 +40,7 @@ static double growth_over(const struct rank *rank, const struct record *record,
                           enum builtin_metric metric, struct span span)
 {
     const struct judgement *judgement = &rank->metrics[metric].judgement;
-    const double slope = judgement->verdict == VERDICT_GROWING ? judgement->slope : 0;
+    const double slope = judgement_growth(judgement);
 
     return fmax(rise_over(&record->series[metric].sketch, span),
                 slope * (double)(span.to - span.from));

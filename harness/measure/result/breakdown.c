@@ -67,7 +67,7 @@ static void play(struct playback *playback, const struct sketch *total, bool beg
 
 static double slope_of(const struct group *group)
 {
-    return group->judgement.verdict == VERDICT_GROWING ? group->judgement.slope : 0;
+    return judgement_growth(&group->judgement);
 }
 
 static int steepest_then_largest(const void *left, const void *right)

@@ -5,6 +5,7 @@
 #include "model/result_job.h"
 #include "record/reader.h"
 #include "support/files.h"
+#include "support/sort.h"
 #include "support/units.h"
 #include "symbols/symbols.h"
 
@@ -147,13 +148,6 @@ static int largest_peak_first(const void *left, const void *right)
     return (own_peak(left) < own_peak(right)) - (own_peak(left) > own_peak(right));
 }
 
-static int lowest_first(const void *left, const void *right)
-{
-    const double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 /* Evenly spaced, and at the peaks of the largest processes. */
 static struct numbers choose_moments(struct processes processes, double period)
 {
@@ -174,7 +168,7 @@ static struct numbers choose_moments(struct processes processes, double period)
     qsort(by_peak, processes.count, sizeof *by_peak, largest_peak_first);
     for (size_t i = 0; i < processes.count && i < MOST_PEAK_MOMENTS; i++)
         *LIST_PUSH(moments) = by_peak[i].line.peak_from;
-    qsort(moments.items, moments.count, sizeof *moments.items, lowest_first);
+    sort_doubles(moments.items, moments.count);
     return moments;
 }
 

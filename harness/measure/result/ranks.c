@@ -46,7 +46,7 @@ static const char *list_members(const struct rank_set *set, int *count)
 
 static double growth_of(const struct metric *metric)
 {
-    return metric->judgement.verdict == VERDICT_GROWING ? metric->judgement.slope : 0;
+    return judgement_growth(&metric->judgement);
 }
 
 static bool stands_out(const struct metric *metric)

@@ -153,7 +153,7 @@ static const struct schema known_cause = {FIELDS(
 #undef OWNER
 
 #define OWNER struct known_suite
-const struct schema known_suite_schema = {FIELDS(
+static const struct schema known_suite_schema = {FIELDS(
     VALUE(libraries, OMITTED | FIELD_LOWER_CASE, .form = FORM_NAME),
     LIST(causes, known_cause, 0, .most = MAX_CAUSES), VALUE(tests, 0, .form = FORM_NAME))};
 #undef OWNER

@@ -13,7 +13,7 @@ struct baseline_document {
 
 extern const struct schema result_schema, scan_schema, comparison_schema;
 extern const struct schema baseline_schema, entry_schema;
-extern const struct schema sweep_schema, sweep_baseline_schema, known_suite_schema;
+extern const struct schema sweep_schema, sweep_baseline_schema;
 
 /* Parts that several of those have. */
 extern const struct schema site_schema, run_cause_schema;

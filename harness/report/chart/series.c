@@ -2,14 +2,7 @@
 #include "report/chart/charts.h"
 #include "report/escape.h"
 #include "report/words/verdict.h"
-
-#include <stdlib.h>
-
-static int compare_doubles(const void *a, const void *b)
-{
-    const double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
-}
+#include "support/sort.h"
 
 /* Where a line of this slope starts, to run through the later half, past any warm-up. */
 static double fitted_start(const struct result_metric *metric)
@@ -20,7 +13,7 @@ static double fitted_start(const struct result_metric *metric)
 
     for (size_t i = 0; i < count; i++)
         starts[i] = ys[half + i] - metric->slope * (xs[half + i] - xs[0]);
-    qsort(starts, count, sizeof *starts, compare_doubles);
+    sort_doubles(starts, count);
     return starts[count / 2];
 }
 

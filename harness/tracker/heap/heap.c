@@ -139,7 +139,8 @@ const char *__asan_default_options(void)
     return "verify_asan_link_order=0";
 }
 
-bool heap_sees_malloc(void)
+/* Does malloc(), as the program calls it, reach the tracker? Not if the program has its own. */
+static bool heap_sees_malloc(void)
 {
     void *(*program_malloc)(size_t) = dlsym(RTLD_DEFAULT, "malloc");
     void (*program_free)(void *) = dlsym(RTLD_DEFAULT, "free");

@@ -35,9 +35,6 @@ bool heap_lost_count(void);
 /* Has a sanitizer replaced the allocator? UBSan does not. */
 bool heap_is_sanitized(void);
 
-/* Does malloc(), as the program calls it, reach the tracker? Not if the program has its own. */
-bool heap_sees_malloc(void);
-
 /* If not, it reports a fault. Not from within an allocation. */
 bool heap_can_be_counted(void);
 
