@@ -426,6 +426,35 @@ static double slope_between(const struct metric *metric, int from, int to)
 }
 
 /*
+ * The slope without one-time costs, such as a pool that MPI enlarges when one rank runs ahead.
+ * What recurs happens at least three times, so a rise that dwarfs the third largest is left out.
+ */
+static double recurring_slope(const struct metric *metric, int from, int to)
+{
+    enum { RECURRING = 3, DWARFS = 4 };
+    long long largest[RECURRING] = {0}, total = 0;
+    int counted = to - from;
+
+    for (int span = from; span < to; span++) {
+        long long rise = floor_from(metric, span + 1) - floor_from(metric, span);
+
+        total += rise;
+        for (int i = 0; i < RECURRING; i++) {
+            const long long smaller = lower(largest[i], rise);
+            largest[i] += rise - smaller;
+            rise = smaller;
+        }
+    }
+
+    const long long usual = largest[RECURRING - 1];
+    for (int i = 0; usual > 0 && largest[i] > DWARFS * usual; i++) {
+        total -= largest[i];
+        counted--;
+    }
+    return (double)total / ((double)counted * (double)span_length);
+}
+
+/*
  * Growth raises the floor each time the run doubles in length, whether it comes evenly or in a
  * pool's steps. A one-time cost raises it once. Where in doubt, run.sh runs longer, and then takes
  * "stepping" as growth and "settling" as none.
@@ -471,7 +500,7 @@ static void write_metric(FILE *file, const struct metric *metric)
                 metric->last[span - 1] - metric->start, metric->unit);
     }
     fprintf(file, "=> %s: %s changes by %.6g%s per iteration\n", judge(metric, end), metric->name,
-            slope_between(metric, end / 8, end), metric->unit);
+            recurring_slope(metric, end / 8, end), metric->unit);
 }
 
 static void write_findings(void)

@@ -54,6 +54,8 @@ class ScriptTest(BundleTest):
     def test_small_leaks_and_pool_steps_show_and_one_step_does_not(self):
         bundle = self.bundle_of("leak", "heap", 32)
         self.assertIn("growing: heap changes by 32 B", self.run_script(bundle, status=1))
+        beside = self.run_script(bundle, "heap_and_one_step", 32, status=1)
+        self.assertIn("growing: heap changes by 32 B", beside)
         self.run_script(bundle, "heap", 6400, 200, status=1)
         once = self.run_script(bundle, "heap", 10**6, 400, status=0, env={"ITERATIONS": "99"})
         self.assertIn("+0 B", once)

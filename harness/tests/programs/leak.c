@@ -16,6 +16,13 @@ static void heap(long iteration, long amount)
     keep(malloc((size_t)amount));
 }
 
+static void heap_and_one_step(long iteration, long amount)
+{
+    heap(iteration, amount);
+    if (iteration == 200)
+        heap(iteration, 25000);
+}
+
 /* Ten calls, each for AMOUNT bytes in the end. */
 static void family(long iteration, long amount)
 {
@@ -162,6 +169,7 @@ int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
         {"heap", heap},
+        {"heap_and_one_step", heap_and_one_step},
         {"family", family},
         {"from_thread", from_thread},
         {"descriptor", descriptor},
