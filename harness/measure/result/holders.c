@@ -1,6 +1,7 @@
 #include "measure/result/holders.h"
 
 #include "analysis/holders/fates.h"
+#include "analysis/sites/stack_set.h"
 #include "measure/launch/looks.h"
 #include "measure/result/frames.h"
 #include "support/map.h"
@@ -191,13 +192,21 @@ static void add_block(struct result_frames *path, const struct tally *tally, uin
     free(trace.frames);
 }
 
+/* Start-up and tear-down change a stack too, and by the clock both are in the record. */
+static bool rose_late(const struct stack_record *record, const struct stack *stack)
+{
+    const struct movement movement = stack_movement(record, stack, WARM_UP);
+
+    return movement.net > 0 || movement.setback > 0;
+}
+
 /* From a Python variable it starts at the table that grows, whose line stores the objects. */
 static void add_path(struct result_holder *holder, const struct tally *tally,
                      const struct look_entry *entry)
 {
     for (size_t i = 0; i < entry->held.path_length; i++) {
         const struct stack *stack = look_stack(tally->stacks, entry->held.path[i]);
-        if (!holder->language || holder->path.count > 0 || (stack && stack->change_count > 1))
+        if (!holder->language || holder->path.count > 0 || (stack && rose_late(tally->stacks, stack)))
             add_block(&holder->path, tally, entry->held.path[i]);
     }
 }

@@ -173,17 +173,18 @@ static bool has_cache_in_a_name(const struct result_site *site)
 static bool slows_down(const struct result_metric *heap)
 {
     const struct result_series *series = &heap->series;
-    const size_t last = series->values.count - 1;
-    size_t middle = 1;
+    const double *at = series->iterations.items, *level = series->values.items;
+    size_t last = 0, middle = 1;
 
-    if (heap->shape != SHAPE_LINEAR || series->values.count < 4)
+    /* Up to the highest point, since a job's series goes on through its tear-down. */
+    for (size_t i = 0; i < series->values.count; i++)
+        last = level[i] >= level[last] ? i : last;
+    if (heap->shape != SHAPE_LINEAR || last < 3)
         return false;
-    while (middle < last - 1 &&
-           series->iterations.items[middle] < series->iterations.items[last] / 2)
+    while (middle < last - 1 && at[middle] < at[last] / 2)
         middle++;
 
     const size_t first = middle / 2;
-    const double *at = series->iterations.items, *level = series->values.items;
     return (level[last] - level[middle]) * (at[middle] - at[first]) <
            SLOWING * (level[middle] - level[first]) * (at[last] - at[middle]);
 }

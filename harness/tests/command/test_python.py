@@ -98,6 +98,20 @@ class Frames(PythonTest):
         run = self.measure("--tick-every", "10ms", "--", PYTHON, "pool.py", status=1)
         self.assertIn("in the program, at work (pool.py:3)", run.text)
 
+    def test_a_jobs_tear_down_makes_neither_a_growing_line_nor_a_cache(self):
+        (self.folder / "rows.py").write_text(
+            "import time\n"
+            "time.sleep(0.05); *spare, rows = [[] for _ in range(500)]\n"
+            "time.sleep(0.05); del spare\n"
+            "for _ in range(200):\n"
+            "    row = bytes(50_000); time.sleep(0.005)\n"
+            "    rows.append(row)\n"
+            "del rows; time.sleep(0.05)\n"
+        )
+        run = self.measure("--tick-every", "5ms", "--", PYTHON, "rows.py", status=1)
+        self.assertIn("held by rows in rows.py, which grows at rows.py:6", run.text)
+        self.assertNotIn("--capacity", run.text)
+
     def test_daemon_threads_that_allocate_while_python_ends(self):
         setup = "import ctypes, threading; libc = ctypes.CDLL(None)"
         setup += "; work = lambda: [libc.getpwnam(b'root') for _ in iter(int, 1)]"
