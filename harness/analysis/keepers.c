@@ -4,7 +4,7 @@
 #include "symbols/python_files.h"
 
 static const double LEAST_SITE_SHARE = 0.2; /* of the steepest, for another to have a finding */
-static const double MOST = 0.5;
+static const double MOST = 0.5, NOTABLE = 0.05; /* shares of a site */
 
 static struct result_finding finding_against(enum party party, enum evidence evidence,
                                              const char *library, const char *held_by)
@@ -13,10 +13,9 @@ static struct result_finding finding_against(enum party party, enum evidence evi
 }
 
 /* The standard library only keeps things for others, so what it holds is nobody's. */
-static struct result_finding weigh_holder(const struct result_site *site)
+static struct result_finding weigh_holder(const struct result_site *site,
+                                          const struct result_holder *holder)
 {
-    const struct result_holder *holder = site->holders.items;
-
     if (*holder->package)
         return finding_against(PARTY_LIBRARY, EVIDENCE_KEPT_OBJECTS, holder->package,
                                holder->symbol);
@@ -60,10 +59,35 @@ static bool runs_python(const struct result_site *site)
     return false;
 }
 
-static struct result_finding weigh_site(const struct result_site *site)
+static bool has_holder(const struct result_site *site, const struct result_holder *variable)
+{
+    FOR_EACH (holder, site->holders)
+        if (strcmp(holder->module, variable->module) == 0 &&
+            strcmp(holder->symbol, variable->symbol) == 0 &&
+            strcmp(holder->offset, variable->offset) == 0)
+            return true;
+    return false;
+}
+
+/*
+ * A package may list its live objects, as h5py does, and that list grows while the script keeps
+ * them. So a package's variable gives way to one of the script that shares a site with it.
+ */
+static const struct result_holder *keeper_of(const struct result *result,
+                                             const struct result_holder *holder)
+{
+    FOR_EACH (site, result->sites)
+        FOR_EACH (other, site->holders)
+            if (*holder->package && other->in_script && !*other->container &&
+                other->share >= NOTABLE && has_holder(site, holder))
+                return other;
+    return holder;
+}
+
+static struct result_finding weigh_site(const struct result *result, const struct result_site *site)
 {
     if (site->holders.count > 0 && site->holders.items->share > MOST)
-        return weigh_holder(site);
+        return weigh_holder(site, keeper_of(result, site->holders.items));
     return site->lost.value > MOST * site->slope ? weigh_loss(site) : (struct result_finding){0};
 }
 
@@ -103,7 +127,7 @@ void keepers_blame(struct result *result)
         steepest = fmax(steepest, site->slope);
 
         const struct result_finding finding =
-            runs_python(site) ? weigh_site(site) : (struct result_finding){0};
+            runs_python(site) ? weigh_site(result, site) : (struct result_finding){0};
         if (finding.party == PARTY_LIBRARY && finding.evidence == EVIDENCE_KEPT_OBJECTS &&
             strcmp(finding.library, site->library) == 0)
             pass_on_handles(result, site, finding.library);

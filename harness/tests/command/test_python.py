@@ -190,6 +190,12 @@ class Blame(PythonTest, BundleTest):
         self.assertIn(("library", "depot", "_registry"), parties)
         self.assertIn(("unknown", "depot", "store._items"), parties)
 
+    def test_a_package_that_lists_its_live_objects_is_not_blamed_for_them(self):
+        self.write_loop("import depot; kept = []", "kept.append(depot.Listed())")
+        run = self.run_script("loop.py")
+        self.assertEqual(run.result["sites"][0]["holders"][0]["symbol"], "_live")
+        self.assertEqual(self.parties(run), {("caller", "depot", "kept")})
+
     def test_a_package_is_named_with_its_version_everywhere(self):
         self.write_loop("import depot", "depot.remember(5000)")
         self.run_script("loop.py", "--baseline", "base.json", "--update-baseline", status=0)

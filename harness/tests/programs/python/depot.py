@@ -2,7 +2,7 @@
 
 import weakref
 
-_registry, _cache, _watched = [], [], weakref.WeakSet()
+_registry, _cache, _watched, _live = [], [], weakref.WeakSet(), {}
 
 
 def make(size):
@@ -19,6 +19,14 @@ def remember(size):
 
 def watch(thing):
     _watched.add(thing)
+
+
+class Listed:
+    def __init__(self):
+        self.data, _live[id(self)] = make(1000), make(4000)
+
+    def __del__(self):
+        del _live[id(self)]
 
 
 class Store:
