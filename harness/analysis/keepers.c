@@ -3,7 +3,7 @@
 #include "model/libraries.h"
 #include "symbols/python_files.h"
 
-static const double LEAST_SITE_SHARE = 0.2; /* of the steepest, for another to have a finding */
+static const double LEAST_SITE_SHARE = 0.2;     /* of the steepest, for another to have a finding */
 static const double MOST = 0.5, NOTABLE = 0.05; /* shares of a site */
 
 static struct result_finding finding_against(enum party party, enum evidence evidence,

@@ -5,15 +5,16 @@ Each record keeps a whole array alive. With "clean" it does not. See docs/guide/
 
 import sys
 import time
+from typing import Any
 
 import numpy
 
 
 class Monitor:
     def __init__(self) -> None:
-        self.history: list[numpy.ndarray] = []
+        self.history: list[object] = []
 
-    def record(self, field: numpy.ndarray) -> None:
+    def record(self, field: Any) -> None:
         energy = field * field
         row = energy[100, 100:110]
         self.history.append(row.copy() if "clean" in sys.argv else row)

@@ -82,8 +82,8 @@ static void classify(struct region *region, const char *name, bool shared,
     if (shared) {
         region->kind = REGION_SHARED;
     } else if (*name == '/') {
-        const bool is_libc = text_starts_with(file, "libc.so") || text_starts_with(file, "libc-2.") ||
-                             text_starts_with(file, "ld-");
+        const bool is_libc = text_starts_with(file, "libc.so") ||
+                             text_starts_with(file, "libc-2.") || text_starts_with(file, "ld-");
         region->kind = is_libc ? REGION_LIBC : REGION_MODULE;
         region->path = name;
         region->is_memslopes =

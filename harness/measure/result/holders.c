@@ -192,12 +192,15 @@ static void add_block(struct result_frames *path, const struct tally *tally, uin
     free(trace.frames);
 }
 
-/* Start-up and tear-down change a stack too, and by the clock both are in the record. */
-static bool rose_late(const struct stack_record *record, const struct stack *stack)
+/* By the clock, start-up and tear-down change a stack too. So it must rise again, and late. */
+static bool keeps_rising(const struct stack_record *record, const struct stack *stack)
 {
-    const struct movement movement = stack_movement(record, stack, WARM_UP);
+    const struct movement late = stack_movement(record, stack, WARM_UP);
+    size_t rises = 0;
 
-    return movement.net > 0 || movement.setback > 0;
+    for (size_t i = 0; i < stack->change_count; i++)
+        rises += stack->changes[i].level > (i > 0 ? stack->changes[i - 1].level : stack->before);
+    return rises > 1 && (late.net > 0 || late.setback > 0);
 }
 
 /* From a Python variable it starts at the table that grows, whose line stores the objects. */
@@ -206,7 +209,8 @@ static void add_path(struct result_holder *holder, const struct tally *tally,
 {
     for (size_t i = 0; i < entry->held.path_length; i++) {
         const struct stack *stack = look_stack(tally->stacks, entry->held.path[i]);
-        if (!holder->language || holder->path.count > 0 || (stack && rose_late(tally->stacks, stack)))
+        if (!holder->language || holder->path.count > 0 ||
+            (stack && keeps_rising(tally->stacks, stack)))
             add_block(&holder->path, tally, entry->held.path[i]);
     }
 }

@@ -101,14 +101,14 @@ class Frames(PythonTest):
     def test_a_jobs_tear_down_makes_neither_a_growing_line_nor_a_cache(self):
         (self.folder / "rows.py").write_text(
             "import time\n"
-            "time.sleep(0.05); *spare, rows = [[] for _ in range(500)]\n"
+            "time.sleep(0.05); *spare, rows = [[] for _ in range(100)]\n"
             "time.sleep(0.05); del spare\n"
             "for _ in range(200):\n"
             "    row = bytes(50_000); time.sleep(0.005)\n"
             "    rows.append(row)\n"
             "del rows; time.sleep(0.05)\n"
         )
-        run = self.measure("--tick-every", "5ms", "--", PYTHON, "rows.py", status=1)
+        run = self.measure("--tick-every", "5ms", "--", PYTHON, "-S", "rows.py", status=1)
         self.assertIn("held by rows in rows.py, which grows at rows.py:6", run.text)
         self.assertNotIn("--capacity", run.text)
 
