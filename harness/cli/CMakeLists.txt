@@ -1,19 +1,19 @@
 target_sources(memslope_core PRIVATE
   arguments.c
-  bundle.c
-  cache.c
   case_flags.c
-  doctor.c
-  fit.c
   formats.c
-  job.c
   measure_flags.c
   output.c
-  report.c
-  run.c
   run_source.c
-  scan.c
-  sweep.c)
+  commands/bundle.c
+  commands/cache.c
+  commands/doctor.c
+  commands/fit.c
+  commands/job.c
+  commands/report.c
+  commands/run.c
+  commands/scan.c
+  commands/sweep.c)
 
 add_executable(memslope main.c)
 add_executable(memslope::command ALIAS memslope)

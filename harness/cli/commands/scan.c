@@ -199,7 +199,7 @@ enum status command_scan(int argc, char **argv)
 enum status command_bisect(int argc, char **argv)
 {
     static const struct scan_command bisect = {
-        SCAN_BISECT, "memslope bisect VERSIONS --from A --to B [OPTION...] FILE.c [-- ARG...]",
+        SCAN_BISECT, "memslope bisect VERSIONS [OPTION...] FILE.c [-- ARG...]",
         "Finds the version or commit where growth begins or ends, or, if both ends grow,\n"
         "where its slope changes. For example:\n"
         "  memslope bisect --git ~/libfoo --build 'make install PREFIX={prefix}' \\\n"

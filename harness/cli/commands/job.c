@@ -47,6 +47,8 @@ static struct option_group job_flags(enum option_topic topic, struct measure_opt
         *LIST_PUSH(specs) = *spec;
         if (spec->field == offsetof(struct measure_options, max_growth))
             specs.items[specs.count - 1].help = "stop when a rank has grown or written this much";
+        if (spec->field == offsetof(struct measure_options, gate))
+            specs.items[specs.count - 1].help = "add a metric to the verdict";
     }
     LIST_PUSH(specs)->name = NULL;
     group.specs = specs.items;
