@@ -189,6 +189,11 @@ class TheAllocationLog(PlantedTest):
             run = self.plant("lot", "--no-stacks", "--log-allocs", size)
             self.assertEqual(run.stdout.count("4000 bytes, heap, from leak_a_lot"), count)
 
+    def test_the_log_lacks_the_trackers_own_blocks(self):
+        run = self.plant("lot", "--log-allocs", 1000)
+        self.assertIn("4000 bytes, heap, from leak_a_lot", run.stdout)
+        self.assertNotIn("heap, from memslope_begin", run.stdout)
+
 
 if __name__ == "__main__":
     main()

@@ -21,6 +21,7 @@ enum { ROOM_TO_COUNT = 4 << 20 };
 enum { TRACELESS_SIZE = 2000 }; /* too large for glibc's caches, so the heap is left as it was */
 
 THREAD_LOCAL unsigned heap_pause_depth;
+static THREAD_LOCAL bool is_trying_malloc; /* those blocks are not the program's */
 static bool started, lost_count;
 
 bool heap_start(void)
@@ -119,7 +120,7 @@ SLOW_PATH void *heap_add_slowly(void *block, size_t size, const void *return_add
     counters_add_allocated(0); /* gets a new thread its counters, and with them a cache */
     const uint32_t stack = shadow.wide ? stacks_capture(counters_accounts(), return_address) : 0;
     heap_put_back(cell, (struct shadow_entry){size, stack});
-    if (size > settings.largest_unlogged)
+    if (size > settings.largest_unlogged && !is_trying_malloc)
         allocation_log_add(
             (struct log_entry){ALLOCATION_HEAP, stack, size, allocation_log_iteration(), NULL});
     peak_note_block(size);
@@ -144,10 +145,13 @@ static bool heap_sees_malloc(void)
 {
     void *(*program_malloc)(size_t) = dlsym(RTLD_DEFAULT, "malloc");
     void (*program_free)(void *) = dlsym(RTLD_DEFAULT, "free");
+
     /* A wrapper in the program that ends in our malloc() is fine, even if it moves the pointer. */
+    is_trying_malloc = true;
     program_free(program_malloc(TRACELESS_SIZE));
     uint64_t before = thread_counters ? thread_counters->allocated : 0;
     program_free(program_malloc(TRACELESS_SIZE));
+    is_trying_malloc = false;
     return thread_counters && LOAD(thread_counters->allocated) != before;
 }
 
