@@ -31,12 +31,13 @@ enum { KILL_ROUNDS = 100, MAX_OUTPUT = 64 << 20 };
 /* From memslope to the shepherd. Unlike an interrupt, it has not reached the command too. */
 #define SIGNAL_END SIGRTMIN
 
-static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP};
+static const int interrupts[] = {SIGINT, SIGTERM, SIGHUP}, relayed[] = {SIGUSR1, SIGUSR2};
 static volatile sig_atomic_t interrupt, running_shepherd;
 
 struct shepherd {
     pid_t command;
     sigset_t signals;
+    double grace; /* from SIGTERM to SIGKILL */
     /* These reach memslope through shared memory. */
     int start_error;
     bool reported;
@@ -82,12 +83,23 @@ static int await_signal(const sigset_t *signals, double deadline)
     return 0;
 }
 
+static int await_own_signal(const struct shepherd *shepherd, double deadline)
+{
+    const int number = await_signal(&shepherd->signals, deadline);
+
+    if (number != SIGUSR1 && number != SIGUSR2)
+        return number;
+    if (shepherd->command)
+        kill(shepherd->command, number);
+    return SIGCHLD;
+}
+
 static bool all_end_within(struct shepherd *shepherd, double seconds)
 {
     double deadline = process_clock() + seconds;
 
     while (reap(shepherd))
-        if (!await_signal(&shepherd->signals, deadline))
+        if (!await_own_signal(shepherd, deadline))
             return false;
     return true;
 }
@@ -102,7 +114,7 @@ static void end_the_rest(struct shepherd *shepherd, bool was_interrupted)
         return;
     descendants_signal(SIGTERM, was_interrupted ? shepherd->command : 0);
     descendants_signal(SIGCONT, 0);
-    if (all_end_within(shepherd, TERMINATE_TIME))
+    if (all_end_within(shepherd, was_interrupted ? TERMINATE_TIME : shepherd->grace))
         return;
     for (int round = 0; round < 2 * KILL_ROUNDS; round++) {
         descendants_signal(SIGKILL, round < KILL_ROUNDS ? shepherd->command : 0);
@@ -136,7 +148,7 @@ static int await_command(struct shepherd *shepherd, double deadline)
     int number = SIGCHLD;
 
     while (number == SIGCHLD && reap(shepherd) && shepherd->command)
-        number = await_signal(&shepherd->signals, deadline);
+        number = await_own_signal(shepherd, deadline);
     return number;
 }
 
@@ -176,7 +188,10 @@ static void herd(struct shepherd *shepherd, const struct process_spec *spec, int
         number = await_command(shepherd, process_clock() + ECHO_TIME);
 
     const bool was_interrupted = is_interrupt(number);
-    for (deadline = process_clock() + TERMINATE_TIME; is_interrupt(number);)
+    const bool is_asked_to_end =
+        (number == SIGTERM || number == SIGNAL_END) && getppid() == memslope;
+    shepherd->grace = fmax(TERMINATE_TIME, is_asked_to_end ? spec->grace : 0);
+    for (deadline = process_clock() + shepherd->grace; is_interrupt(number);)
         number = await_command(shepherd, deadline);
     if (shepherd->command || !spec->may_leave_processes)
         end_the_rest(shepherd, was_interrupted);
@@ -207,6 +222,12 @@ static void await_shepherd(pid_t pid, const struct process_spec *spec, const sig
     }
 }
 
+static void relay(int number)
+{
+    if (running_shepherd > 0)
+        kill(running_shepherd, number);
+}
+
 static void fork_and_herd(struct shepherd *shepherd, const struct process_spec *spec, int output)
 {
     const pid_t memslope = getpid();
@@ -221,6 +242,12 @@ static void fork_and_herd(struct shepherd *shepherd, const struct process_spec *
         sigaction(interrupts[i], NULL, &action);
         if (action.sa_handler != SIG_IGN) /* as under nohup */
             sigaddset(&shepherd->signals, interrupts[i]);
+    }
+    for (size_t i = 0; i < COUNT_OF(relayed); i++) {
+        struct sigaction action;
+        sigaction(relayed[i], NULL, &action);
+        if (action.sa_handler == relay)
+            sigaddset(&shepherd->signals, relayed[i]);
     }
     signal(SIGCHLD, SIG_DFL);
     fflush(NULL);
@@ -291,15 +318,24 @@ static void note_interrupt(int number)
         kill(running_shepherd, SIGNAL_END);
 }
 
+static void catch_unless_ignored(int number, void (*handler)(int))
+{
+    struct sigaction old;
+
+    if (sigaction(number, NULL, &old) == 0 && old.sa_handler != SIG_IGN)
+        sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_RESTART}, NULL);
+}
+
 void process_catch_interrupts(void)
 {
-    const struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
+    for (size_t i = 0; i < COUNT_OF(interrupts); i++)
+        catch_unless_ignored(interrupts[i], note_interrupt);
+}
 
-    for (size_t i = 0; i < COUNT_OF(interrupts); i++) {
-        struct sigaction old;
-        if (sigaction(interrupts[i], NULL, &old) == 0 && old.sa_handler != SIG_IGN)
-            sigaction(interrupts[i], &action, NULL);
-    }
+void process_relay_signals(void)
+{
+    for (size_t i = 0; i < COUNT_OF(relayed); i++)
+        catch_unless_ignored(relayed[i], relay);
 }
 
 int process_interrupt(void)

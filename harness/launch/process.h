@@ -12,6 +12,8 @@ struct process_spec {
     double timeout;                        /* seconds; 0 for none */
     char **output; /* if set, receives standard output and error, for the caller to free */
 
+    double grace; /* seconds to end in after a SIGTERM, if it may need more than a few */
+
     bool may_leave_processes; /* once it has ended by itself, as when it starts a server */
 
     /* If set, it is called now and then while the command runs, and ends it by returning false. */
@@ -37,6 +39,9 @@ int process_run(const struct process_spec *spec, struct process_outcome *outcome
 
 /* From here on, SIGINT, SIGTERM and SIGHUP end the running command in place of memslope. */
 void process_catch_interrupts(void);
+
+/* From here on, SIGUSR1 and SIGUSR2 are passed on to the running command. */
+void process_relay_signals(void);
 
 /* The signal that asked memslope to stop, or 0. */
 int process_interrupt(void);

@@ -17,6 +17,7 @@ enum {
     STAGE = FLOOR_SPANS / 4,
     LASTING = FLOOR_SPANS / 3,
     HALF = FLOOR_SPANS / 2,
+    MOST = 3 * FLOOR_SPANS / 4,
 };
 
 enum { COARSE = 4, FINE = 8 }; /* parts of a rise */
@@ -42,10 +43,10 @@ struct course_scale course_scale_of(enum course_measure measure, double period)
 
     /* 4 MB an hour is 0.7 GB a week, and 40 MB an hour is 1 GB a day. */
     if (measure == COURSE_OF_BYTES)
-        return (struct course_scale){1, 256e3, 0, 4e6 * hours, 40e6 * hours};
+        return (struct course_scale){1, 256e3, 256e3, 0, 4e6 * hours, 40e6 * hours};
     if (measure == COURSE_OF_PAGES)
-        return (struct course_scale){4.0 * getpagesize(), 4e6, 0, 4e6 * hours, 40e6 * hours};
-    return (struct course_scale){1, 16, 0, 1 * hours, 40 * hours};
+        return (struct course_scale){4.0 * getpagesize(), 4e6, 16e6, 0, 4e6 * hours, 40e6 * hours};
+    return (struct course_scale){1, 16, 64, 0, 1 * hours, 40 * hours};
 }
 
 /* The run up to one span, as if it had ended there. */
@@ -248,14 +249,15 @@ static struct ruling weigh_amount(const struct view *view, struct climb climb)
     const double rate = climb.gain / (length_of(climb) * view->floors->length / FLOOR_SPANS);
     const bool is_notable = climb.gain >= NOTABLE * size_at(view, climb.last);
     const bool has_doubled = climb.gain >= view->kept[climb.last] / 2;
-    const bool is_costly = rate >= scale->costly_rate && length_of(climb) >= HALF;
+    const int costly_for = rate >= scale->costly_rate ? length_of(climb) : 0;
 
     if (climb.gain < scale->least || rate < scale->slight_rate)
         return passes(COURSE_SLIGHT);
     if ((is_notable && (has_doubled || climb.gain >= SURE * scale->least)) ||
-        (is_costly && climb.gain >= SURE_IN_LARGE * scale->least))
+        (costly_for >= HALF && climb.gain >= SURE_IN_LARGE * scale->least))
         return GROWS;
-    if (is_notable || (is_costly && climb.gain >= DOUBTFUL_IN_LARGE * scale->least))
+    if (is_notable || (costly_for >= LASTING && climb.gain >= DOUBTFUL_IN_LARGE * scale->least) ||
+        (costly_for >= MOST && climb.gain >= scale->least_lasting))
         return doubts(DOUBT_SMALL_RISE);
     return passes(COURSE_SLIGHT);
 }

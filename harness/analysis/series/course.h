@@ -10,8 +10,10 @@
 
 /* What it takes for a rise to matter. Rates are per tick. */
 struct course_scale {
-    double resolution;  /* of the metric */
-    double least;       /* any program may gain less than this */
+    double resolution; /* of the metric */
+    double least;      /* any program may gain less than this */
+    double
+        least_lasting;  /* as `least`, beside a large process, for a rise through most of the run */
     double size;        /* of the process, where that is more than the metric's own level */
     double slight_rate; /* a slower rise never matters */
     double costly_rate; /* a faster one matters even beside a large process */

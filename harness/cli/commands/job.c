@@ -80,6 +80,7 @@ static enum status run_job(const struct job_request *request, struct measure_opt
     options->announce = NULL;
     options->onlooker = job_progress_new(options, request->json_path);
     process_catch_interrupts();
+    process_relay_signals(); /* by which a batch system asks for a checkpoint */
 
     const enum status status = run_measure(options, &(struct baseline_request){0}, &result);
     if (!result)

@@ -138,6 +138,9 @@ static void rewind_input(void)
         lseek(STDIN_FILENO, start, SEEK_SET);
 }
 
+/* A job may write a checkpoint at SIGTERM. Slurm kills it, and memslope too, after 30 s. */
+enum { JOB_GRACE_SECONDS = 25 };
+
 struct running_launch {
     struct launch *launch;
     const struct launcher *launcher;
@@ -174,6 +177,7 @@ static int run_and_collect(struct launch *launch, const struct measure_options *
         .argv = words->items,
         .environment = &launcher->environment,
         .timeout = stall_launch_timeout(options),
+        .grace = options->is_job ? JOB_GRACE_SECONDS : 0,
         .look = look_for_stall,
         .pulse = onlooker ? show_to_onlooker : NULL,
         .context = &running,

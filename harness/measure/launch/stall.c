@@ -57,9 +57,10 @@ static void warn(const struct stall *stall, const struct progress *progress, dou
                   : options_use_launcher(options) ? xasprintf(", with rank %d at iteration %s",
                                                               progress->last_rank, fewest.text)
                                                   : xasprintf(", at iteration %s", fewest.text);
-    char *warning = xasprintf("no tick seen for %s%s; still waiting (Ctrl-C reports what was "
+    char *warning = xasprintf("%s for %s%s; still waiting (Ctrl-C reports what was "
                               "measured, and --timeout sets a limit)",
-                              format_duration(round(quiet)).text, where);
+                              options->is_job ? "no process could be measured" : "no tick seen",
+                              format_duration(round(quiet)).text, options->is_job ? "" : where);
 
     options->warn(warning);
     free(warning);

@@ -50,6 +50,9 @@ static void add_metric(struct result *result, const struct measurement *measurem
         metric->offset_slope = known(axis_rate(&result->x, stated.refinement.offset_slope));
     metric->rank = known(rank->number);
     metric->of_node = worst->is_of_node;
+    if (result->options.is_job && !worst->is_of_node)
+        FOR_EACH (time, metric->rose) /* from the job's start, like its stages */
+            *time = round_measured(*time + axis_position(&result->x, (double)rank->starts_at));
     if (rank->worker_of)
         metric->worker = pool_printf("%s (process %d)", rank->program, rank->pid);
     metric->unit = unit_name(worst->unit);

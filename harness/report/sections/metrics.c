@@ -18,9 +18,11 @@ void section_until_then(struct document *document, const struct result *result)
 static void add_series(struct document *document, const struct result *result,
                        const struct result_metric *metric, int height)
 {
-    const char *caption =
-        pool_printf("%s%s, since the %s began", metric->name,
-                    sentence_on_rank(result, metric->rank.value), result->job ? "job" : "loop");
+    const char *caption = pool_printf("%s%s, since %s began", metric->name,
+                                      sentence_on_rank(result, metric->rank.value),
+                                      result->job && !metric->of_node ? "its process"
+                                      : result->job                   ? "the job"
+                                                                      : "the loop");
 
     if (document->medium != MEDIUM_TERMINAL)
         caption = pool_printf("%s: %s%s", caption, verdict_words[metric->verdict],

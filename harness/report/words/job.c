@@ -11,6 +11,8 @@ enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, YEAR = 365 * DAY };
 /* A forecast that looks ahead more than so many times what was measured is only a guess. */
 enum { FAR_AHEAD = 100 };
 
+static const double LATE_START = 2.0 / 3, LARGE_RISE = 0.1; /* of the job's length, and its level */
+
 static const char *two_units(double seconds, double large, const char *large_name, double small,
                              const char *small_name)
 {
@@ -58,16 +60,35 @@ static const struct result_stage *steepest_growing_stage(const struct result *re
     return steepest;
 }
 
+/* A last stage is often the writing of results, and so passes. But it may be a leak's start. */
+static const struct result_stage *late_rise(const struct result *result)
+{
+    const struct result_stage *last =
+        result->stages.count > 1 ? &result->stages.items[result->stages.count - 1] : NULL;
+
+    return last && last->verdict == VERDICT_BOUNDED && last->from >= LATE_START * last->to &&
+                   last->slope * (last->to - last->from) >= LARGE_RISE * last->level
+               ? last
+               : NULL;
+}
+
+static const char *pass_caveat(const struct result *result)
+{
+    const struct result_stage *grown = steepest_growing_stage(result), *late = late_rise(result);
+
+    if (grown)
+        return pool_printf(", but one stage grew %s", sentence_rate(result, "bytes", grown->slope));
+    return late ? pool_printf(", but rose %s in its last %s",
+                              sentence_rate(result, "bytes", late->slope),
+                              job_time_text(late->to - late->from))
+                : "";
+}
+
 const char *job_pass_sentence(const struct result *result)
 {
-    const struct result_stage *stage = steepest_growing_stage(result);
-
-    return pool_printf(
-        "the job uses %s%s, and grows at most %s an hour%s",
-        bytes_text(result->forecast ? result->forecast->used : 0), on_node(result),
-        bytes_text(HOUR * result->job->at_most.value),
-        stage ? pool_printf(", but one stage grew %s", sentence_rate(result, "bytes", stage->slope))
-              : "");
+    return pool_printf("the job uses %s%s, and grows at most %s an hour%s",
+                       bytes_text(result->forecast ? result->forecast->used : 0), on_node(result),
+                       bytes_text(HOUR * result->job->at_most.value), pass_caveat(result));
 }
 
 static const char *reason_of(const struct result *result, const struct result_metric *metric)
@@ -76,7 +97,7 @@ static const char *reason_of(const struct result *result, const struct result_me
         [COURSE_DYING] = "still rises, but that is dying away",
         [COURSE_SAWTOOTH] = "rises and falls back again, as under a garbage collector",
         [COURSE_SLIGHT] = "rises, but by too little to matter",
-        [COURSE_ONE_TIME] = "rises at ever new places, once at each, as in start-up",
+        [COURSE_ONE_TIME] = "rises only briefly at each place, as in start-up or final output",
         [COURSE_WARM_UP] = "rises by no more than its runtime takes to warm up",
         [COURSE_FIRST_TOUCH] = "rises only until memory that was allocated earlier is full",
     };

@@ -27,6 +27,9 @@ BUILD = without_spaces(Path(os.environ.get("MEMSLOPE_BUILD", SOURCE / "build")))
 MEMSLOPE = BUILD / "bin" / "memslope"
 MPIS = json.loads((BUILD / "harness/tests/command/mpis.json").read_text())
 
+# For a script that is measured by the real clock.
+AWAIT_TICK = 'until [ -e "$(echo "$MEMSLOPE_FOLDER"/*.record)" ]; do sleep 0.05; done'
+
 
 def program(name):
     """A program of harness/tests/programs. Skips the test if its library is not installed."""

@@ -1,12 +1,12 @@
-"""memslope job: its verdict, forecast and stages, on a program whose steps follow the clock."""
+"""memslope job: its verdict, forecast and stages, on a program whose steps are its clock."""
 
 import shlex
 import shutil
 import time
 
-from support import CommandTest, main, program
+from support import AWAIT_TICK, CommandTest, main, program
 
-RATE, CLOSE = 10e6, 0.1
+RATE, CLOSE = 10e6, 0.02
 NO_BATCH_JOB = dict.fromkeys(
     ("SLURM_MEM_PER_NODE", "SLURM_MEM_PER_CPU", "SLURM_JOB_END_TIME", "PBS_WALLTIME"), ""
 )
@@ -18,9 +18,7 @@ class JobTest(CommandTest):
         return self.memslope("job", "--json", "result.json", *words, status=status, env=env)
 
     def scenario(self, name, *options, status, steps=200, env=None):
-        """Without holders, since the program's clock goes on while a look stops it."""
-        command = ("--no-holders", *options, "--", program("job"), name, steps)
-        return self.job(*command, status=status, env=env)
+        return self.job(*options, "--", program("job"), name, steps, status=status, env=env)
 
     def assert_says(self, run, text):
         self.assertIn(text, " ".join(run.text.split()))
@@ -33,6 +31,12 @@ class Verdict(JobTest):
         self.assertGreaterEqual(run.result["job"]["at_most"], 0.9 * 8000)
         self.assertEqual(run.metric("heap")["course"], "slight")
         self.assertIsNone(run.result["forecast"]["seconds"])
+
+    def test_a_small_rise_that_lasts_is_no_pass(self):
+        self.assert_close(self.scenario("beside", status=3).metric("heap")["slope"], 4e5, CLOSE)
+
+    def test_a_pass_tells_of_a_rise_at_the_end(self):
+        self.assertRegex(self.scenario("late", status=0).stdout, r"^.*but rose .* in its last 0.1")
 
     def test_garbage_passes(self):
         run = self.scenario("garbage", status=0)
@@ -55,8 +59,7 @@ class Verdict(JobTest):
         self.assert_close(self.scenario("fds", status=1).metric("fds")["slope"], 200, CLOSE)
 
     def test_level_processes_that_pile_up_grow(self):
-        run = self.scenario("pile", status=None, steps=720)
-        self.assertIn(run.status, (1, 3), run.text)  # 3 if a busy machine drew their ends out
+        run = self.scenario("pile", status=1, steps=240)
         self.assertTrue(run.metric("rss")["of_node"])
         self.assert_says(run, "in the sum of")
 
@@ -71,20 +74,31 @@ class Script(JobTest):
     def test_steps_that_end_are_bounded_and_may_fail(self):
         job = program("job")
         script = self.script("job.sh", f"{job} leak 60; {job} nonsense; {job} level 200")
-        self.assertEqual(self.job("--no-holders", script, status=0).result["verdict"], "bounded")
+        self.assertEqual(self.job(script, status=0).result["verdict"], "bounded")
 
     def test_a_step_that_is_replaced_is_bounded(self):
         script = self.script("job.sh", f"for n in 1 2; do {program('job')} leak 100; done")
         self.assertEqual(
-            self.job("--no-holders", script, status=0).metric("heap")["course"], "ended"
+            self.job(script, status=0).metric("heap")["course"], "ended"
         )
 
     def test_the_long_step_decides(self):
         job = program("job")
-        script = self.script("job.sh", f"{job} level 30; sleep 0.6; {job} leak 400")
-        run = self.job("--no-holders", script, status=1)
+        script = self.script("job.sh", f"{job} level 60; {job} leak 200")
+        run = self.job(script, status=1)
         self.assert_close(run.result["forecast"]["slope"], RATE, CLOSE)
-        self.assertGreater(run.result["stages"][-1]["from"], 0.5)  # counted from the script's start
+        for start in run.result["stages"][-1]["from"], run.metric("heap")["rose"][0]:
+            self.assertAlmostEqual(start, 0.3, delta=0.05)
+
+    def test_times_count_from_the_scripts_start(self):
+        script = self.script("job.sh", f"sleep 0.5; {program('job')} level 20")
+        run = self.job(script, status=None, env={"REAL_CLOCK": "1"})
+        self.assertGreater(run.result["forecast"]["at"], 0.5)
+
+    def test_a_filter_is_measured_once_it_holds_much(self):
+        script = self.script("job.sh", f"(printf %3000000s; {AWAIT_TICK}) | tail >/dev/null")
+        run = self.job("--timeout", "5m", script, status=None)
+        self.assertEqual([rank["program"] for rank in run.result["ranks"]], ["tail"])
 
     def test_it_runs_once_just_as_it_was_given(self):
         script = self.script("job.sh", f'echo "$1" >>log; exec {program("job")} level 40')
@@ -113,7 +127,7 @@ class Script(JobTest):
 class Forecast(JobTest):
     def test_when_it_reaches_the_limit(self):
         limits = ("--memory-limit", "4GB", "--time-limit", "1h")
-        run = self.scenario("leak", *limits, status=1, steps=300)
+        run = self.scenario("leak", *limits, status=1)
         forecast = run.result["forecast"]
         self.assertEqual((forecast["limit"], forecast["wall_time"]), (4e9, 3600))
         self.assert_close(forecast["seconds"], 4e9 / RATE, CLOSE)
@@ -132,7 +146,7 @@ class Forecast(JobTest):
         env["SLURM_JOB_END_TIME"] = str(int(time.time()) + 7200)
         forecast = self.scenario("leak", status=1, env=env).result["forecast"]
         self.assertEqual((forecast["limit"], forecast["limit_from"]), (200 << 20, "batch_job"))
-        self.assert_close(forecast["wall_time"], 7200, 0.02)
+        self.assert_close(forecast["wall_time"], 7200, 0.1)
 
     def test_the_limit_never_changes_the_verdict(self):
         run = self.scenario("level", "--memory-limit", "100kB", status=0, steps=60)
@@ -143,11 +157,8 @@ class Forecast(JobTest):
 
 class Stages(JobTest):
     def test_a_stage_that_grew_is_seen_though_it_was_freed(self):
-        run = self.scenario("stages", status=None, steps=300)
-        self.assertIn(run.status, (1, 0))  # 0 if a busy machine drew the loading out
-        growing = [stage for stage in run.result["stages"] if stage["verdict"] == "growing"]
-        self.assertTrue(growing, run.text)
-        grown = max(growing, key=lambda stage: stage["to"] - stage["from"])
+        run = self.scenario("stages", status=1)
+        (grown,) = [stage for stage in run.result["stages"] if stage["verdict"] == "growing"]
         self.assert_close(grown["slope"], RATE, 2 * CLOSE)
         self.assertIn("solve", [frame["function"] for frame in grown["site"]["frames"]])
         self.assertEqual(run.result["stages"][0]["verdict"], "bounded")

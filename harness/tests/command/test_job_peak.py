@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 
-from support import CommandTest, main, program
+from support import AWAIT_TICK, CommandTest, main, program
 
 MB = 1_000_000
 
@@ -81,8 +81,8 @@ class Peak(CommandTest):
 
     def test_a_large_process_that_starts_late_in_a_long_job(self):
         # The family's file starts with the job's time of birth, which this sets to the boot.
-        age = r"printf '\1\0\0\0\0\0\0\0' | dd conv=notrunc of=$(echo $MEMSLOPE_FOLDER/*.family)"
-        script = self.script("job.sh", f"{age}\nsleep 0.5 | dd bs=50M of=/dev/null")
+        age = r"printf '\1\0\0\0\0\0\0\0' 1<>$(echo $MEMSLOPE_FOLDER/*.family)"
+        script = self.script("job.sh", f"{age}\n{AWAIT_TICK} | dd bs=50M of=/dev/null")
         run = self.job("", command=script)
         self.assert_close(run.result["peak"]["bytes"], 50 << 20)
 
@@ -115,7 +115,7 @@ class Peak(CommandTest):
     def test_a_stripped_system_program_has_a_package(self):
         if not shutil.which("dpkg-query"):
             self.skipTest("needs dpkg")
-        pipeline = "sleep 0.5 | /bin/dd bs=50M of=/dev/null"
+        pipeline = f"({AWAIT_TICK}; sleep 0.2) | /bin/dd bs=50M of=/dev/null"
         run = self.memslope("job", "--json", "result.json", "sh", "-c", pipeline, status=None)
         if not run.result.get("stripped") and functions(run.result["peak"]["sites"][0])[0]:
             self.skipTest("dd has its symbols here")

@@ -1,5 +1,6 @@
 """What a job shows while it runs: its status line, and its result so far."""
 
+import contextlib
 import fcntl
 import json
 import os
@@ -52,6 +53,7 @@ def screen_after(output):
 
 class Running(CommandTest):
     def start_job(self, *options, **how):
+        self.environment["REAL_CLOCK"] = "1"
         job = self.start("job", *options, "--", program("unmarked/spike"), "chatter", **how)
         self.addCleanup(job.kill)
         return job
@@ -60,7 +62,7 @@ class Running(CommandTest):
         while job.poll() is None:
             if (self.folder / "result.json").exists():
                 result = json.loads((self.folder / "result.json").read_text())
-                if result["time"]["launch"] > newer_than and "peak" in result:
+                if result["time"]["launch"] > newer_than and result.get("peak", {}).get("sites"):
                     return result
             time.sleep(0.02)
         raise AssertionError(job.communicate())
@@ -115,10 +117,20 @@ class Running(CommandTest):
         )
         measured = self.await_result(job)["ranks"][0]["pid"]
         os.killpg(job.pid, signal.SIGKILL)
-        os.kill(measured, signal.SIGKILL)
+        with contextlib.suppress(ProcessLookupError):  # if it has been ended already
+            os.kill(measured, signal.SIGKILL)
         result = self.finish(job, -signal.SIGKILL).result
         self.assertIs(result["running"], True)
         self.assertEqual(result["peak"]["sites"][0]["caller"]["function"], "main")
+
+    def test_signals_reach_the_job_which_has_time_to_end(self):
+        traps = "trap 'echo saved' USR1; trap 'sleep 3.5; echo ended; exit' TERM; echo ready"
+        job = self.start("job", self.script("job.sh", f"{traps}\nwhile :; do sleep 0.1; done"))
+        self.addCleanup(job.kill)
+        for said, number in ("ready\n", signal.SIGUSR1), ("saved\n", signal.SIGTERM):
+            self.assertEqual(job.stdout.readline(), said)
+            job.send_signal(number)
+        self.assertIn("ended\n", self.finish(job, 4).stdout)
 
     def test_a_stream_gets_only_the_final_result(self):
         job = self.start_job("--json", "/dev/stderr")
@@ -128,8 +140,9 @@ class Running(CommandTest):
 
     def test_the_status_line_leaves_the_output_whole(self):
         job, terminal = self.start_on_terminal()
-        output = self.read_until(terminal, rb"memslope \d+:\d\d .*peak [\d.]+ MB .*\x1b8")
-        self.assertRegex(screen_after(output)[1], r"^ memslope \d+:\d\d .*peak")
+        output = self.read_until(terminal, rb"(?s)step 20.*peak [\d.]+ MB .*\x1b8")
+        drawn = output[: output.rindex("\x1b8") + 2]  # a read may end within the next line
+        self.assertRegex(screen_after(drawn)[1], r"^ memslope \d+:\d\d .*peak")
 
         (self.folder / "stop").touch()
         output += self.read_until(terminal, None)

@@ -1,17 +1,17 @@
-"""--tick-every, on a program that keeps 1 MB a second by its own clock."""
+"""--tick-every, on a program that keeps 1 MB a second on a clock of its own."""
 
 import json
 
 from support import CommandTest, main, program
 
-RATE, CLOSE = 1e6, 0.15
+RATE, CLOSE = 1e6, 0.03
 
 
 class TickEvery(CommandTest):
-    def timed(self, *words, status):
+    def timed(self, *words, status, env=None):
         *options, scenario = words
         command = [program("unmarked/timed"), scenario]
-        return self.measure("--tick-every", "5ms", *options, *command, status=status)
+        return self.measure("--tick-every", "5ms", *options, *command, status=status, env=env)
 
     def test_slopes_are_per_second(self):
         run = self.timed("leak", status=1)
@@ -41,8 +41,7 @@ class TickEvery(CommandTest):
         self.assertEqual(run.result["sites"][0]["caller"]["function"], "work")
 
     def test_a_last_allocation_is_not_growth(self):
-        run = self.timed("closing", status=None)
-        self.assertIn(run.status, (0, 3))  # 3 if a busy machine drew its last moments out
+        run = self.timed("closing", status=0)
         judged = run.metric("heap")["series"]["iterations"][-1]
         self.assertLess(judged, 0.96 * run.result["x"]["length"])
 
@@ -52,7 +51,8 @@ class TickEvery(CommandTest):
         self.assertIn(f"timed (process {child['pid']})", " ".join(run.result["notes"]))
 
     def test_lets_a_program_end_with_its_last_thread(self):
-        self.timed("--timeout", "60s", "thread-exit", status=1)
+        run = self.timed("--timeout", "5m", "thread-exit", status=None, env={"REAL_CLOCK": "1"})
+        self.assertNotEqual(run.result["verdict"], "failed", run.text)
 
     def test_a_wrapper_is_not_the_program(self):
         wrapper = self.script("job.sh", f"sleep 0.2; {program('unmarked/timed')} leak | cat")

@@ -1,11 +1,11 @@
 /*
- * job SCENARIO [STEPS]: an application without marks, of 200 steps unless told otherwise. The steps
- * follow the clock, one in 5 ms, so a busy machine does not change the rates.
+ * job SCENARIO [STEPS]: an application without marks, of 200 steps unless told otherwise. Each
+ * takes 5 ms of stepped_clock.c.
  */
 #include "scenario.h"
 
-#include <stdint.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -42,6 +42,18 @@ static void leak_little(long step, long steps)
 {
     (void)steps;
     blocks[step] = touched(40);
+}
+
+/* 400 kB in a second, beside 10 MB. */
+static void leak_beside_much(long step, long steps)
+{
+    (void)steps;
+    blocks[step] = touched(step == 0 ? 200 * BLOCK : 2000);
+}
+
+static void leak_late(long step, long steps)
+{
+    blocks[step] = step < steps - steps / 8 ? NULL : touched((size_t)8 * BLOCK);
 }
 
 static void leak_descriptors(long step, long steps)
@@ -116,14 +128,18 @@ static void start_up(long step, long steps)
 static void pile_up(long step, long steps)
 {
     static int ends[2];
+    char ready;
 
     if (step == 0)
-        REQUIRE(pipe(ends) == 0);
-    if (step % (steps / 12) == 0 && fork() == 0) {
+        REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    if (step % (steps / 12) != 0)
+        return;
+    if (fork() == 0) {
         close(ends[1]);
-        touched((size_t)100 * BLOCK);
-        _exit((int)read(ends[0], &step, 1));
+        touched((size_t)40 * BLOCK);
+        _exit(write(ends[0], "", 1) != 1 || read(ends[0], &ready, 1) != 0);
     }
+    REQUIRE(read(ends[1], &ready, 1) == 1);
 }
 
 int main(int argc, char **argv)
@@ -132,6 +148,8 @@ int main(int argc, char **argv)
         {"level", work},
         {"leak", leak},
         {"little", leak_little},
+        {"beside", leak_beside_much},
+        {"late", leak_late},
         {"fds", leak_descriptors},
         {"garbage", collect},
         {"stages", stages},
@@ -143,16 +161,11 @@ int main(int argc, char **argv)
     };
     const struct scenario *scenario = find_scenario(scenarios, argc, argv);
     const long steps = number_argument(argc, argv, 2, 200);
-    struct timespec start;
 
     REQUIRE(steps <= MOST_STEPS);
-    clock_gettime(CLOCK_MONOTONIC, &start);
     for (long step = 0; step < steps; step++) {
-        const int64_t due = start.tv_nsec + (step + 1) * STEP_NANOSECONDS;
-        const struct timespec then = {start.tv_sec + due / 1000000000, due % 1000000000};
-
         scenario->iterate(step, steps);
-        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &then, NULL);
+        clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){0, STEP_NANOSECONDS}, NULL);
     }
     free_blocks();
     return 0;

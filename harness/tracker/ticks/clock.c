@@ -2,6 +2,7 @@
 
 #include "record/protocol.h"
 #include "tracker/family/family.h"
+#include "tracker/heap/counters.h"
 #include "tracker/heap/heap.h"
 #include "tracker/looks/schedule.h"
 #include "tracker/output/record_writer.h"
@@ -32,8 +33,10 @@ static const char wrappers[] = " sh bash dash ash ksh mksh zsh csh tcsh fish env
                                "nohup setsid flock xargs make numactl taskset mpiexec mpirun srun "
                                "orterun prterun orted prted prte hydra_pmi_proxy ";
 
-/* These are measured only if they are the command itself. */
-static const char utilities[] = " sleep cat tee tail grep sed awk gzip ";
+/* Likewise these, unless they are the command itself, or until their heap is larger than a buffer.
+ */
+static const char filters[] = " sleep cat tee tail grep sed awk gzip ";
+enum { FILTER_BYTES = 1 << 20 };
 
 static pthread_mutex_t ticking = PTHREAD_MUTEX_INITIALIZER;
 static THREAD_LOCAL bool holds_ticking;
@@ -52,9 +55,10 @@ static bool program_is_among(const char *names)
     return strstr(names, word) != NULL;
 }
 
-static bool is_worth_measuring(void)
+static bool is_idle_filter(void)
 {
-    return !program_is_among(wrappers) && (settings.is_command || !program_is_among(utilities));
+    return !settings.is_command && program_is_among(filters) &&
+           counters_live_bytes() < FILTER_BYTES;
 }
 
 static struct timespec timespec_of(int64_t nanoseconds)
@@ -96,19 +100,29 @@ static void flush_now_and_then(void)
     }
 }
 
+static int64_t next_check(int64_t tick, int64_t period)
+{
+    const int64_t longest_step = SECOND / PEAK_CHECKS_A_SECOND / period;
+
+    return tick + 1 + (tick / 4 < longest_step ? tick / 4 : longest_step);
+}
+
 /* Returns its number. It comes early in a process that is heading for the job's peak. */
 static int64_t await_first_tick(int64_t period)
 {
     const int64_t latest = 1 + family_age() / JOB_AGE_DIVISOR / period;
     const int64_t origin = kernel_nanoseconds() + settings.skip_ticks * period;
-    const int64_t longest_step = SECOND / PEAK_CHECKS_A_SECOND / period;
     int64_t tick = 0;
 
     do {
-        tick += 1 + (tick / 4 < longest_step ? tick / 4 : longest_step);
+        tick = next_check(tick, period);
         tick = tick < latest ? tick : latest;
         sleep_until(origin + tick * period);
     } while (tick < latest && !peak_outdoes_family() && !is_last_thread());
+    while (is_idle_filter() && !is_last_thread()) {
+        tick = next_check(tick, period);
+        sleep_until(origin + tick * period);
+    }
     return tick;
 }
 
@@ -196,7 +210,7 @@ static void restart_in_child(void)
 
 void clock_start(void)
 {
-    if (!settings.tick_every || !is_worth_measuring())
+    if (!settings.tick_every || program_is_among(wrappers))
         return;
     pthread_key_create(&main_thread_key, note_main_thread_end);
     pthread_atfork(hold_ticks, release_ticks, restart_in_child);

@@ -1,6 +1,6 @@
 # Programs for --tick-on and --tick-every. The tests compile the Fortran ones.
-test_program(timed timed.c)
-test_program(spike spike.c)
+test_program(timed timed.c LIBRARIES stepped_clock)
+test_program(spike spike.c LIBRARIES stepped_clock)
 
 set(missing "--tick-on needs x86-64 or AArch64")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|aarch64)$")

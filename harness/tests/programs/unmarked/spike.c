@@ -1,8 +1,4 @@
-/*
- * spike SCENARIO: holds 4 MB, and once, between two ticks, much more. It learns from its record's
- * file that the clock has ticked, so a busy machine changes nothing.
- */
-#include <glob.h>
+/* spike SCENARIO: holds 4 MB, and once, between two ticks of stepped_clock.c, much more. */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -10,6 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,21 +14,6 @@ enum { MB = 1000000, THREADS = 4, NODE = 1000 };
 
 static void *volatile kept, *volatile brief;
 static pthread_barrier_t barrier;
-
-/* The first tick makes the record, and the next few milliseconds finish that tick. */
-static void await_ticks(size_t processes)
-{
-    char pattern[4096];
-    glob_t found = {0};
-
-    snprintf(pattern, sizeof pattern, "%s/*.record", getenv("MEMSLOPE_FOLDER"));
-    do {
-        globfree(&found);
-        usleep(1000);
-    } while (glob(pattern, 0, NULL, &found) != 0 || found.gl_pathc < processes);
-    globfree(&found);
-    usleep(200000);
-}
 
 static void one_block(void)
 {
@@ -112,28 +94,42 @@ static void refused(void)
     exit(brief ? 0 : 1);
 }
 
+/* Sends a byte, and waits for one. */
+static void call(int line)
+{
+    char byte = 0;
+
+    if (write(line, &byte, 1) != 1 || read(line, &byte, 1) != 1)
+        _exit(0);
+}
+
 /* Two workers share their parent's 100 MB, and hold 20 MB each until both have it. */
 static void workers(void)
 {
-    int ready[2], done[2];
-    char byte = 0;
+    int lines[2], ends[2];
+    char byte;
 
     kept = malloc(100 * MB);
     usleep(50000);
-    if (pipe(ready) != 0 || pipe(done) != 0)
-        exit(2);
     for (int i = 0; i < 2; i++) {
-        if (fork() != 0)
-            continue;
-        close(done[1]);
-        await_ticks(3);
-        brief = make_list(20 * MB);
-        _exit(write(ready[1], &byte, 1) != 1 || read(done[0], &byte, 1) != 0);
+        if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+            exit(2);
+        if (fork() == 0) {
+            close(ends[0]);
+            call(ends[1]);
+            brief = make_list(20 * MB);
+            call(ends[1]);
+        }
+        lines[i] = ends[0];
+        if (read(lines[i], &byte, 1) != 1)
+            exit(2);
     }
-    if (read(ready[0], &byte, 1) + read(ready[0], &byte, 1) != 2)
-        exit(2);
+    usleep(200000);
+    call(lines[0]);
+    call(lines[1]);
     usleep(100000);
-    close(done[1]);
+    close(lines[0]);
+    close(lines[1]);
     while (wait(NULL) > 0)
         continue;
 }
@@ -158,7 +154,7 @@ int main(int argc, char **argv)
                      {"workers", workers}, {"survives", ask_too_much}, {"chatter", chatter}};
 
     kept = malloc(4 * MB);
-    await_ticks(1);
+    usleep(200000);
     for (size_t i = 0; argc > 1 && i < sizeof scenarios / sizeof *scenarios; i++)
         if (strcmp(argv[1], scenarios[i].name) == 0)
             scenarios[i].run();

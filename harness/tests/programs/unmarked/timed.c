@@ -1,6 +1,6 @@
 /*
  * timed SCENARIO: works for 0.8 s, and keeps 1 MB a second unless the scenario is "clean" or
- * "closing". What it keeps follows the clock, so a busy machine does not change the rate.
+ * "closing". Its time is that of stepped_clock.c.
  */
 #include <pthread.h>
 #include <signal.h>
@@ -8,29 +8,17 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { BLOCK = 1000, BLOCKS = 800 };
 
 static void *blocks[BLOCKS];
 
-static long milliseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void work(bool keep)
 {
-    const long start = milliseconds();
-
     for (long i = 0; i < BLOCKS; i++) {
         blocks[i] = keep ? malloc(BLOCK) : NULL;
-        while (milliseconds() - start <= i)
-            usleep(200);
+        usleep(1000);
     }
 }
 
