@@ -90,36 +90,63 @@ bool name_is_available(const char *name)
     return has_word(name, "available avail memavailable kbavail");
 }
 
+bool name_is_free_pages(const char *name)
+{
+    return is_word(name, "free memfree kbmemfree");
+}
+
+bool name_is_block_buffers(const char *name)
+{
+    return is_word(name, "buff buff/cache kbbuffers");
+}
+
+bool name_is_page_cache(const char *name)
+{
+    return name_is_block_buffers(name) || is_word(name, "cache kbcached");
+}
+
 /* A "write_buffer" is memory. Slurm's MaxPages counts page faults. */
 static bool is_total(const char *name)
 {
     if (has_word(name, "buffer buffers cache queue pool heap rss mem memory pending live open"))
         return false;
-    return is_word(name, "maxpages avepages") ||
+    return is_word(name, "maxpages avepages minfl majfl min_flt maj_flt utime stime") ||
            has_word(name, "read reads write writes written rchar wchar syscr syscw fault faults "
                           "pgfault pgmajfault sent received rx tx energy switches ctxt cumulative");
 }
 
+/* Of nvidia-smi, pidstat, top, vmstat, sar, psutil and kubectl. */
+static bool is_other_reading(const char *name)
+{
+    return has_word(name, "utilization temperature power clocks fan minflt majflt") ||
+           is_word(name, "%cpu pr ni si so bi bo in cs us sy wa st kbactive kbinact kbdirty") ||
+           (has_word(name, "cpu") && has_word(name, "user system sys cores load") &&
+            !name_size_unit(name));
+}
+
 enum meaning name_meaning(const char *name)
 {
-    if (has_word(name, "utilization temperature power clocks fan minflt majflt") ||
-        is_word(name, "%cpu pr ni"))
+    if (is_other_reading(name))
         return MEANS_OTHER_READING;
     if ((has_word(name, "free memfree kbmemfree") && !has_word(name, "list lists")) ||
+        (has_word(name, "remaining left headroom") &&
+         (name_size_unit(name) || has_word(name, "mem memory"))) ||
         name_is_available(name))
         return MEANS_FREE;
     if (is_total(name))
         return MEANS_TOTAL;
     if (name_size_unit(name) ||
         has_word(name, "rss maxrss vmrss pss vsz heap mem memory size used live mapped shared "
-                       "pages fds files threads handles objects requests leaked"))
+                       "pages fds files threads handles objects requests leaked kbmemused"))
         return MEANS_AMOUNT;
+    if (has_word(name, "loss accuracy tokens lr"))
+        return MEANS_OTHER_READING;
     if (has_word(name, "iteration iterations iter timestep") && !has_word(name, "time") &&
         !name_time_unit(name))
         return MEANS_ITERATION;
     if (has_word(name, "time timestamp datetime date elapsed walltime uptime runtime seconds secs "
                        "minutes hours") ||
-        is_word(name, "t ts t_s t_ms ms sec day"))
+        is_word(name, "t ts t_s t_ms ms sec day etimes"))
         return names_match(name, "timestep") ? MEANS_ITERATION : MEANS_TIME;
     if (has_word(name, "step steps tick ticks cycle epoch sample frame loop round") ||
         is_word(name, "i it n x idx index row"))

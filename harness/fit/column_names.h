@@ -33,6 +33,11 @@ bool name_is_process_size(const char *name);
 /* Whether it is free memory that counts the page cache as free too. */
 bool name_is_available(const char *name);
 
+/* The system's memory, as vmstat and sar name it. The page cache includes the buffers. */
+bool name_is_free_pages(const char *name);
+bool name_is_block_buffers(const char *name);
+bool name_is_page_cache(const char *name);
+
 /* Whether it heads a command line, as ps, top and pidstat print last. */
 bool name_is_command(const char *name);
 

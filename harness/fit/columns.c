@@ -195,10 +195,10 @@ static void find_x(struct choice *choice)
             row_counter_holds(&stats_likely_way(stats)->counter) ? MEANS_ITERATION : MEANS_TIME;
 }
 
-static bool has_available(const struct choice *choice)
+static bool has_column(const struct choice *choice, bool (*is_wanted)(const char *name))
 {
     for (size_t k = 0; k < choice->count; k++)
-        if (name_is_available(choice->columns[k].name))
+        if (is_wanted(choice->columns[k].name))
             return true;
     return false;
 }
@@ -216,7 +216,8 @@ static const char *reason_to_leave_out(const struct choice *choice, const struct
         return "not memory";
     if (column->meaning == MEANS_TOTAL)
         return "a running total";
-    if (column->meaning == MEANS_FREE && !name_is_available(column->name) && has_available(choice))
+    if (column->meaning == MEANS_FREE && !name_is_available(column->name) &&
+        has_column(choice, name_is_available))
         return "the page cache lowers it too";
     if (column->meaning == MEANS_NOTHING && stats->packed_dates == stats->numbers &&
         stats->numbers > 0)
@@ -236,6 +237,11 @@ static int find_series(struct choice *choice, struct string_list *notes)
         if (column->role != ROLE_NONE)
             continue;
         const char *reason = reason_to_leave_out(choice, column, &choice->stats[k]);
+        if (!reason && name_is_page_cache(column->name) && has_column(choice, name_is_free_pages) &&
+            has_column(choice, name_is_block_buffers)) {
+            column->role = ROLE_PAGE_CACHE;
+            reason = "page cache, which counts as free";
+        }
         if (!reason || (choice->count == 1 && stats_show_numbers(&choice->stats[k]))) {
             column->role = ROLE_SERIES;
             found++;
@@ -284,7 +290,7 @@ static int settle_formats(struct choice *choice, char given_mark, char delimiter
     for (size_t k = 0; k < choice->count; k++) {
         struct column *column = &choice->columns[k];
         column->mark = given_mark;
-        if ((column->role == ROLE_X || column->role == ROLE_SERIES) &&
+        if (column->role != ROLE_NONE && column->role != ROLE_PROCESS &&
             stats_conclude(&choice->stats[k], proven_mark, delimiter, column) < 0)
             return -1;
     }

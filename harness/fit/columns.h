@@ -10,7 +10,8 @@ enum role {
     ROLE_NONE,
     ROLE_X,
     ROLE_SERIES,
-    ROLE_PROCESS, /* watched, since the rows of several processes are no series */
+    ROLE_PROCESS,    /* watched, since the rows of several processes are no series */
+    ROLE_PAGE_CACHE, /* added to the free memory, since it is given up on demand */
 };
 
 struct column {

@@ -77,7 +77,7 @@ static const char *doubt_about(const struct layout *layout, const struct column 
                                const struct fields *rows)
 {
     size_t words = 0, series = 0, unlabelled = 0;
-    bool has_x = false, skips_steps = false;
+    bool has_x = false, skips_steps = false, has_free = false;
 
     if (layout->names.count > 0)
         return is_tagged(layout, columns, rows) ? "the line above it does not name its numbers"
@@ -89,11 +89,14 @@ static const char *doubt_about(const struct layout *layout, const struct column 
         has_x |= columns[k].role == ROLE_X;
         series += columns[k].role == ROLE_SERIES;
         unlabelled += columns[k].role == ROLE_SERIES && label != MEANS_AMOUNT;
+        has_free |= columns[k].role == ROLE_SERIES && label == MEANS_FREE;
         skips_steps |= label == MEANS_ITERATION && !is_number(rows[0].items[k]) &&
                        strtod(rows[1].items[k], NULL) - strtod(rows[0].items[k], NULL) > 1;
     }
     if (words > 0 && series > 1 && unlabelled > 0)
         return "nothing says which of its numbers are memory";
+    if (has_free)
+        return "its number is of free memory";
     return skips_steps && !has_x ? "its count of steps is no column" : NULL;
 }
 
@@ -181,7 +184,8 @@ static const char *last_like(const struct preview *preview, size_t first, const 
     return NULL;
 }
 
-/* For the first amount that has risen from one line to the other, or else for the first. */
+/* For the first amount that has risen from one line to the other, or else for the first; or else
+ * for free memory. */
 static const char *suggestion_for(const char *first, const char *last)
 {
     struct found_number before[MOST_NUMBERS], after[MOST_NUMBERS];
@@ -194,6 +198,8 @@ static const char *suggestion_for(const char *first, const char *last)
             (!value || strtod(after[i].start, NULL) > strtod(before[i].start, NULL) ||
              strtod(after[value - before].start, NULL) <= strtod(value->start, NULL)))
             value = &before[i];
+    for (size_t i = 0; !value && i < count; i++)
+        value = before[i].meaning == MEANS_FREE ? &before[i] : NULL;
     if (!value)
         return NULL;
     for (const struct found_number *number = value; number-- > before;)

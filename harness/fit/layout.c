@@ -69,7 +69,8 @@ static bool is_stamped_header(const struct fields *fields)
     for (size_t k = 1; k < fields->count; k++) {
         if (is_value(fields->items[k]))
             return false;
-        names_amount |= name_meaning(fields->items[k]) == MEANS_AMOUNT;
+        names_amount |=
+            name_meaning(fields->items[k]) == MEANS_AMOUNT || name_is_free_pages(fields->items[k]);
     }
     return names_amount && is_time(fields->items[0]);
 }

@@ -125,6 +125,46 @@ static void weigh_climbs(struct result_metric *metric, const struct table_series
     metric->floor = metric->settled_at = (struct optional){0};
 }
 
+static bool falls_steadily(struct table_series series, const struct table_axis *axis,
+                           const struct fit_limits *limits)
+{
+    const struct sketch *sketch = &series.sketch;
+    const struct verdict_options options = options_for(&series, axis, limits);
+    struct sketch negative = {0};
+
+    sketch_start(&negative, -sketch->first.value);
+    for (uint32_t i = 0; i < sketch->count; i++)
+        sketch_add(&negative, sketch->points[i].iteration, -sketch->points[i].value);
+    return verdict_judge(&negative, &options).verdict == VERDICT_GROWING;
+}
+
+/* A name that says nothing is taken for memory in use. Where that decides, the user is told. */
+static void note_unknown_names(struct result *result, const struct series_table *table,
+                               const struct fit_limits *limits)
+{
+    struct texts rising = {0};
+    const char *amount = NULL;
+
+    for (size_t i = 0; i < table->count; i++) {
+        const enum meaning meaning = name_meaning(table->series[i].name);
+        if (meaning == MEANS_AMOUNT || meaning == MEANS_FREE)
+            amount = amount ? amount : table->series[i].name;
+        else if (result->metrics.items[i].verdict == VERDICT_GROWING)
+            texts_add(&rising, "%s", table->series[i].name);
+    }
+    if (amount && rising.count > 0)
+        texts_add(
+            &result->notes,
+            "Nothing names these as memory: %s. If they are not, choose with --column, such as %s.",
+            texts_join(rising, ", "), amount);
+    for (size_t i = 0; !amount && verdict_passes(result->verdict) && i < table->count; i++)
+        if (falls_steadily(table->series[i], &table->axis, limits))
+            texts_add(&result->notes,
+                      "%s falls steadily. If it is memory that is left, that is growth: name its "
+                      "column `free`.",
+                      table->series[i].name);
+}
+
 struct result *result_from_table(const struct series_table *table, const struct fit_limits *limits)
 {
     const struct table_axis *axis = &table->axis;
@@ -153,6 +193,7 @@ struct result *result_from_table(const struct series_table *table, const struct 
             result->verdict = metric->verdict;
         last = series.sketch.last.iteration > last ? series.sketch.last.iteration : last;
     }
+    note_unknown_names(result, table, limits);
     result->iterations = axis_position(&result->x, (double)last);
     result_finish(result);
     return result;

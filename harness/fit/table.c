@@ -175,6 +175,18 @@ static bool read_value(const struct column *column, const char *text, struct num
     return true;
 }
 
+static double page_cache_in_row(const struct reader *reader)
+{
+    struct number number;
+    double sum = 0;
+
+    for (size_t k = 0; k < reader->layout.columns; k++)
+        if (reader->columns[k].role == ROLE_PAGE_CACHE &&
+            read_value(&reader->columns[k], fields_get(&reader->fields, k), &number))
+            sum += number.value;
+    return sum;
+}
+
 static int add_value(struct reader *reader, size_t k, int64_t iteration, bool repeated)
 {
     const struct column *column = &reader->columns[k];
@@ -187,7 +199,11 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
         return 0;
     if (!read_value(column, text, &number))
         return not_readable(column, text);
-    if (fabs(number.value) * series->scale > LARGEST_SAMPLE)
+
+    const double cache =
+        series->negated && name_is_free_pages(column->name) ? page_cache_in_row(reader) : 0;
+    const double used = series->negated ? -(number.value + cache) : number.value;
+    if (fabs(used) * series->scale > LARGEST_SAMPLE)
         return error_set("'%.40s' in %s is too large", text, column->name);
 
     /* Rows within one tick of a clock are normal. Two values for one iteration are two series. */
@@ -196,7 +212,6 @@ static int add_value(struct reader *reader, size_t k, int64_t iteration, bool re
         return error_set("%s has a second value for the same %s; keep only one series' rows",
                          column->name, reader->table->axis.name);
 
-    const double used = series->negated ? -number.value : number.value;
     int64_t value = llround(used * series->scale);
     if (series->rows++ == 0)
         sketch_start(&series->sketch, value);

@@ -32,8 +32,22 @@ class Columns(Logs):
         self.fit(["free available", *(f"{9000 - 50 * i} 9000" for i in ROWS)], status=0)
         self.fit(["free available", *(f"100 {9000 - 50 * i}" for i in ROWS)], status=1)
 
+    def test_a_page_cache_beside_free_memory_counts_as_free(self):
+        for used, status in (0, 0), (7, 1):
+            rows = (f"{9000 - (50 + used) * i} 20 {300 + 50 * i} {i * i % 97}" for i in ROWS)
+            self.fit(["free buff cache cs", *rows], status=status)
+            self.assertEqual(self.slopes(), {"free": used})
+        self.fit(["free cache", *(f"500 {300 + 50 * i}" for i in ROWS)], status=1)  # a pool's
+
+    def test_a_name_that_says_nothing_is_pointed_out(self):
+        run = self.fit(["spare", *(9000 - 50 * i for i in ROWS)], status=0)
+        self.assertIn("spare falls steadily", run.stdout)
+        run = self.fit(["rss Volume", *(f"5000 {80 + i}" for i in ROWS)], status=1)
+        self.assertIn("Nothing names these as memory: Volume.", run.stdout)
+
     def test_what_can_only_rise_is_not_memory(self):
-        for name, start in ("MaxDiskWrite", 0), ("bytes_read", 7), ("faults", 3), ("now", 20260101):
+        starts = {"MaxDiskWrite": 0, "bytes_read": 7, "MINFL": 9, "cpu_user": 1, "now": 20260101}
+        for name, start in starts.items():
             lines = [f"rss,{name}", *(f"5000,{start + i // 3}" for i in ROWS)]
             self.assertIn(f"Left out: {name}", self.fit(lines, status=0).stdout)
             self.fit(lines, "--column", name, status=1)
@@ -54,6 +68,7 @@ class FreeText(Logs):
         for lines, slope, unit in (
             ([f"Step {10 * i}: RSS = {70 + 8.1 * i:.2f} MB" for i in ROWS], 0.81, "iteration"),
             ([f"date = {10101 + i:08} 0 memory = 1800.25 MB (pe= 0)" for i in ROWS], 0, "row"),
+            ([f"MemAvailable:  {9000 - 4 * i} kB" for i in ROWS], 4, "row"),
             (["CMDLINE python3 loop.py"]
              + [f"MEM {100 + i:.3f} {1777888800 + i / 2:.4f}" for i in ROWS], 2, "second"),
             ([line for i in ROWS for line in
