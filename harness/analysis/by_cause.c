@@ -13,10 +13,24 @@ static const char *brief(const char *function)
     return *function ? pool_keep(name_brief(function)) : "";
 }
 
+static const struct result_frame *past_helpers(const struct result_site *site)
+{
+    const struct result_frame *caller = site->caller;
+    bool is_outer = false;
+
+    FOR_EACH (frame, site->frames) {
+        if (is_outer && name_is_like_allocator(brief(caller->function)) && *frame->function &&
+            strcmp(frame->module, caller->module) == 0)
+            caller = frame;
+        is_outer |= frames_are_equal(frame, caller);
+    }
+    return caller;
+}
+
 /* What measure/causes.c would have made of its stacks. */
 static struct cause cause_of_site(const struct result_site *site)
 {
-    const struct result_frame *caller = site->caller;
+    const struct result_frame *caller = site->caller ? past_helpers(site) : NULL;
     const bool is_own = site_is_in_program(site);
 
     return (struct cause){.metric = site->metric,

@@ -101,13 +101,15 @@ static bool moved_between_calls(const struct entry *recorded, const struct entry
                                 const struct cause *cause)
 {
     const struct library_spec *library = library_named(cause->library);
-    bool pools = cause->pool || (library && library->recycles);
+    const bool recycles = library && library->recycles;
     struct balance balance = {0};
+    double pooled = 0;
 
+    /* A steady leak that was fixed has left no pool for another call to find empty. */
     FOR_EACH (own, recorded->causes) {
-        if (is_beside(own, cause)) {
+        if (is_beside(own, cause) && (recycles || own->pool || cause->pool)) {
             weigh(&balance, own->slope, slope_like(measured, own));
-            pools |= own->pool;
+            pooled += recycles || own->pool ? own->slope : 0;
         }
     }
     FOR_EACH (own, measured->causes)
@@ -115,9 +117,9 @@ static bool moved_between_calls(const struct entry *recorded, const struct entry
             weigh(&balance, 0, own->slope);
 
     const double gain = cause->least_slope - slope_like(recorded, cause);
-    return *cause->library && pools && balance.before > 0 &&
+    return *cause->library && balance.before > 0 &&
            (balance.lost >= LEAST_MOVED_SHARE * gain ||
-            (cause->pool && gain < BOOKKEEPING_SHARE * balance.before)) &&
+            (cause->pool && gain < BOOKKEEPING_SHARE * pooled)) &&
            balance.now >= LEAST_MOVED_SHARE * balance.before;
 }
 

@@ -223,3 +223,14 @@ bool name_is_allocator(const char *symbol)
             return true;
     return text_starts_with(symbol, "_Znw") || text_starts_with(symbol, "_Zna");
 }
+
+bool name_is_like_allocator(const char *function)
+{
+    static const char *const patterns[] = {"*alloc",  "*alloc_or_*", "*allocate",
+                                           "*strdup", "*strndup",    "*memalign"};
+
+    for (size_t i = 0; i < COUNT_OF(patterns); i++)
+        if (fnmatch(patterns[i], function, FNM_CASEFOLD) == 0)
+            return true;
+    return false;
+}

@@ -19,4 +19,7 @@ char *name_brief(const char *function);
 /* Whether the tracker counts the calls of this symbol: malloc and its family, or operator new. */
 bool name_is_allocator(const char *symbol);
 
+/* Whether a brief name reads as that of a helper that allocates for others: "checked_malloc". */
+bool name_is_like_allocator(const char *function);
+
 #endif

@@ -38,6 +38,14 @@ class Causes(BaselineTest):
             self.assertEqual((cause["function"], cause["slope"]), ("fresh", sizes[1]))
             self.assertIn("in fresh (two_leaks.c:4)", run.stdout.splitlines()[0])
 
+    def test_a_helper_that_allocates_for_all_is_no_cause(self):
+        helper = "static void *checked_malloc(long size) { return sink = malloc(size); } "
+        source = TWO_LEAKS.replace("malloc(", "checked_malloc(")
+        self.source.write_text(source.replace("static void known", helper + "static void known"))
+        self.record(self.source, "--", 8000, 0)
+        run = self.against(self.source, "--", 8000, 100, status=1)
+        self.assertIn("in fresh (two_leaks.c:4)", run.stdout.splitlines()[0])
+
     def test_lines_may_move(self):
         self.record(self.source, "--", 8000, 300)
         self.source.write_text("\n\n" + TWO_LEAKS)
