@@ -94,12 +94,13 @@ static bool step(struct frames *frames, const struct target *target, const struc
         return false;
 
     const uint64_t bottom = cursor->values[BASE_RSP], place = locate(cursor, rule.cfa);
+    const uint64_t below = bottom == thread->registers.rsp ? RED_ZONE : 0;
     const uint64_t top = rule.cfa_is_stored ? target_word(target, place) : place;
     const uint64_t owner =
         code->is_memslopes || code->kind == REGION_LIBC ? 0 : cursor->instruction;
     const bool is_on_one_stack = target_region(target, bottom) == target_region(target, top - 1);
     if (top > bottom && is_on_one_stack)
-        APPEND(frames->frames, (struct owned_words){bottom, top, owner, thread});
+        APPEND(frames->frames, (struct owned_words){bottom - below, top, owner, thread});
     else if (!rule.is_signal_frame)
         return false;
 

@@ -5,6 +5,8 @@
 #include "holders/target.h"
 #include "holders/threads.h"
 
+enum { RED_ZONE = 128 }; /* below the stack pointer, which a leaf function may use */
+
 /* A register stands for the address that is its offset in struct user_regs_struct. */
 struct owned_words {
     uint64_t start, end;

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { RED_ZONE = 128 }; /* below the stack pointer, which a leaf function may use */
-
 /* A thread's own variables lie below its control block. */
 enum { THREAD_LOCAL_BYTES = 64 << 10, CONTROL_BLOCK_BYTES = 4096 };
 

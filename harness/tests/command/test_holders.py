@@ -59,6 +59,10 @@ class Holders(HolderTest):
         self.assertEqual((holder["symbol"], holder["function"]), (None, "in_a_local"))
         self.assertIn("held by a local variable of in_a_local", text)
 
+    def test_so_does_another_threads(self):
+        holder, _ = self.only_holder("in_another_thread", iterations=128)
+        self.assertEqual((holder["kind"], holder["function"]), ("local", "make_on_request"))
+
     def test_other_roots_count(self):
         self.assertEqual(self.only_holder("in_a_thread_local")[0]["kind"], "thread_local")
         self.assertEqual(self.only_holder("in_a_mapping")[0]["kind"], "mapping")

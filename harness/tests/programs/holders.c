@@ -161,6 +161,48 @@ static KEPT_APART void in_a_local(void)
     sink = list;
 }
 
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t turned = PTHREAD_COND_INITIALIZER;
+static long asked_for, made;
+
+static KEPT_APART void litter_the_stack(struct node *list)
+{
+    struct node *volatile copies[256];
+
+    for (size_t i = 0; i < sizeof copies / sizeof *copies; i++)
+        copies[i] = list;
+}
+
+static void *make_on_request(void *unused)
+{
+    struct node *volatile list = NULL;
+
+    pthread_mutex_lock(&turn);
+    for (;;) {
+        for (; made < asked_for; made++)
+            list = new_node(list);
+        pthread_cond_signal(&turned);
+        litter_the_stack(list);
+        pthread_cond_wait(&turned, &turn);
+    }
+    return unused;
+}
+
+/* A thread's stack lies just below its own variables, and has old pointers beyond its top. */
+static void in_another_thread(void)
+{
+    pthread_t thread;
+
+    pthread_mutex_lock(&turn);
+    pthread_create(&thread, NULL, make_on_request, NULL);
+    LOOP (i) {
+        asked_for++;
+        pthread_cond_signal(&turned);
+        while (made < asked_for)
+            pthread_cond_wait(&turned, &turn);
+    }
+}
+
 static void in_a_thread_local(void)
 {
     LOOP (i)
@@ -315,7 +357,7 @@ int main(int argc, char **argv)
         CASE(through_blocks), CASE(in_an_array), CASE(in_a_cache), CASE(in_a_local),
         CASE(in_a_thread_local), CASE(in_a_mapping), CASE(in_shared_memory), CASE(rarely_lost),
         CASE(beside_threads), CASE(never_asking), CASE(undumpable), CASE(debugged),
-        CASE(after_the_main_thread)};
+        CASE(after_the_main_thread), CASE(in_another_thread)};
     /* clang-format on */
 
     number = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
