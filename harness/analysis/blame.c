@@ -222,22 +222,37 @@ static struct result_finding weigh_messages(const struct result *result,
     return finding;
 }
 
+/* In the words of the outermost library that passes the memory on, as netCDF does HDF5's. */
+static struct result_finding left_to_caller(const struct result_site *site,
+                                            const struct library_spec *library)
+{
+    FOR_EACH (link, site->chain) {
+        const struct library_spec *outer = library_of_module(link->library, NULL);
+        if (outer && uncounted_call(site, outer)) {
+            library = outer;
+            break;
+        }
+    }
+
+    const char *call = uncounted_call(site, library);
+    const bool stores = library_uncounted_call(library, call)->stores;
+    struct result_finding finding =
+        finding_of(PARTY_UNKNOWN, stores ? EVIDENCE_STORED_FOR_CALLER : EVIDENCE_RETURNED_MEMORY);
+
+    finding.created_by = call;
+    finding.created_at =
+        strcmp(call, site->entry) == 0 ? site->caller : creating_frame(site, library);
+    return finding;
+}
+
 /* Of growth at this site, while the caller's handles are flat. */
 static struct result_finding weigh_growth(const struct result *result,
                                           const struct library_spec *library,
                                           const struct result_site *site,
                                           const struct message_count *messages)
 {
-    const char *call = uncounted_call(site, library);
-
-    if (call) {
-        const bool stores = library_uncounted_call(library, call)->stores;
-        struct result_finding finding = finding_of(
-            PARTY_UNKNOWN, stores ? EVIDENCE_STORED_FOR_CALLER : EVIDENCE_RETURNED_MEMORY);
-        finding.created_by = call;
-        finding.created_at = creating_frame(site, library);
-        return finding;
-    }
+    if (uncounted_call(site, library))
+        return left_to_caller(site, library);
     return library->probe.counts_messages ? weigh_messages(result, messages)
                                           : finding_of(PARTY_LIBRARY, EVIDENCE_HANDLES_FLAT);
 }
@@ -253,6 +268,16 @@ static void add_finding(struct result *result, const struct library_spec *librar
             strcmp(earlier->created_by, finding.created_by) == 0)
             return;
     *LIST_PUSH(result->blame) = finding;
+}
+
+/* Only the caller can take a cache's limit away. */
+static bool may_be_unlimited_cache(const struct result *result, const struct library_spec *library,
+                                   const struct result_site *site)
+{
+    FOR_EACH (cache, result->caches)
+        if (cache->exceeded && cache->limit == 0 && strcmp(cache->library, library->name) == 0)
+            return site->lost.value <= site->slope / 2;
+    return false;
 }
 
 static void blame_library(struct result *result, const struct library_spec *library,
@@ -278,15 +303,34 @@ static void blame_library(struct result *result, const struct library_spec *libr
                                watched ? EVIDENCE_HANDLES_INCONCLUSIVE : EVIDENCE_COUNTERS_OFF));
         return;
     }
+    FOR_EACH (site, result->sites) {
+        if (!is_within(site, library) || site->slope < LEAST_SHARE * steepest->slope)
+            continue;
+
+        const struct result_finding finding = weigh_growth(result, library, site, messages);
+        if (finding.party != PARTY_LIBRARY || !may_be_unlimited_cache(result, library, site))
+            add_finding(result, library, site, finding);
+    }
+}
+
+/* A library without counters is never blamed, but what it returns is still the caller's to free. */
+static void note_returned_memory(struct result *result, const struct library_spec *library)
+{
+    const struct result_site *steepest = site_within(result, library);
+
     FOR_EACH (site, result->sites)
-        if (is_within(site, library) && site->slope >= LEAST_SHARE * steepest->slope)
-            add_finding(result, library, site, weigh_growth(result, library, site, messages));
+        if (is_within(site, library) && site->slope >= LEAST_SHARE * steepest->slope &&
+            uncounted_call(site, library))
+            add_finding(result, library, site, left_to_caller(site, library));
 }
 
 /* Outer libraries come first: an HDF5 identifier that is left open may hold MPI handles. */
 void blame_result(struct result *result, const struct message_count *messages)
 {
-    FOR_EACH_LIBRARY (library)
+    FOR_EACH_LIBRARY (library) {
         if (library->probe.counts_handles)
             blame_library(result, library, messages);
+        else if (library->probe.uncounted)
+            note_returned_memory(result, library);
+    }
 }

@@ -95,6 +95,7 @@ struct library_spec {
         const char *abandoning_call; /* even once the caller has given them up, by this */
         const struct uncounted_calls *uncounted; /* up to one without calls */
         bool cleans_up;                          /* at exit it frees all that it has stored */
+        word_list opens_files;                   /* the calls whose handle is a whole file */
         bool has_free_lists;                     /* which the probe can turn off */
         const char *when_off;                    /* what to say then, if it has no counters */
         const char *built_with;                  /* what a build of memslope needs, to have it */

@@ -74,11 +74,22 @@ static const struct uncounted_calls mpi_uncounted[] = {
     {0},
 };
 
+/* Strings and variable-length data are allocated by HDF5's conversions, or copied by netCDF. */
+static const struct uncounted_calls netcdf_uncounted[] = {
+    RETURNS("nc_free_string", "nc_get_att_string", "nc_get_var*_string"),
+    {WORDS("nc_get_att", "nc_get_var", "nc_get_var[1asm]", "nc_inq_var_fill"),
+     "nc_free_string, nc_free_vlens or nc_reclaim_data",
+     .allocators = WORDS("H5T_*conv_vlen*", "H5T_*vlen_*_write", "[nN][cC]_copy_data*")},
+    RETURNS("free", "nc_close_memio"),
+    {0},
+};
+
 const struct library_spec library_specs[] = {
     {
         "netcdf", "netCDF-C",
         .identity = {"libnetcdf", "nc_inq_libvers", .source = BANNER_CALL},
         .modules = MODULES(PART("libnetcdff*"), PART("libnetcdf[-_]c*"), MAIN("libnetcdf*")),
+        .probe.uncounted = netcdf_uncounted,
         .build = {
             .title = "netCDF",
             .headers = WORDS("netcdf.h", "netcdf_par.h", "netcdf_mem.h"),
@@ -126,6 +137,7 @@ const struct library_spec library_specs[] = {
         .probe = {
             .counts = "HDF5 identifiers", .counts_handles = true,
             .uncounted = hdf5_uncounted, .cleans_up = true, .has_free_lists = true,
+            .opens_files = WORDS("H5Fopen", "H5Fcreate"),
         },
         .build = {
             .headers = WORDS("hdf5.h", "hdf5_hl.h"),

@@ -67,8 +67,10 @@ const char *blame_uncounted_clause(const struct result_finding *finding)
     if (!stores && finding->evidence != EVIDENCE_RETURNED_MEMORY)
         return NULL;
 
-    const struct uncounted_calls *row =
-        library_uncounted_call(library_named(finding->probe), finding->created_by);
+    const struct uncounted_calls *row = NULL;
+    FOR_EACH_LIBRARY (library)
+        row = row ? row : library_uncounted_call(library, finding->created_by);
+
     struct texts parts = {0};
     texts_add(&parts, "%s", row ? finding->created_by : "the call that grows");
     add_place(&parts, finding->created_at);
@@ -140,6 +142,13 @@ static const char *objects_remark(const struct result *result, const struct resu
                        package, place);
 }
 
+static bool probe_counts(const struct result_finding *finding)
+{
+    const struct library_spec *library = library_named(finding->probe);
+
+    return library && library->probe.counts;
+}
+
 static const char *growth_remark(const struct result *result, const struct result_finding *finding)
 {
     const char *things = probe_subject(finding->probe);
@@ -160,11 +169,30 @@ static const char *growth_remark(const struct result *result, const struct resul
                            "received before blaming %s.",
                            flat, library);
     if (uncounted)
-        return pool_printf("%s, but %s. That is not counted: check it before blaming %s.", flat,
-                           uncounted, library);
+        return pool_printf("%s. That is not counted: check it before blaming %s.",
+                           probe_counts(finding) ? pool_printf("%s, but %s", flat, uncounted)
+                                                 : uncounted,
+                           library);
     return pool_printf("This run cannot tell whether the growth in %s comes from %s that the "
                        "caller leaves open.",
                        library, things);
+}
+
+static const char *intermediary_remark(const struct result *result,
+                                       const struct result_finding *finding)
+{
+    const struct library_spec *counted = library_named(finding->probe);
+    const char *library = site_library_text(finding->library);
+
+    FOR_EACH (site, result->sites)
+        if (counted && site->chain.count > 1 && strcmp(site->metric, finding->metric) == 0 &&
+            words_match(counted->probe.opens_files, site->chain.items[site->chain.count - 1].entry))
+            return pool_printf("Whole files stay open: check that the program closes each one "
+                               "from %s before blaming %s.",
+                               site_function_text(site->entry), library);
+    return pool_printf("The fault is in %s, unless the program leaves one of that library's own "
+                       "objects open.",
+                       library);
 }
 
 static const char *off_text(const char *probe)
@@ -191,10 +219,7 @@ void blame_add_remarks(struct texts *remarks, const struct result *result)
         else if (finding != result_left_handles(result, finding->metric))
             texts_add(remarks, "Also, %s.", blame_handles_sentence(result, finding));
         else if (finding == leading && finding->party == PARTY_INTERMEDIARY)
-            texts_add(remarks,
-                      "The fault is in %s, unless the program leaves one of that library's own "
-                      "objects open.",
-                      site_library_text(finding->library));
+            *LIST_PUSH(*remarks) = intermediary_remark(result, finding);
     }
     FOR_EACH (finding, result->blame)
         if (finding->party == PARTY_LIBRARY)

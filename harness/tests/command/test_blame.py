@@ -54,6 +54,13 @@ class ReturnedMemory(BlameTest):
         self.assertTrue(sites_of(run)[0]["released_by_exit"])
         self.assert_must_free(run, "H5Dread")
 
+    def test_netcdf_is_named_for_what_it_passes_on_or_copies(self):
+        for case, call in ("variable", "nc_get_var_string"), ("attribute", "nc_get_att_string"):
+            run = self.loop("--", program("netcdf_strings"), case)
+            finding = self.assert_blames(run, "unknown", "returned_memory")
+            self.assertEqual(finding["created_by"], call)
+            self.assertRegex(run.text, rf"{call} at netcdf_strings.c:\d+ .* with nc_free_string\.")
+
     def test_a_communicator_that_hdf5_gives_away(self):
         environment = mpi_environment("mpich")
         if subprocess.run(["pkg-config", "--exists", "hdf5-mpich"], check=False).returncode:

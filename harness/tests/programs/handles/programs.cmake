@@ -38,5 +38,7 @@ pkg_check_modules(TEST_NETCDF QUIET IMPORTED_TARGET netcdf)
 if(NOT TEST_NETCDF_FOUND)
   set(netcdf_missing "netCDF is not installed (apt: libnetcdf-dev)")
 endif()
-test_program(netcdf_unclosed handles/netcdf_unclosed.c MISSING "${netcdf_missing}"
-             LIBRARIES PkgConfig::TEST_NETCDF)
+foreach(name netcdf_strings netcdf_unclosed)
+  test_program(${name} handles/${name}.c MISSING "${netcdf_missing}"
+               LIBRARIES PkgConfig::TEST_NETCDF)
+endforeach()
