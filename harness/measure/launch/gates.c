@@ -29,6 +29,22 @@ static int check_names(const struct measure_options *options, struct texts names
     return 0;
 }
 
+int gates_check_spelling(const struct measure_options *options,
+                         const struct measurement *measurement)
+{
+    const struct texts measured = measurement_metric_names(measurement);
+    struct texts ours = {0};
+
+    texts_add(&ours, GATE_RETAINED);
+    for (const struct metric_spec *spec = metric_specs; spec->name; spec++)
+        *LIST_PUSH(ours) = spec->name;
+    FOR_EACH (name, options->gate)
+        if (!texts_contain(measured, *name) && !texts_contain(ours, *name) &&
+            text_nearest(*name, ours.items, ours.count))
+            return refuse("gate", *name, ours);
+    return 0;
+}
+
 int gates_check(const struct measure_options *options, const struct measurement *measurement)
 {
     const struct launch *launch = measurement_worst_launch(measurement);

@@ -6,4 +6,11 @@
 
 int gates_check(const struct measure_options *options, const struct measurement *measurement);
 
+/*
+ * After a short launch, refuses what is nearly the name of one of memslope's metrics. Any other may
+ * yet appear, as a gauge that is first set late.
+ */
+int gates_check_spelling(const struct measure_options *options,
+                         const struct measurement *measurement);
+
 #endif

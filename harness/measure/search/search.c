@@ -4,6 +4,7 @@
 #include "analysis/series/pace.h"
 #include "launch/process.h"
 #include "measure/free_lists.h"
+#include "measure/launch/gates.h"
 #include "measure/launch/looks.h"
 #include "measure/launch/stall.h"
 #include "measure/launch/ticks.h"
@@ -287,7 +288,7 @@ static void keep(struct measurement *measurement, struct measurement *shorter,
     move_launches(measurement, shorter);
 }
 
-static void follow_policy(struct search *search)
+static int follow_policy(struct search *search)
 {
     for (;;) {
         const struct search_state state = state_of(search);
@@ -295,7 +296,10 @@ static void follow_policy(struct search *search)
 
         search->measurement->search.ended_by = step.limit;
         if (step.action == SEARCH_FINISH)
-            return;
+            return 0;
+        if (step.action == SEARCH_LENGTHEN &&
+            gates_check_spelling(search->options, search->measurement) != 0)
+            return -1;
         if (step.action == SEARCH_START)
             start(search, step.count);
         else if (step.action == SEARCH_REPEAT)
@@ -307,19 +311,23 @@ static void follow_policy(struct search *search)
     }
 }
 
-static void replace_launches(struct search *search)
+static int replace_launches(struct search *search)
 {
     struct measurement *measurement = search->measurement, earlier = {0};
 
     move_launches(&earlier, measurement);
     measurement->search.ended_by = LIMIT_NONE;
     measurement->launcher = texts_of_list(&search->launcher.words);
-    follow_policy(search);
+
+    const int status = follow_policy(search);
+    if (status != 0)
+        measurement_drop_launches(measurement); /* they are too short to report */
 
     const struct showing now = showing_of(measurement), before = showing_of(&earlier);
-    if (policy_prefers_earlier(&now, &before))
+    if (status == 0 && policy_prefers_earlier(&now, &before))
         keep(measurement, &earlier, KEEP_SHORTER_AS_FAILED);
     measurement_drop_launches(&earlier);
+    return status;
 }
 
 int search_measure(const struct measure_options *options, struct measurement *measurement)
@@ -334,12 +342,11 @@ int search_measure(const struct measure_options *options, struct measurement *me
         launcher_choose(&search.launcher, options->launcher, options->ranks,
                         options->mpi_user ? options->mpi_user : options->command.items[0]) != 0 ||
         ticks_check_options(options) != 0 || watches_check_syntax(options->watch) != 0 ||
-        attribution_prepare(&measurement->attribution, options) != 0;
+        attribution_prepare(&measurement->attribution, options) != 0 ||
+        replace_launches(&search) != 0;
 
-    if (!refused) {
-        replace_launches(&search);
+    if (!refused)
         free_lists_launch(measurement, options, &search.launcher);
-    }
     launcher_free(&search.launcher);
     return refused ? -1 : 0;
 }

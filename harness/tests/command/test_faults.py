@@ -387,6 +387,12 @@ class BeforeALaunch(FaultTest):
         self.assertIn("did you mean rss?", run.stderr)
         self.assert_growth(run)
 
+    def test_it_is_refused_before_a_longer_launch(self):
+        script = self.script("counted", 'echo >> launches; exec "$@"')
+        run = self.measure("--gate", "rsss", "--", script, *IDLE[1:], status=2)
+        self.assertIn("did you mean rss?", run.stderr)
+        self.assertEqual((self.folder / "launches").read_text(), "\n")
+
 
 if __name__ == "__main__":
     main()
