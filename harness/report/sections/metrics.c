@@ -69,6 +69,15 @@ void section_other_series(struct document *document, const struct result *result
             add_series(gallery, result, metric, OTHER_HEIGHT);
 }
 
+static const char *slope_text(const struct result_metric *metric)
+{
+    if (metric->floor.known && !metric->within_capacity)
+        return pool_printf("< %s", sentence_amount(metric->unit, metric->floor.value));
+    if (metric->verdict == VERDICT_INCONCLUSIVE && metric->slope == 0)
+        return "unknown";
+    return sentence_amount(metric->unit, metric->slope);
+}
+
 /* `recorded` has the baseline's metrics, or is NULL if none was compared. */
 static void add_metric(struct table *table, const struct result *result, const char *label,
                        const struct result_metric *metric, const struct map *recorded)
@@ -81,10 +90,7 @@ static void add_metric(struct table *table, const struct result *result, const c
     table_add(table, ALIGN_LEFT, tone, gated ? label : pool_printf("%s (not gated)", label));
     table_add(table, ALIGN_LEFT, metric_fails(metric) ? tone_of_verdict(metric->verdict) : tone,
               verdict_words[metric->verdict]);
-    table_add(table, ALIGN_RIGHT, tone,
-              metric->floor.known && !metric->within_capacity
-                  ? pool_printf("< %s", sentence_amount(unit, metric->floor.value))
-                  : sentence_amount(unit, metric->slope));
+    table_add(table, ALIGN_RIGHT, tone, slope_text(metric));
     table_add(table, ALIGN_RIGHT, tone, sentence_amount(unit, metric->retained));
     table_add(table, ALIGN_RIGHT, tone, sentence_amount(unit, metric->peak));
     if (result_rank_count(result) > 1)

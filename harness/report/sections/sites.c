@@ -113,7 +113,8 @@ static bool is_library_pool(const struct result *result, const struct result_sit
 {
     const struct result_metric *metric = result_metric(result, site->metric);
 
-    return metric && metric->shape == SHAPE_STEPS && site->chain.count > 0;
+    return metric && metric->shape == SHAPE_STEPS && site->chain.count > 0 &&
+           site->lost.value <= site->slope / 2;
 }
 
 static void add_free_lists_remark(struct document *document, const struct result *result)
