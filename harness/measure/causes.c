@@ -24,19 +24,35 @@ static const char *function_of(const struct frame *frame)
                : "";
 }
 
-static struct cause cause_of(const struct blame *blame, const char *metric)
+/* A program that allocates through one helper would otherwise have one cause for every leak. */
+static const struct frame *past_helpers(const struct trace *trace, const struct frame *caller)
 {
-    const struct frame *caller = blame->caller;
+    bool is_outer = false;
+
+    for (size_t i = 0; i < trace->count && name_is_like_allocator(function_of(caller)); i++) {
+        const struct frame *frame = trace->frames[i];
+        if (is_outer && frame->module == caller->module && frame->function &&
+            !frame_is_plumbing(frame))
+            caller = frame;
+        is_outer |= frame == caller;
+    }
+    return caller;
+}
+
+static struct cause cause_of(const struct trace *trace, const char *metric)
+{
+    const struct blame blame = blame_trace(trace);
+    const struct frame *caller = past_helpers(trace, blame.caller);
     struct cause cause = {pool_printf("%s", metric), "", "", "", .place = ""};
 
     if (caller && caller->file)
         cause.place = pool_printf("%s:%d", basename(caller->file), caller->line);
-    if (blame->chain_length == 0 && caller) {
+    if (blame.chain_length == 0 && caller) {
         cause.function = function_of(caller);
-    } else if (blame->library) {
-        cause.library = pool_keep(text_printable(cause_library_name(blame->library)));
+    } else if (blame.library) {
+        cause.library = pool_keep(text_printable(cause_library_name(blame.library)));
         /* Where a library's own thread starts is no call of the program's, and may be renamed. */
-        cause.entry = function_of(caller ? blame->entry : NULL);
+        cause.entry = function_of(caller ? blame.entry : NULL);
     }
     return cause;
 }
@@ -65,8 +81,7 @@ static struct groups group_stacks(const struct stack_set *set, const char *metri
             continue;
 
         const struct trace trace = tracer.trace(tracer.context, stack);
-        const struct blame blame = blame_trace(&trace);
-        const struct cause cause = cause_of(&blame, metric);
+        const struct cause cause = cause_of(&trace, metric);
         struct group *group = map_get(&by_key, key_of(&cause));
         if (!group) {
             group = *LIST_PUSH(groups) =
@@ -87,7 +102,7 @@ static struct groups group_stacks(const struct stack_set *set, const char *metri
 /* Leaves a slope of 0 if the group is no cause of the metric's growth. */
 static void weigh(struct group *group, const struct metric *metric, const struct result_axis *axis)
 {
-    const struct verdict_options how = metric_verdict_options(metric->series, metric->unit, 0);
+    const struct verdict_options how = metric_options_for_part(metric);
     const struct judgement judgement = stack_set_judge(&group->stacks, &how);
     const struct movement late = stack_set_movement(&group->stacks, WARM_UP);
     struct cause *cause = &group->cause;

@@ -68,7 +68,7 @@ static bool grows_through_free_lists(struct attribution *attribution, const stru
     if (!heap || !can_turn_off(rank) || attribution_read(attribution, rank, &stacks) != 0)
         return false;
 
-    const struct verdict_options how = metric_verdict_options(heap->series, heap->unit, 0);
+    const struct verdict_options how = metric_options_for_part(heap);
     struct stack_set set = attribution_stacks(attribution, &stacks, heap->name, NULL);
     struct site_list sites =
         sites_find(&set, heap->judgement.slope, &how, attribution_tracer(attribution, true));

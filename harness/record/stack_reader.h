@@ -57,7 +57,7 @@ struct stack {
     size_t frame_count;
     bool truncated; /* too deep, so some frames in the middle are missing */
 
-    bool is_cached; /* set by the command: all that it gains is in a known cache */
+    bool is_left_out; /* set by the command: it only fills a known cache, or is a drain */
 
     /* Levels: live bytes, or handles. */
     int64_t before;  /* when the loop started */

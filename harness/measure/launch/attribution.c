@@ -64,6 +64,13 @@ void attribution_free(struct attribution *attribution)
     free(attribution);
 }
 
+static void leave_out(struct stack_record *stacks, const size_t *indices, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (indices[i] < stacks->stack_count)
+            stacks->stacks[indices[i]].is_left_out = true;
+}
+
 int attribution_read(struct attribution *attribution, const struct rank *rank,
                      struct stack_record *stacks)
 {
@@ -76,11 +83,11 @@ int attribution_read(struct attribution *attribution, const struct rank *rank,
         stacks->cut_short = true;
     if (status == 0 && rank->gaps & GAP_OTHER_USER)
         stacks->changed_user = true;
-    for (size_t i = 0; status == 0 && i < rank->looks.cached_count; i++)
-        if (rank->looks.cached[i] < stacks->stack_count)
-            stacks->stacks[rank->looks.cached[i]].is_cached = true;
-    if (status == 0)
+    if (status == 0) {
+        leave_out(stacks, rank->looks.cached, rank->looks.cached_count);
+        leave_out(stacks, rank->drains, rank->drain_count);
         symbols_select(attribution->symbols, stacks);
+    }
     free(path);
     return status;
 }
@@ -123,15 +130,15 @@ struct stack_set attribution_stacks(struct attribution *attribution,
     size_t kept = 0;
 
     for (size_t i = 0; i < set.count; i++)
-        if (!set.stacks[i]->is_cached && suppression_of(attribution, set.stacks[i]) == entry)
+        if (!set.stacks[i]->is_left_out && suppression_of(attribution, set.stacks[i]) == entry)
             set.stacks[kept++] = set.stacks[i];
     set.count = kept;
     return set;
 }
 
-static double growth_of(const struct stack_set *set, struct verdict_options how)
+static double growth_of(const struct stack_set *set, const struct metric *metric)
 {
-    how.capacity = 0;
+    const struct verdict_options how = metric_options_for_part(metric);
     const struct judgement judgement = stack_set_judge(set, &how);
     return judgement_growth(&judgement);
 }
@@ -146,9 +153,10 @@ static bool pass_stands(const struct judgement *total, const struct judgement *r
 
 struct traced_rank {
     struct attribution *attribution;
-    const struct rank *rank;
+    struct rank *rank;
     const struct stack_record *stacks;
     struct look_record looks;
+    bool by_clock;
 };
 
 static double held_bytes(void *context, const struct stack *stack)
@@ -184,26 +192,33 @@ static bool follows_count(void *context, const struct stack *stack)
     return factor >= 2 && now.level > sqrt(factor) * first->level;
 }
 
-static void look_behind_drains(const struct stack_set *set, const struct drain_clues *clues,
-                               struct metric *metric, const struct sketch *series,
-                               const struct verdict_options *how)
+static void look_behind_drains(struct traced_rank *traced, const struct stack_set *set,
+                               struct metric *metric, const struct sketch *series)
 {
+    const struct drain_clues clues = {traced->by_clock, follows_count, held_bytes, traced};
+    const struct verdict_options *how = &metric->how;
     const bool surveyed = metric_is_surveyed(metric);
-    const struct stack_set drains = drains_find(set, clues);
+    const struct stack_set drains = drains_find(set, &clues);
+    struct rank *rank = traced->rank;
 
     if (drains_discount(&drains, set, surveyed ? series : NULL, how, &metric->judgement)) {
         metric->refinement.sharpened = true;
         metric->refinement.offset_slope = -stack_set_movement(&drains, WARM_UP).slope;
+        /* In a job, one stage's drain is an earlier one's growth. */
+        for (size_t i = 0; !traced->by_clock && i < drains.count; i++)
+            *ARRAY_PUSH(rank->drains, rank->drain_count) =
+                (size_t)(drains.stacks[i] - set->record->stacks);
     } else if (!surveyed || stack_set_movement(set, WARM_UP).net <= 0) {
         metric->refinement.offset_slope = drains_raise_floor(set, how, &metric->judgement);
     }
     free(drains.stacks);
 }
 
-static void refine_metric(struct attribution *attribution, const struct stack_record *stacks,
-                          const struct drain_clues *clues, struct metric *metric,
-                          struct sketch *series, const struct verdict_options *how)
+static void refine_metric(struct traced_rank *traced, struct metric *metric, struct sketch *series)
 {
+    struct attribution *attribution = traced->attribution;
+    const struct stack_record *stacks = traced->stacks;
+    const struct verdict_options *how = &metric->how;
     struct stack_set judged = {.record = stacks}, suppressed = {.record = stacks};
 
     for (size_t i = 0; i < stacks->stack_count; i++) {
@@ -221,7 +236,7 @@ static void refine_metric(struct attribution *attribution, const struct stack_re
         const struct judgement judgement = verdict_judge(&rest, how);
 
         metric->refinement.suppressed = true;
-        metric->refinement.suppressed_slope = growth_of(&suppressed, *how);
+        metric->refinement.suppressed_slope = growth_of(&suppressed, metric);
         if (!pass_stands(&metric->judgement, &judgement)) {
             metric->judgement = judgement;
             *series = rest;
@@ -231,7 +246,7 @@ static void refine_metric(struct attribution *attribution, const struct stack_re
     if (judged.count > 0 && !metric_is_surveyed(metric))
         metric->refinement.sharpened = stack_set_sharpen(&judged, series, how, &metric->judgement);
     if (judged.count > 0)
-        look_behind_drains(&judged, clues, metric, series, how);
+        look_behind_drains(traced, &judged, metric, series);
     free(judged.stacks);
     free(suppressed.stacks);
 }
@@ -244,18 +259,15 @@ void attribution_refine(struct attribution *attribution, struct rank *rank, stru
     if (options->no_stacks || attribution_read(attribution, rank, &stacks) != 0)
         return;
 
-    struct traced_rank traced = {attribution, rank, &stacks, looks_read(rank)};
-    const struct drain_clues clues = {options->tick_every > 0, follows_count, held_bytes, &traced};
+    struct traced_rank traced = {attribution, rank, &stacks, looks_read(rank),
+                                 options->tick_every > 0};
 
     /* A record that ends early would hide whatever came after. */
     for (size_t i = 0; !stacks.cut_short && i < rank->metric_count; i++) {
         struct metric *metric = &rank->metrics[i];
-        struct sketch *series = &record->series[metric->series].sketch;
-        const struct verdict_options how =
-            metric_verdict_options(metric->series, metric->unit, options->capacity);
 
         if (!series_is_advisory(metric->series))
-            refine_metric(attribution, &stacks, &clues, metric, series, &how);
+            refine_metric(&traced, metric, &record->series[metric->series].sketch);
     }
     packages_add_used(libraries, attribution->symbols, rank_verdict(rank) == VERDICT_GROWING);
     look_record_free(&traced.looks);

@@ -83,12 +83,17 @@ static void judge_process(struct launch *launch, struct rank *rank, struct recor
     rank->left_loop = record->exited_at_once && record->began &&
                       record->iterations < launch->planned - 1 &&
                       record->iterations != record->own_count;
+
+    /* The stacks take what is suppressed or cached out of a series, but it is still resident. */
+    struct record *unrefined = copy_record(record);
     attribution_refine(launch->attribution, rank, record, options, &launch->libraries);
     looks_refine(launch->attribution, rank, record, options);
     if (whole)
         clocked_judge(launch->attribution, rank, whole, options);
     if (!launch->is_running)
         rank_judge_surges(rank, record, launch->max_growth, options->capacity);
+    rank->resident = resident_explain(rank, unrefined);
+    free(unrefined);
 }
 
 /* A job's charts show all of it. */
@@ -116,10 +121,8 @@ static bool add_rank(struct launch *launch, struct record *record, const struct 
     const bool counts = worker_counts(all, process, rank, options, &launch->workers);
     if (all->totals)
         rank->starts_at = totals_add(all->totals, process, whole, counts ? rank : NULL);
-    if (counts) {
-        rank->resident = resident_explain(rank, record);
+    if (counts)
         note_series(launch, rank, record, options->is_job ? whole : NULL);
-    }
     free(whole);
     if (!counts) {
         rank_free(&launch->ranks[--launch->rank_count]);

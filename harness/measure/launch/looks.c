@@ -19,7 +19,6 @@ struct heap {
     struct rank *rank;
     struct metric *metric;
     struct sketch *series;
-    struct verdict_options how;
     bool is_timed; /* so looks come in the middle of calls, with blocks in flight */
 };
 
@@ -27,7 +26,7 @@ struct heap {
 static bool judge_beside_caches(const struct heap *heap, const struct cache_findings *found)
 {
     struct judgement *total = &heap->metric->judgement;
-    struct judgement rest = stack_set_judge(&found->rest, &heap->how);
+    struct judgement rest = stack_set_judge(&found->rest, &heap->metric->how);
 
     if (verdict_passes(total->verdict) && !total->within_capacity)
         return false;
@@ -70,7 +69,7 @@ static void note_losses(const struct heap *heap, const struct stack_set *set,
 {
     struct stack_set losing = fates_losing(set, looks);
     struct judgement *total = &heap->metric->judgement;
-    struct judgement leak = losing.count ? stack_set_judge(&losing, &heap->how) : *total;
+    struct judgement leak = losing.count ? stack_set_judge(&losing, &heap->metric->how) : *total;
 
     heap->rank->looks.loses = losing.count > 0 && leak.verdict == VERDICT_GROWING;
     if (heap->rank->looks.loses && total->verdict != VERDICT_GROWING) {
@@ -110,14 +109,10 @@ void looks_refine(struct attribution *attribution, struct rank *rank, struct rec
 {
     struct look_record looks = looks_read(rank);
     struct heap heap = {rank, &rank->metrics[METRIC_HEAP], &record->series[METRIC_HEAP].sketch,
-                        metric_verdict_options(METRIC_HEAP, UNIT_BYTES, options->capacity),
                         options->tick_every > 0};
     struct stack_record stacks;
 
     rank->looks = (struct rank_looks){looks.failures, .last = looks.later.iteration};
-    heap.how.max_floor = fmax(heap.how.max_floor, negligible_python_rate(rank));
-    if (heap.is_timed)
-        heap.how.max_floor = fmax(heap.how.max_floor, negligible_rate(heap.series));
     if (heap.metric->gated && has_loss_or_cache(&looks.later) &&
         attribution_read(attribution, rank, &stacks) == 0) {
         if (!stacks.cut_short && stacks.checkpoint_count > 0)

@@ -8,28 +8,49 @@
 #include <string.h>
 #include <unistd.h>
 
-struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity)
+/*
+ * The clock, or another process's tick, finds a program in the middle of its work, so a level is
+ * never exact. It passes if all that its noise could hide is a hundredth of it.
+ */
+static double negligible_rate(const struct sketch *series)
 {
-    struct verdict_options options = VERDICT_EXACT_BYTES;
-
-    if (series < BUILTIN_METRICS) {
-        const struct metric_spec *spec = &metric_specs[series];
-        options = (struct verdict_options){.quantum = spec->in_pages ? getpagesize() : 1,
-                                           .max_floor = spec->max_floor,
-                                           .slack = spec->slack_pages * getpagesize()};
-    }
-    options.capacity = unit == UNIT_BYTES ? capacity : 0;
-    return options;
+    return 0.01 * fabs((double)series->last.value) / fmax(1, (double)series->last.iteration);
 }
 
 /* A dictionary with a steady turnover moves between sizes that are some 10 kB apart. */
-double negligible_python_rate(const struct rank *rank)
+static double negligible_python_rate(int64_t iterations)
 {
     enum { HIDDEN_BYTES = 128 << 10, SHORT_RUN = 256 }; /* the verdict allows for a shorter one */
 
-    if (rank->garbage.state == GARBAGE_UNKNOWN)
-        return 0;
-    return HIDDEN_BYTES / fmax(SHORT_RUN, (double)rank->iterations);
+    return HIDDEN_BYTES / fmax(SHORT_RUN, (double)iterations);
+}
+
+static struct verdict_options how_to_judge(const struct metric *metric, const struct record *record,
+                                           const struct measure_options *options)
+{
+    struct verdict_options how = VERDICT_EXACT_BYTES;
+
+    if (metric->series < BUILTIN_METRICS) {
+        const struct metric_spec *spec = &metric_specs[metric->series];
+        how = (struct verdict_options){.quantum = spec->in_pages ? getpagesize() : 1,
+                                       .max_floor = spec->max_floor,
+                                       .slack = spec->slack_pages * getpagesize()};
+    }
+    how.capacity = metric->unit == UNIT_BYTES ? options->capacity : 0;
+    if (options->tick_every > 0 || record->lineage.leader)
+        how.max_floor =
+            fmax(how.max_floor, negligible_rate(&record->series[metric->series].sketch));
+    if (metric->series == METRIC_HEAP && record->garbage.state != GARBAGE_UNKNOWN)
+        how.max_floor = fmax(how.max_floor, negligible_python_rate(record->iterations));
+    return how;
+}
+
+struct verdict_options metric_options_for_part(const struct metric *metric)
+{
+    struct verdict_options how = metric->how;
+
+    how.capacity = 0;
+    return how;
 }
 
 char *gauge_metric_name(const char *name)
@@ -70,15 +91,6 @@ static void reconcile_phases(struct metric *metric, const struct record *record)
             changes[i] += llround(missing * (double)changes[i] / seen);
 }
 
-/*
- * The clock, or another process's tick, finds a program in the middle of its work, so a level is
- * never exact. It passes if all that its noise could hide is a hundredth of it.
- */
-double negligible_rate(const struct sketch *series)
-{
-    return 0.01 * fabs((double)series->last.value) / fmax(1, (double)series->last.iteration);
-}
-
 static char *name_series(const struct record *record, size_t index)
 {
     const struct record_series *series = &record->series[index];
@@ -101,13 +113,10 @@ static void add_metric(struct rank *rank, const struct record *record, size_t in
     metric->unit = series->unit == UNIT_BYTES ? UNIT_BYTES : UNIT_COUNT;
     metric->series = index;
     metric->gated = is_gated(metric, options);
+    metric->how = how_to_judge(metric, record, options);
 
-    struct verdict_options how = metric_verdict_options(index, metric->unit, options->capacity);
+    struct verdict_options how = metric->how;
     how.runaway = record->state == RECORD_STOPPED_BY_GROWTH && !series_is_advisory(index);
-    if (options->tick_every > 0 || record->lineage.leader)
-        how.max_floor = fmax(how.max_floor, negligible_rate(&series->sketch));
-    if (index == METRIC_HEAP)
-        how.max_floor = fmax(how.max_floor, negligible_python_rate(rank));
     metric->judgement = verdict_judge(&series->sketch, &how);
     metric->phase_changes = xcalloc(record->phase_count, sizeof *metric->phase_changes);
     memcpy(metric->phase_changes, series->phase_changes,
@@ -184,6 +193,7 @@ void rank_free(struct rank *rank)
     rank_probes_free(&rank->probes);
     free(rank->looks.caches);
     free(rank->looks.cached);
+    free(rank->drains);
     free(rank->metrics);
     free(rank->phases);
     free(rank->host);

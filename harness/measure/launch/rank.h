@@ -19,7 +19,8 @@ struct metric {
     char *name;
     enum unit unit;
     bool gated;
-    size_t series; /* its index in the record */
+    size_t series;              /* its index in the record */
+    struct verdict_options how; /* for it, and for whatever is left of it to judge */
     struct judgement judgement;
     struct refinement refinement;
     int64_t surge_onset;    /* if not 0, the judgement is of what followed this iteration */
@@ -74,6 +75,7 @@ struct rank {
     size_t phase_count;
     struct rank_probes probes;
     struct rank_looks looks;
+    size_t *drains, drain_count; /* stacks that the verdict leaves out, as they would hide growth */
     struct resident_rise resident;
     enum allocator_sight allocator_sight;
     struct record_garbage garbage;
@@ -106,14 +108,8 @@ static inline bool rank_was_stopped(const struct rank *rank)
 /* A gauge called "heap" must not be taken for the heap. The caller frees the name. */
 char *gauge_metric_name(const char *name);
 
-/* How the series at this index of a record is to be judged. */
-struct verdict_options metric_verdict_options(size_t series, enum unit unit, int64_t capacity);
-
-/* The growth that noise may hide from a pass under --tick-every. */
-double negligible_rate(const struct sketch *series);
-
-/* Likewise from a pass of the heap, in Python; else 0. */
-double negligible_python_rate(const struct rank *rank);
+/* How one part of a metric, such as a site, is judged: --capacity is the whole's. */
+struct verdict_options metric_options_for_part(const struct metric *metric);
 
 /* By verdict, then slope, then what is retained. */
 bool metric_is_worse(const struct metric *metric, const struct metric *than);

@@ -84,7 +84,7 @@ static int steepest_then_largest(const void *left, const void *right)
 static void list_groups(struct result_metric *into, struct playback *playback,
                         const struct metric *metric, const struct result_axis *axis)
 {
-    const struct verdict_options how = metric_verdict_options(metric->series, metric->unit, 0);
+    const struct verdict_options how = metric_options_for_part(metric);
     struct group *listed[BREAKDOWN_MAX_GROUPS];
     size_t count = 0;
 

@@ -57,11 +57,6 @@ static bool turn_to(struct writer *writer, const struct rank *rank, int64_t onse
     return read;
 }
 
-static struct verdict_options how_to_judge(const struct metric *metric)
-{
-    return metric_verdict_options(metric->series, metric->unit, 0);
-}
-
 static struct site_origin origin_of(const struct writer *writer, const struct metric *metric)
 {
     return (struct site_origin){&writer->stacks, &writer->result->x, metric->name,
@@ -71,7 +66,7 @@ static struct site_origin origin_of(const struct writer *writer, const struct me
 static struct site_list find_sites(struct writer *writer, const struct stack_set *set,
                                    const struct metric *metric, const struct judgement *judgement)
 {
-    const struct verdict_options how = how_to_judge(metric);
+    const struct verdict_options how = metric_options_for_part(metric);
 
     if (judgement->verdict != VERDICT_GROWING)
         return (struct site_list){0};
@@ -243,7 +238,7 @@ static void add_suppressed_by(struct writer *writer, const struct metric *metric
         attribution_stacks(writer->attribution, &writer->stacks, metric->name, entry);
 
     if (set.count > 0) {
-        const struct verdict_options how = how_to_judge(metric);
+        const struct verdict_options how = metric_options_for_part(metric);
         const struct judgement judgement = stack_set_judge(&set, &how);
         struct site_list sites = find_sites(writer, &set, metric, &judgement);
         struct site_origin origin = origin_of(writer, metric);

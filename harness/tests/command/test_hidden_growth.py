@@ -44,6 +44,11 @@ class FromTheTotal(Hidden):
                     self.assertEqual((site["caller"]["function"], site["slope"]), ("lose", lost))
                     self.assertIn("gives back 1 kB per iteration", self.last.stdout)
 
+    def test_the_list_does_not_hide_a_site_on_its_own_line(self):
+        self.heap(("--iterations", 1000), "one_constructor", 500, status=1)
+        [site] = self.last.result["sites"]
+        self.assertEqual((site["caller"]["function"], site["slope"]), ("new_item", 500))
+
     def test_a_list_that_is_not_finished(self):
         self.assertEqual(self.heap(SMALL, "half_a_list", 500, status=1)["slope"], 500)
         heap = self.heap(("--iterations", 5000), "fixed_list_released", 500, status=1)

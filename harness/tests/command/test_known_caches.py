@@ -74,7 +74,10 @@ class Hdf5(CacheTest):
         self.assertIn("past the limit of 65.5 kB", run.stdout)
 
     def test_a_cache_that_never_evicts_grows(self):
-        self.assertIn("no limit", self.hdf5("append", "unevicted", status=1).stdout)
+        words = ("--iterations", 4096, "--", program("hdf5_caches"), "append", "file.h5")
+        run = self.run_with(*words, "unevicted", status=1)
+        self.assertIn("no limit", run.stdout)
+        self.assertNotIn("library's own", run.stdout)
 
 
 class Sqlite(CacheTest):
@@ -93,7 +96,10 @@ class Sqlite(CacheTest):
         self.assertTrue(self.cache(run, "page cache")["full"])
 
     def test_a_byte_beside_it_is_the_only_site(self):
-        self.assert_only_leak(self.sqlite(1, status=1), 1, lost=True)
+        run = self.sqlite(1, "PRAGMA cache_size = 20000", iterations=65536, status=1)
+        self.assert_only_leak(run, 1, lost=True)
+        self.assertEqual(run.metric("rss")["cause"], "heap")  # the cache is resident too
+        self.assertTrue(run.stdout.startswith("growing: heap grows 1 B"), run.stdout)
 
     def test_past_its_limit_it_grows(self):
         run = self.sqlite(0, "PRAGMA cache_size = 100; PRAGMA cache_spill = OFF", status=1)

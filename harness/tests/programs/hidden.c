@@ -81,6 +81,23 @@ static void fixed_list(long iteration, long amount)
     work_through(CACHED, iteration, amount);
 }
 
+static __attribute__((noinline)) void *new_item(long size)
+{
+    return keep(malloc((size_t)size));
+}
+
+/* One line allocates both the list and what is lost. */
+static void one_constructor(long iteration, long amount)
+{
+    if (iteration == 1) {
+        items = keep(calloc((size_t)count, sizeof *items));
+        for (long i = 0; i < count; i++)
+            items[i] = new_item(ITEM);
+    }
+    free(items[iteration - 1]);
+    new_item(amount);
+}
+
 static void fixed_list_released(long iteration, long amount)
 {
     if (iteration == 1)
@@ -168,6 +185,7 @@ int main(int argc, char **argv)
         {"work_list", work_list},
         {"half_a_list", half_a_list},
         {"fixed_list", fixed_list},
+        {"one_constructor", one_constructor},
         {"fixed_list_released", fixed_list_released},
         {"mapped_list", mapped_list},
         {"ring", ring},
