@@ -171,12 +171,18 @@ static double taken_over(const struct record *record, int64_t from, int64_t to)
     return taken;
 }
 
+/* Short of the end of its rise, since the heap may be freed a moment before `rss` stops. */
+static int64_t sure_end_of(const struct judgement *rss)
+{
+    return rss->to - (rss->to - rss->from) / 16;
+}
+
 static bool is_first_touch(const struct record *record, const struct judgement *rss, double rise)
 {
     const int64_t eighth = (rss->to - rss->from) / 8, middle = rss->from + 4 * eighth;
 
     return fmin(taken_over(record, rss->from + eighth, middle + eighth),
-                taken_over(record, middle - eighth, rss->to)) < TAKEN_SHARE * rise;
+                taken_over(record, middle - eighth, sure_end_of(rss))) < TAKEN_SHARE * rise;
 }
 
 static double untouched_at(const struct record *record, int64_t tick)
@@ -199,8 +205,9 @@ static void judge_resident(struct process *process, struct judgement *rss)
 {
     const struct record *record = process->record;
     const struct metric *heap = &process->rank->metrics[METRIC_HEAP];
-    const double rise = rss->slope * (double)(rss->to - rss->from);
-    const double heap_rise = rise_over(&record->series[METRIC_HEAP].sketch, rss->from, rss->to);
+    const int64_t end = sure_end_of(rss);
+    const double rise = rss->slope * (double)(end - rss->from);
+    const double heap_rise = rise_over(&record->series[METRIC_HEAP].sketch, rss->from, end);
     const double floor = heap->judgement.floor;
     struct sketch suspects;
 
@@ -212,9 +219,8 @@ static void judge_resident(struct process *process, struct judgement *rss)
     }
     if (verdict_passes(heap->judgement.verdict) && heap_rise >= HEAP_SHARE * rise) {
         const bool is_waived = heap->judgement.within_capacity || !heap->gated;
-        if (is_waived ||
-            (sum_suspects(process, heap, rss, &suspects) &&
-             heap_rise - rise_over(&suspects, rss->from, rss->to) >= HEAP_SHARE * rise)) {
+        if (is_waived || (sum_suspects(process, heap, rss, &suspects) &&
+                          heap_rise - rise_over(&suspects, rss->from, end) >= HEAP_SHARE * rise)) {
             const bool is_reduced = heap->refinement.suppressed || fills_caches(process, heap, rss);
             course_excuse(rss, is_waived || is_reduced ? COURSE_EXCUSED : COURSE_ONE_TIME, floor);
             return;
@@ -223,7 +229,7 @@ static void judge_resident(struct process *process, struct judgement *rss)
     has_stacks(process); /* which may name a runtime */
     if (process->rank->runtime || !is_first_touch(record, rss, rise))
         return;
-    if (untouched_at(record, rss->to) > fmax(VAST, VAST_FACTOR * rise))
+    if (untouched_at(record, end) > fmax(VAST, VAST_FACTOR * rise))
         doubt(rss, DOUBT_VAST_RESERVE);
     else
         course_excuse(rss, COURSE_FIRST_TOUCH, floor);

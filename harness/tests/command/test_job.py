@@ -44,7 +44,7 @@ class Verdict(JobTest):
 
     def test_start_up_passes_however_long_it_takes(self):
         run = self.scenario("start-up", status=0)
-        self.assertEqual(run.metric("heap")["course"], "one_time")
+        self.assertEqual({run.metric(name)["course"] for name in ("heap", "rss")}, {"one_time"})
 
     def test_filling_a_buffer_passes(self):
         self.assertEqual(self.scenario("fill", status=0).metric("rss")["course"], "first_touch")

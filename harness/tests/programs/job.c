@@ -110,18 +110,25 @@ static void fragment(long step, long steps)
 }
 
 /* Every step allocates from a deeper stack than any before, as a chain of imports does. */
-static void descend(long depth) /* NOLINT(misc-no-recursion) */
+static void descend(long depth, void **block) /* NOLINT(misc-no-recursion) */
 {
     if (depth > 0)
-        descend(depth - 1);
+        descend(depth - 1, block);
     else
-        touched((size_t)2 * BLOCK);
+        *block = touched((size_t)2 * BLOCK);
     keep(blocks);
 }
 
+/* Its end frees the heap while `rss` still rises. */
 static void start_up(long step, long steps)
 {
-    descend(step % steps);
+    static char scratch[MOST_STEPS * 8192];
+    static void *last;
+
+    descend(step, step == steps - 5 ? &last : &blocks[step]);
+    if (step == steps - 5)
+        free_blocks();
+    memset(scratch + step * 8192, 1, 8192);
 }
 
 /* Each child is level, and lives until the parent ends. */
