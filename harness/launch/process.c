@@ -18,6 +18,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -197,6 +198,10 @@ static void herd(struct shepherd *shepherd, const struct process_spec *spec, int
         end_the_rest(shepherd, was_interrupted);
     if (spec->tidy && !shepherd->start_error)
         spec->tidy(command);
+
+    struct rusage usage;
+    getrusage(RUSAGE_CHILDREN, &usage);
+    shepherd->outcome.most_resident = 1024.0 * (double)usage.ru_maxrss;
     shepherd->reported = true;
 }
 

@@ -32,6 +32,7 @@ struct process_outcome {
     int status; /* from waitpid() */
     bool timed_out;
     double seconds;
+    double most_resident; /* bytes, in the largest of its processes that were waited for */
 };
 
 /* Fails only if the command could not be started. */

@@ -440,6 +440,25 @@ static void explain_silence(const struct diagnosis *diagnosis)
     }
 }
 
+/* A script's small first step must not pass for a program that the tracker never got into. */
+static void check_unmeasured_work(const struct diagnosis *diagnosis)
+{
+    static const double LARGER_FACTOR = 1.5, LAUNCHER_BYTES = 16e6;
+    const struct launch *launch = diagnosis->launch;
+    const double largest = diagnosis->ending->most_resident;
+
+    if (diagnosis->options->tick_every == 0 || launch->measured_seconds >= launch->seconds / 2 ||
+        !verdict_passes(launch_verdict(launch)))
+        return;
+    if (launch->workers.unseen_program)
+        FAIL(diagnosis, "most of the run was not measured: %s", launch->workers.unseen_program);
+    if (!is_launched(diagnosis) && largest > LARGER_FACTOR * launch->most_resident + LAUNCHER_BYTES)
+        FAIL(diagnosis,
+             "most of the run was not measured, nor its largest process, which used %s; a program "
+             "that is statically linked or set-user-ID cannot be",
+             format_bytes(largest).text);
+}
+
 /* The first conclusion stands, so causes come before their effects. */
 static void check_everything(const struct diagnosis *diagnosis)
 {
@@ -470,6 +489,7 @@ static void check_everything(const struct diagnosis *diagnosis)
         check_measured_processes(diagnosis);
     for (size_t i = 0; i < launch->rank_count; i++)
         check_shortage(diagnosis, &launch->ranks[i]);
+    check_unmeasured_work(diagnosis);
 }
 
 void diagnose_launch(struct launch *launch, const struct measure_options *options,

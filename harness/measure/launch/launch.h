@@ -65,6 +65,8 @@ struct launch {
     struct rank *ranks;
     size_t rank_count;
     size_t bystander_count; /* processes that ticked too seldom to be among them */
+    double measured_seconds,
+        most_resident; /* by the clock: their lives added up, and the largest */
     struct worker_tally workers;
     int world_size;
     struct worst_metric *metrics;

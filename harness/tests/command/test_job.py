@@ -100,6 +100,15 @@ class Script(JobTest):
         run = self.job("--timeout", "5m", script, status=None)
         self.assertEqual([rank["program"] for rank in run.result["ranks"]], ["tail"])
 
+    def test_a_first_step_does_not_pass_for_what_was_not_measured(self):
+        job = program("job")
+        for step, cause in (
+            (f"env -i {job} level 60", "job was started without LD_PRELOAD"),
+            (f"{program('job_static')} fill 400", "nor its largest process, which used 4"),
+        ):
+            script = self.script("job.sh", f"{job} level 20; {step}")
+            self.assertIn(cause, self.job(script, status=4).result["reason"])
+
     def test_it_runs_once_just_as_it_was_given(self):
         script = self.script("job.sh", f'echo "$1" >>log; exec {program("job")} level 40')
         self.job(script, "{n}", status=0)

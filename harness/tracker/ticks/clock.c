@@ -31,7 +31,8 @@ enum { JOB_AGE_DIVISOR = 128, PEAK_CHECKS_A_SECOND = 20 };
 /* These only start the program and wait for it. Measuring them would pass a program never seen. */
 static const char wrappers[] = " sh bash dash ash ksh mksh zsh csh tcsh fish env time timeout nice "
                                "nohup setsid flock xargs make numactl taskset mpiexec mpirun srun "
-                               "orterun prterun orted prted prte hydra_pmi_proxy ";
+                               "orterun prterun orted prted prte hydra_pmi_proxy unshare nsenter "
+                               "bwrap setpriv runuser su prlimit stdbuf setarch chrt ionice ";
 
 /* Likewise these, unless they are the command itself, or until their heap is larger than a buffer.
  */
