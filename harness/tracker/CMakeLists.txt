@@ -9,7 +9,8 @@ add_library(memslope_tracker MODULE
   stacks/levels.c stacks/script_functions.c stacks/scripts.c stacks/stack_table.c stacks/stacks.c
   imports/deep_binding.c imports/dlsym.c imports/image.c imports/imports.c
   libraries/libraries.c libraries/probe_host.c
-  ticks/callable_names.c ticks/calls.c ticks/clock.c ticks/marks.c ticks/stubs.c ticks/tallies.c
+  ticks/callable_names.c ticks/calls.c ticks/clock.c ticks/hooks.c ticks/marks.c ticks/stubs.c
+  ticks/tallies.c
   family/descriptor_calls.c family/endings.c family/exec_calls.c family/family.c
   family/follower.c
   sampling/breakdown.c sampling/footprint.c sampling/kernel_metrics.c sampling/memory_files.c

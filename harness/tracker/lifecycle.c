@@ -18,6 +18,7 @@
 #include "tracker/sampling/thread_stacks.h"
 #include "tracker/ticks/calls.h"
 #include "tracker/ticks/clock.h"
+#include "tracker/ticks/hooks.h"
 #include "tracker/ticks/marks.h"
 #include "tracker/watch/watch.h"
 
@@ -40,7 +41,7 @@ EXPORTED char *getenv(const char *name)
 
     if (strcmp(name, MEMSLOPE_HOOKS_NAME) == 0) {
         heap_start();
-        return *settings.folder ? (char *)marks_hooks()->signature : NULL;
+        return *settings.folder ? (char *)hooks_for_program()->signature : NULL;
     }
     for (char **entry = environ; length > 0 && entry && *entry; entry++)
         if (**entry == *name && strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')

@@ -76,7 +76,7 @@ void memslope_host_enter_pass(long pass, bool is_last)
 
 long memslope_host_begin(void)
 {
-    return marks_begin();
+    return marks_begin(0);
 }
 
 void memslope_host_tick(void)

@@ -179,7 +179,7 @@ static SLOW_PATH void stop_following(void)
     leave_mark();
 }
 
-static NO_INLINE long begin(long iterations)
+NO_INLINE long marks_begin(long iterations)
 {
     int saved_errno = errno;
 
@@ -203,11 +203,6 @@ static NO_INLINE long begin(long iterations)
     }
     errno = saved_errno;
     return settings.iterations > 0 ? (long)settings.iterations : iterations;
-}
-
-long marks_begin(void)
-{
-    return begin(0);
 }
 
 static SLOW_PATH void survey_at_tick(int64_t iteration)
@@ -264,7 +259,7 @@ static NO_INLINE void show_to_followers(int64_t iteration)
         guard_stop(stop);
 }
 
-static ALWAYS_INLINE void sample(int64_t iteration)
+static ALWAYS_INLINE void sample_meters(int64_t iteration)
 {
     meters[METRIC_HEAP].level = counters_live_bytes();
     meter_sample(&meters[METRIC_HEAP], iteration);
@@ -300,9 +295,17 @@ static NO_INLINE void sample_python(int64_t iteration)
         if (record->phase_count > 0)
             phases_note_tick(false);
     } else {
-        sample(iteration);
+        sample_meters(iteration);
     }
     garbage_after_tick(iteration, loop.next_survey);
+}
+
+static ALWAYS_INLINE void sample(int64_t iteration)
+{
+    if (UNLIKELY(garbage_is_watched))
+        sample_python(iteration);
+    else
+        sample_meters(iteration);
 }
 
 /* `missed` is the number of ticks that should have come since the last. */
@@ -316,10 +319,7 @@ static ALWAYS_INLINE void tick(int64_t missed)
     read_probes();
 
     const int64_t iteration = record->iterations + missed + 1;
-    if (UNLIKELY(garbage_is_watched))
-        sample_python(iteration);
-    else
-        sample(iteration);
+    sample(iteration);
     if (UNLIKELY(iteration >= loop.next_shown))
         show_to_followers(iteration);
     leave_mark();
@@ -377,10 +377,7 @@ bool marks_tick_with_leader(int64_t tick)
             record->lineage.longest_pause = last - record->lineage.previous_look;
         record->lineage.previous_look = last;
         read_probes();
-        if (garbage_is_watched)
-            sample_python(iteration);
-        else
-            sample(iteration);
+        sample(iteration);
     }
     leave_mark();
     return surveys;
@@ -391,7 +388,7 @@ void marks_tick_as(int64_t iteration)
     tick(iteration - 1 - (record ? record->iterations : 0));
 }
 
-static NO_INLINE void phase(const char *name)
+NO_INLINE void marks_phase(const char *name)
 {
     int saved_errno = errno;
 
@@ -403,7 +400,7 @@ static NO_INLINE void phase(const char *name)
     errno = saved_errno;
 }
 
-static NO_INLINE void gauge(const char *name, long long value)
+NO_INLINE void marks_gauge(const char *name, long long value)
 {
     int saved_errno = errno;
 
@@ -416,7 +413,7 @@ static NO_INLINE void gauge(const char *name, long long value)
     errno = saved_errno;
 }
 
-static NO_INLINE void skip(const char *reason)
+NO_INLINE void marks_skip(const char *reason)
 {
     if (enter_mark()) {
         record_copy_text(record->skip_reason, sizeof record->skip_reason, reason);
@@ -425,7 +422,7 @@ static NO_INLINE void skip(const char *reason)
     }
 }
 
-static NO_INLINE long give_count(long iterations)
+NO_INLINE long marks_give_count(long iterations)
 {
     if (settings.iterations == 0 || settings.repeat)
         return iterations;
@@ -436,66 +433,16 @@ static NO_INLINE long give_count(long iterations)
     return (long)settings.iterations;
 }
 
-static void ignore_tick(void)
-{
-}
-
-static long begin_hook(long iterations)
-{
-    return WITH_STACK_ROOM(begin, iterations);
-}
-
-static long count_hook(long iterations)
-{
-    return WITH_STACK_ROOM(give_count, iterations);
-}
-
-static void phase_hook(const char *name)
-{
-    WITH_STACK_ROOM(phase, name);
-}
-
-static void gauge_hook(const char *name, long long value)
-{
-    WITH_STACK_ROOM(gauge, name, value);
-}
-
-static void skip_hook(const char *reason)
-{
-    WITH_STACK_ROOM(skip, reason);
-}
-
-/* A collection runs the program's code, so it stays on the program's stack, outside the lock. */
-static long begin_in_python(long iterations)
+void marks_tidy_before_begin(void)
 {
     if (!inside_mark && !loop.started)
         garbage_before_mark(0, 0);
-    return begin_hook(iterations);
 }
 
-static void tick_in_python(void)
+void marks_tidy_before_tick(void)
 {
     if (!inside_mark)
         garbage_before_mark(record ? record->iterations + 1 : 1, loop.next_survey);
-    marks_tick();
-}
-
-const struct memslope_hooks *marks_hooks(void)
-{
-    static const struct memslope_hooks with_ticks = {
-        MEMSLOPE_HOOKS_SIGNATURE, begin_hook, marks_tick, phase_hook, gauge_hook, skip_hook};
-    static const struct memslope_hooks in_python = {MEMSLOPE_HOOKS_SIGNATURE,
-                                                    begin_in_python,
-                                                    tick_in_python,
-                                                    phase_hook,
-                                                    gauge_hook,
-                                                    skip_hook};
-    static const struct memslope_hooks without_ticks = {
-        MEMSLOPE_HOOKS_SIGNATURE, count_hook, ignore_tick, phase_hook, gauge_hook, skip_hook};
-
-    if (*settings.tick_on || settings.tick_every || settings.repeat)
-        return &without_ticks;
-    return garbage_is_watched ? &in_python : &with_ticks;
 }
 
 void marks_finish(void)

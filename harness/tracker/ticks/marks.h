@@ -4,15 +4,18 @@
 
 #include "tracker/tracker.h"
 
-#include <memslope.h>
-
-/* The table for the program. Where the ticks come from elsewhere, its own do not count. */
-const struct memslope_hooks *marks_hooks(void);
-
-/* Starts the loop of a program that has no count of its own. Returns the one that was asked for. */
-long marks_begin(void);
+/* Both take the program's own count, or 0, and return the one to run. The first starts the loop. */
+long marks_begin(long iterations);
+long marks_give_count(long iterations);
 
 INTERNAL void marks_tick(void);
+void marks_phase(const char *name);
+void marks_gauge(const char *name, long long value);
+void marks_skip(const char *reason);
+
+/* In Python, these collect its garbage if that is due. */
+void marks_tidy_before_begin(void);
+void marks_tidy_before_tick(void);
 
 /* A tick that has this number, which is above that of the last. */
 void marks_tick_as(int64_t iteration);
