@@ -123,7 +123,7 @@ static bool add_rank(struct launch *launch, struct record *record, const struct 
     judge_process(launch, rank, record, whole, process, options);
     rank->failure = failure;
 
-    const bool counts = worker_counts(all, process, rank, options, &launch->workers);
+    const bool counts = worker_counts(all, process, rank, record, options, &launch->workers);
     if (all->totals)
         rank->starts_at = totals_add(all->totals, process, whole, counts ? rank : NULL);
     if (counts)

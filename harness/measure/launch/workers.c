@@ -21,6 +21,8 @@ static const double LIKE_LIFE = 1.5;   /* times that of the worker whose place i
 /* A follower that is at work all along has its series start and end within these. */
 enum { FIRST_TICKS = 4, LAST_TICKS = 2 };
 
+enum { SMALL_RISE = 256 }; /* bytes a tick: in the first few ticks, that is a small cache */
+
 static int by_rank_and_age(const void *left, const void *right)
 {
     const struct relative *a = left, *b = right;
@@ -296,18 +298,47 @@ static void bound_growth(const struct relative *worker, struct rank *rank,
     }
 }
 
-/* A longer launch would not make a follower that is mostly idle take more samples. */
-static void excuse_short_series(struct rank *rank)
+static bool has_short_loop(const struct relative *follower)
+{
+    return follower->elder->iterations < 2 * (int64_t)VERDICT_MIN_ITERATIONS;
+}
+
+/* Does its floor rise faster than this from each third of its samples to the next? */
+static bool keeps_rising(const struct sketch *series, double rate)
+{
+    const size_t third = series->count / 3;
+    double floors[3] = {INFINITY, INFINITY, INFINITY};
+
+    if (third < 2)
+        return false;
+    for (size_t i = 0; i < 3 * third; i++)
+        floors[i / third] =
+            fmin(floors[i / third], (double)series->points[series->count - 3 * third + i].value);
+    return fmin(floors[1] - floors[0], floors[2] - floors[1]) > rate * (double)third;
+}
+
+/*
+ * A longer launch would not make a follower that is mostly idle take more samples. But where it is
+ * the loop that is short, a rise must not pass.
+ */
+static void excuse_short_series(const struct relative *follower, const struct record *record,
+                                struct rank *rank)
 {
     for (struct metric *metric = rank->metrics; metric < rank->metrics + rank->metric_count;
-         metric++)
+         metric++) {
+        const double rate = metric->unit == UNIT_BYTES ? SMALL_RISE : 0;
+
         if (metric->judgement.verdict == VERDICT_INCONCLUSIVE &&
-            metric->judgement.doubt == DOUBT_TOO_SHORT)
+            metric->judgement.doubt == DOUBT_TOO_SHORT &&
+            !(has_short_loop(follower) &&
+              keeps_rising(&record->series[metric->series].sketch, rate)))
             metric->gated = false;
+    }
 }
 
 bool worker_counts(const struct relatives *all, const struct relative *worker, struct rank *rank,
-                   const struct measure_options *options, struct worker_tally *tally)
+                   const struct record *record, const struct measure_options *options,
+                   struct worker_tally *tally)
 {
     const bool grows = rank_verdict(rank) == VERDICT_GROWING;
 
@@ -318,11 +349,12 @@ bool worker_counts(const struct relatives *all, const struct relative *worker, s
         return true;
     }
     if (worker->lineage.leader)
-        excuse_short_series(rank);
+        excuse_short_series(worker, record, rank);
     if (rank->failure || (rank_was_stopped(rank) && !worker->lineage.leader))
         return true;
     if (lasts(all, worker, options))
-        return grows || !worker->lineage.leader || rank->iterations >= VERDICT_MIN_ITERATIONS;
+        return grows || !worker->lineage.leader || rank->iterations >= VERDICT_MIN_ITERATIONS ||
+               (has_short_loop(worker) && !verdict_passes(rank_verdict(rank)));
     if (grows)
         bound_growth(worker, rank, tally);
     return grows;

@@ -55,6 +55,7 @@ int worker_settle(const struct relative *process, struct record *record,
  * that of any such process. False to leave it out.
  */
 bool worker_counts(const struct relatives *all, const struct relative *worker, struct rank *rank,
-                   const struct measure_options *options, struct worker_tally *tally);
+                   const struct record *record, const struct measure_options *options,
+                   struct worker_tally *tally);
 
 #endif

@@ -56,6 +56,10 @@ class Growth(WorkerTest):
     def test_a_long_loop(self):
         self.assert_worker_leaks(self.workers("fork heap eof", status=1, count=10000))
 
+    def test_a_short_loop_does_not_pass_a_worker_that_rises(self):
+        self.workers("fork uneven eof", status=3, count=16)
+        self.workers("fork clean eof", status=0, count=16)
+
     def test_without_stacks(self):
         self.assert_worker_leaks(self.workers("fork heap eof", "--no-stacks", status=1))
 

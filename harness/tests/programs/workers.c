@@ -54,6 +54,8 @@ static void do_task(long number)
     else
         free(keep(malloc(KEPT)));
 
+    if (is(task, "uneven") && number % 2 == 0)
+        keep_in_worker();
     if (is(task, "ticks"))
         keep_in_worker(), memslope_tick();
     if (is(task, "calls_once") && number == 1)
