@@ -3,6 +3,7 @@
 #include "model/libraries.h"
 #include "report/words/sites.h"
 #include "report/words/verdict.h"
+#include "support/files.h"
 #include "symbols/python_files.h"
 
 #include <fnmatch.h>
@@ -17,7 +18,9 @@ static const char *python_file_text(const struct result_holder *holder)
 {
     const char *within = python_file_within_packages(holder->file);
 
-    return within ? within : holder->module;
+    if (within || strcmp(holder->module, "__init__.py") != 0)
+        return within ? within : holder->module;
+    return pool_printf("%s/%s", basename(pool_keep(path_parent(holder->file))), holder->module);
 }
 
 static const char *holder_text(const struct result_holder *holder)
