@@ -85,7 +85,9 @@ struct measure_options {
     /* Told of each launch before it starts, with its expected seconds if they are known. */
     void (*announce)(int64_t iterations, double seconds);
     void (*warn)(const char *warning); /* of what the user should know before the run ends */
-    struct onlooker *onlooker;         /* see measure/launch/launch.h; may be NULL */
+    /* Under --repeat: why the last pass has failed, by what it printed; else NULL. May be NULL. */
+    const char *(*judge_output)(const char *output);
+    struct onlooker *onlooker; /* see measure/launch/launch.h; may be NULL */
 };
 
 /* Up to one without a name. */

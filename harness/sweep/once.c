@@ -100,6 +100,11 @@ static struct single_run judge(const struct suite_test *test, const struct proce
     return run;
 }
 
+const char *once_judge_output(const struct suite_test *test, const char *output)
+{
+    return judge(test, &(struct process_outcome){0}, output, 0).reason;
+}
+
 static struct single_run failure(const char *reason)
 {
     return (struct single_run){OBSTACLE_FAILS, .reason = pool_printf("%s", reason)};

@@ -17,4 +17,7 @@ struct single_run {
 struct single_run once_run(const struct suite_test *test, const struct launcher *launcher,
                            struct texts program, double timeout);
 
+/* Why a run that exits with 0 and prints this has not passed, or NULL. */
+const char *once_judge_output(const struct suite_test *test, const char *output);
+
 #endif

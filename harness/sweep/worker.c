@@ -76,6 +76,13 @@ double worker_ranks(const struct suite_test *test, const struct measure_options 
     return takes_given_launcher(test, &command, options) ? (double)options->ranks : command.ranks;
 }
 
+static const struct suite_test *own_test; /* a worker is a process of its own */
+
+static const char *judge_output(const char *output)
+{
+    return once_judge_output(own_test, output);
+}
+
 static void choose_options(struct worker *worker)
 {
     const struct test_command *command = &worker->command;
@@ -84,6 +91,8 @@ static void choose_options(struct worker *worker)
     *options = worker->setup->options;
     options->command = command->program;
     options->announce = NULL;
+    options->judge_output = judge_output;
+    own_test = worker->turn->test;
     if (!takes_given_launcher(worker->turn->test, command, options)) {
         options->ranks = 0;
         options->launcher = command->launcher.count ? escape_shell_words(command->launcher) : NULL;

@@ -48,11 +48,32 @@ static struct stopped_process find_least_advanced(const struct launch *launch,
     return found;
 }
 
+static const char *read_output(const char *note_path, size_t *size)
+{
+    return pool_keep(file_read(pool_printf("%s" FILE_OUTPUT_SUFFIX, note_path), MOST_OUTPUT, size));
+}
+
+/* What a wrapper prints is not among it, so only the command's own output can be judged. */
+static const char *judge_last_output(const struct pass_note *note, const struct texts paths,
+                                     const struct measure_options *options)
+{
+    struct texts outputs = {0};
+
+    if (!options->judge_output || strcmp(note->program, basename(*options->command.items)) != 0)
+        return NULL;
+    FOR_EACH (path, paths) {
+        const char *output = read_output(*path, &(size_t){0});
+        if (!output)
+            return NULL;
+        *LIST_PUSH(outputs) = output;
+    }
+    return options->judge_output(texts_join(outputs, ""));
+}
+
 static bool show_output(const char *note_path, const struct measure_options *options)
 {
     size_t size = 0;
-    const char *text =
-        pool_keep(file_read(pool_printf("%s" FILE_OUTPUT_SUFFIX, note_path), MOST_OUTPUT, &size));
+    const char *text = read_output(note_path, &size);
     const size_t skipped = size > SHOWN_OUTPUT ? size - SHOWN_OUTPUT : 0;
 
     if (!text || size == 0)
@@ -144,9 +165,18 @@ void passes_explain(struct launch *launch, const struct measure_options *options
 
     struct pass_note *note = &stopped.note;
     const bool exited_0 = ending->status == 0 && !ending->timed_out;
-    if (!stopped.path || (launch->outcome == LAUNCH_SKIPPED && note->pass == 1) ||
-        (note->is_last && note->status == 0 && launch->outcome == LAUNCH_MEASURED))
+    if (!stopped.path || (launch->outcome == LAUNCH_SKIPPED && note->pass == 1))
         return;
+    if (note->is_last && note->status == 0 && launch->outcome == LAUNCH_MEASURED) {
+        const char *flaw = judge_last_output(note, paths, options);
+        if (flaw) {
+            show_first_output(&stopped, paths, options);
+            launch->failed_pass = note->pass;
+            fail(launch, pool_printf("it cannot be repeated: by pass %s, %s",
+                                     format_number((double)note->pass).text, flaw));
+        }
+        return;
+    }
 
     const bool ended_well = exited_0 && !note->is_last && note->status == 0;
     const char *cause = describe_cause(launch, note, ended_well);

@@ -49,7 +49,8 @@ class Sweep(SweepTest):
     def test_the_properties_of_ctest(self):
         expected = {
             "flat": "surroundings wrapped reads_input reads_output writes_output locked_a locked_b "
-            "alone",
+            "alone right_output",
+            "unrepeatable": "right_at_first wrong_later",
             "fixture": "make_input remove_input",
             "fails": "lacks_fixture broken_setup hangs wrong_output",
             "skipped": "meant_to_fail skips disabled",
