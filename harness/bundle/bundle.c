@@ -12,7 +12,8 @@
 
 extern const char packed_header[], packed_fortran_marks[], packed_python_marks[], packed_meter[];
 extern const char packed_host[], packed_host_h[], packed_repeater_h[], packed_passes_c[],
-    packed_image_c[], packed_handlers_c[], packed_surroundings_c[], packed_mpi_c[];
+    packed_image_c[], packed_handlers_c[], packed_streams_c[], packed_surroundings_c[],
+    packed_mpi_c[];
 
 /* The very code that repeated the measured program. */
 static void pack_repeater(struct contents *contents)
@@ -20,8 +21,9 @@ static void pack_repeater(struct contents *contents)
     const struct named_text files[] = {
         {"passes.c", packed_passes_c},     {"image.c", packed_image_c},
         {"handlers.c", packed_handlers_c}, {"surroundings.c", packed_surroundings_c},
-        {"mpi.c", packed_mpi_c},           {"repeater.h", packed_repeater_h},
-        {"host.h", packed_host_h},         {"memslope_host.c", packed_host}};
+        {"streams.c", packed_streams_c},   {"mpi.c", packed_mpi_c},
+        {"repeater.h", packed_repeater_h}, {"host.h", packed_host_h},
+        {"memslope_host.c", packed_host}};
 
     for (size_t i = 0; i < COUNT_OF(files); i++)
         contents_add(contents, pool_printf("memslope_repeat/%s", files[i].name), files[i].text,

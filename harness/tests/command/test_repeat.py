@@ -31,6 +31,11 @@ class NewProcess(RepeatTest):
     def assert_flat(self, run):
         self.assertEqual((run.result["verdict"], run.result["iterations"]), ("flat", 100))
 
+    def slope_with_three_lines(self, *words):
+        (self.folder / "input").write_text("1\n2\n3\n")
+        with (self.folder / "input").open() as file:
+            return self.repeat(*words, stdin=file, status=1).metric("heap")["slope"]
+
     def test_variables_and_surroundings_are_put_back(self):
         for name in "once", "once_no_pie":
             with self.subTest(name):
@@ -48,6 +53,13 @@ class NewProcess(RepeatTest):
         succeed(tool("gfortran", "gfortran"), SOURCES / "saved.F90", "-o", self.folder / "saved")
         self.assertEqual(self.repeat("./saved", status=0).stdout.count("done"), 1)
         self.assertEqual(self.repeat("./saved", "leak", status=1).metric("heap")["slope"], 80)
+        self.assertEqual(self.slope_with_three_lines("./saved", "read", "twice"), 2 * 3 * 80)
+
+    def test_cxx_reads_its_input_in_each_pass(self):
+        for how in "read", "read_unsynced":
+            with self.subTest(how):
+                slope = self.slope_with_three_lines(program("repeat/objects"), how)
+                self.assertEqual(slope, 3 * 64)
 
     def test_a_file_is_read_again_and_a_pipe_is_refused(self):
         (self.folder / "input").write_text("x")

@@ -2,7 +2,8 @@ target_sources(memslope_tracker PRIVATE choice.c host.c)
 
 # It is preloaded only under --repeat, since it defines functions of MPI and glibc.
 add_library(memslope_repeater MODULE
-  repeater/handlers.c repeater/image.c repeater/mpi.c repeater/passes.c repeater/surroundings.c)
+  repeater/handlers.c repeater/image.c repeater/mpi.c repeater/passes.c repeater/streams.c
+  repeater/surroundings.c)
 target_link_libraries(memslope_repeater PRIVATE
   memslope_internal Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_options(memslope_repeater PRIVATE

@@ -15,8 +15,23 @@ static std::map<int, std::string> &names()
     return made_at_first_use;
 }
 
-int main(int argc, char ** /* argv */)
+static int lose_for_each_word()
 {
+    for (std::string word; std::cin >> word;)
+        lost = new char[64];
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    const std::string mode = argc > 1 ? argv[1] : "";
+
+    if (mode == "read")
+        return lose_for_each_word();
+    if (mode == "read_unsynced") {
+        std::ios::sync_with_stdio(false);
+        return lose_for_each_word();
+    }
     if (numbers.size() != 3 || of_thread.size() != 100 || !names().empty())
         return 9;
     numbers.resize(1000);

@@ -1,4 +1,5 @@
 ! Saved and common variables, a file, and STOP. With an argument, it loses 80 bytes.
+! With two, it does so for each line of its input and of a file that it leaves open.
 program saved
 #ifdef WITH_MPI
   use mpi
@@ -17,7 +18,17 @@ program saved
   total = 1
   open (newunit=unit, file='/dev/null', iostat=error)
   close (unit)
-  if (command_argument_count() > 0) allocate (lost(10))
+  if (command_argument_count() == 1) allocate (lost(10))
+  if (command_argument_count() == 2) then
+    open (10, file='input')
+    do unit = 5, 10, 5
+      do
+        read (unit, *, iostat=error) total
+        if (error /= 0) exit
+        allocate (lost(10))
+      end do
+    end do
+  end if
   print *, 'done'
 #ifdef WITH_MPI
   call MPI_Finalize(error)

@@ -26,20 +26,6 @@ static int (*delete_attribute)(handle communicator, int key);
 static int keys[MOST_KEYS];
 static size_t key_count;
 
-/* A library that was loaded with RTLD_LOCAL is seen only from the module that needs it. */
-static void *find(const char *name, const void *caller)
-{
-    void *found = dlsym(RTLD_NEXT, name), *module;
-    Dl_info where;
-
-    if (!found && dladdr(caller, &where) && !image_contains(caller) &&
-        (module = dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD))) {
-        found = dlsym(module, name);
-        dlclose(module);
-    }
-    return found;
-}
-
 static handle find_communicator(const char *name_in_open_mpi, handle after_world)
 {
     Dl_info library;
@@ -49,7 +35,7 @@ static handle find_communicator(const char *name_in_open_mpi, handle after_world
 
     /* Not RTLD_NEXT: the program may hold the copy that counts. */
     void *open_mpi = dlsym(RTLD_DEFAULT, name_in_open_mpi);
-    open_mpi = open_mpi ? open_mpi : find(name_in_open_mpi, (void *)barrier);
+    open_mpi = open_mpi ? open_mpi : passes_find(name_in_open_mpi, (void *)barrier);
     dlerror();
     return open_mpi ? (handle)open_mpi : MPICH_WORLD + after_world;
 }
@@ -57,9 +43,9 @@ static handle find_communicator(const char *name_in_open_mpi, handle after_world
 static int note_start(int error, const void *caller)
 {
     if (error == SUCCESS && passes_remain() && !is_running) {
-        *(void **)&barrier = find("PMPI_Barrier", caller);
-        *(void **)&query_thread = find("PMPI_Query_thread", caller);
-        *(void **)&delete_attribute = find("PMPI_Comm_delete_attr", caller);
+        *(void **)&barrier = passes_find("PMPI_Barrier", caller);
+        *(void **)&query_thread = passes_find("PMPI_Query_thread", caller);
+        *(void **)&delete_attribute = passes_find("PMPI_Comm_delete_attr", caller);
         world = find_communicator("ompi_mpi_comm_world", 0);
         self = find_communicator("ompi_mpi_comm_self", 1);
         is_running = was_initialised = true;
@@ -115,14 +101,6 @@ void mpi_end_pass(void)
 {
     was_initialised = was_finalised = false;
 }
-
-#define CALLER __builtin_return_address(0)
-
-#define REAL(function)                                                                             \
-    __extension__({                                                                                \
-        static void *found;                                                                        \
-        (__typeof__(&(function)))(found ? found : (found = find(#function, CALLER)));              \
-    })
 
 /* A program without MPI may still ask after it, through a weak symbol. */
 #define DEFINE_STAND_INS(init, init_thread, finalize, initialized, finalized, abort)               \

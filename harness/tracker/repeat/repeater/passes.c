@@ -53,6 +53,20 @@ void *passes_allocate(size_t size)
     return memory;
 }
 
+/* A library that was loaded with RTLD_LOCAL is seen only from the module that needs it. */
+void *passes_find(const char *name, const void *caller)
+{
+    void *found = dlsym(RTLD_NEXT, name), *module;
+    Dl_info where;
+
+    if (!found && dladdr(caller, &where) && !image_contains(caller) &&
+        (module = dlopen(where.dli_fname, RTLD_LAZY | RTLD_NOLOAD))) {
+        found = dlsym(module, name);
+        dlclose(module);
+    }
+    return found;
+}
+
 /* Tells the host why the process ends before its time. */
 static void note_end(int status, const char *how)
 {
@@ -102,6 +116,8 @@ static void run_main(int argc, char **argv)
 static void prepare_pass(long pass, bool is_last, int argc, char **argv)
 {
     memslope_host_enter_pass(pass, is_last);
+    if (pass > 2)
+        streams_end_pass();
     surroundings_restore();
     image_restore();
     if (is_last)
@@ -114,7 +130,7 @@ static _Noreturn int repeat_main(int argc, char **argv, char **environment)
     (void)environment;
     run_main(argc, argv);
     memslope_host_enter_pass(2, false);
-    surroundings_restore(); /* which opens a file the first time */
+    streams_end_pass(); /* which opens a file the first time */
 
     const long iterations = memslope_host_begin();
     for (long done = 0;; done++) {
@@ -148,6 +164,7 @@ int __libc_start_main(main_function *program_main, int argc, char **argv, void *
         program_main = repeat_main;
         memslope_host_enter_pass(1, false);
         surroundings_save(argc, argv);
+        streams_save();
         image_save();
     }
     return HIDDEN(__libc_start_main)(program_main, argc, argv, init, fini, loader_fini, stack_end);

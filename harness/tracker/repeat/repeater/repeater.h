@@ -21,6 +21,15 @@
         (__typeof__(&(function)))(found ? found : (found = dlsym(RTLD_NEXT, #function)));          \
     })
 
+#define CALLER __builtin_return_address(0)
+
+/* As HIDDEN(), for a library that only the caller may see. */
+#define REAL(function)                                                                             \
+    __extension__({                                                                                \
+        static void *found;                                                                        \
+        (__typeof__(&(function)))(found ? found : (found = passes_find(#function, CALLER)));       \
+    })
+
 /* ---- passes.c ---- */
 
 /* Whether another pass follows this one. False in any other process. Any thread may ask. */
@@ -33,6 +42,8 @@ _Noreturn void passes_refuse(const char *reason);
 
 /* Zeroed, and never freed. */
 void *passes_allocate(size_t size);
+
+void *passes_find(const char *name, const void *caller);
 
 /* ---- image.c: the executable ---- */
 
@@ -51,13 +62,18 @@ bool image_contains(const void *address);
 
 void handlers_run(int status);
 
-/* ---- surroundings.c: arguments, environment, working folder, signals and streams ---- */
+/* ---- surroundings.c: arguments, environment, working folder and signals ---- */
 
 void surroundings_save(int argc, char **argv);
 void surroundings_restore(void);
 
 /* What a library has set for itself is to stay. */
 void surroundings_keep_environment(void);
+
+/* ---- streams.c: standard input and output, and Fortran's units ---- */
+
+void streams_save(void);
+void streams_end_pass(void);
 
 /* ---- mpi.c ---- */
 
