@@ -99,8 +99,12 @@ static void start(struct crew *crew, struct turn *turn)
 {
     const struct test_files files = sweep_folder_files(crew->folder, turn->test->name);
     const pid_t sweep = getpid();
+    sigset_t all, usual;
 
+    /* Or the worker could forget an interrupt that was meant for it. */
+    sigfillset(&all);
     fflush(NULL);
+    sigprocmask(SIG_BLOCK, &all, &usual);
 
     const pid_t pid = fork();
     if (pid == 0) {
@@ -110,6 +114,7 @@ static void start(struct crew *crew, struct turn *turn)
         prctl(PR_SET_PDEATHSIG, SIGTERM);
         _exit(getppid() == sweep ? (int)worker_run(crew->setup, turn, &files) : WORKER_CUT_SHORT);
     }
+    sigprocmask(SIG_SETMASK, &usual, NULL);
     if (pid < 0) {
         error_set_errno("cannot start a process for it");
         finish(crew, turn, failed(OBSTACLE_UNREPEATABLE, error_message()), false);
