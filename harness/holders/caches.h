@@ -11,13 +11,14 @@
 enum cache_role {
     CACHE_NONE,
     CACHE_DATA,  /* any pointer in it is an old one, unless it leads to more of the cache */
+    CACHE_ALONE, /* it holds what it points to, but that is not in the cache */
     CACHE_ENTRY, /* what it points to is in the cache too, unless something else is nearer */
     CACHE_OWNER, /* likewise, but it is not in the cache itself */
 };
 
 struct membership {
-    uint8_t cache : 6; /* an enum cache_id */
-    uint8_t role : 2;
+    uint8_t cache : 5; /* an enum cache_id */
+    uint8_t role : 3;
 };
 
 struct caches {

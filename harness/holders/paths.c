@@ -193,6 +193,7 @@ static void follow_pointers(struct search *search, uint32_t block, uint64_t cost
 {
     const struct block *blocks = search->graph->blocks.all.items;
     const struct membership member = search->caches[block];
+    const unsigned cache = member.role == CACHE_ALONE ? 0 : member.cache;
     const uint32_t *of_block = search->paths->of_block;
 
     EACH_POINTER (pointer, search->graph, block) {
@@ -203,11 +204,11 @@ static void follow_pointers(struct search *search, uint32_t block, uint64_t cost
             (member.role == CACHE_DATA && search->caches[next].cache != member.cache))
             continue;
         if (blocks[next].stack == blocks[block].stack)
-            take(search, next, of_block[block], member.cache);
+            take(search, next, of_block[block], cache);
         else
             APPEND(queue->visits,
-                   (struct visit){cost + costs[pointer->is_interior ? INTO_MIDDLE : HOP],
-                                  member.cache, next, of_block[block]});
+                   (struct visit){cost + costs[pointer->is_interior ? INTO_MIDDLE : HOP], cache,
+                                  next, of_block[block]});
     }
 }
 

@@ -35,6 +35,7 @@ enum {
     TYPE_IS_CLASS = 1 << 9, /* made at run time */
     TYPE_IS_READY = 1 << 12,
     TYPE_IS_COLLECTED = 1 << 14,
+    TYPE_IS_TUPLE = 1 << 26,
     TYPE_IS_STRING = 1 << 28,
 
     DICTIONARY_KEYS = 32,

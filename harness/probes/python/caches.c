@@ -4,32 +4,33 @@
  */
 #include "holders/caches.h"
 
+#include "model/python_layout.h"
+
 #include <string.h>
 
 struct object {
     uint64_t references, type;
 };
 
-enum { TYPE_NAME_AT = 3 * WORD };
-
 struct walk {
     struct cache_search *search;
     const struct target *target;
     uint64_t bytes;
+    enum cache_role role;
 };
 
 static bool has_type(const struct target *target, struct object object, const char *name)
 {
     char found[64];
 
-    return target_read(target, target_word(target, object.type + TYPE_NAME_AT), found,
+    return target_read(target, target_word(target, object.type + TYPE_NAME), found,
                        strlen(name) + 1) &&
            memcmp(found, name, strlen(name) + 1) == 0;
 }
 
-static bool add_block(struct walk *walk, uint64_t address)
+static const struct block *add_block(struct walk *walk, uint64_t address)
 {
-    const struct block *block = cache_add(walk->search, address, CACHE_DATA);
+    const struct block *block = cache_add(walk->search, address, walk->role);
 
     walk->bytes += block ? block->size : 0;
     return block;
@@ -53,39 +54,40 @@ struct tuple {
     uint64_t length;
 };
 
-enum { MOST_LATER_FIELDS = 8, MOST_ITEMS = 16, TABLE_AT = 4 * WORD };
+enum { MOST_LATER_FIELDS = 8, MOST_ITEMS = 16, DEEPEST_TUPLE = 3, TABLE_AT = 4 * WORD };
 
 /* A limit beyond this is none that its user would call one. */
 enum { LARGEST_LIMIT = 256 << 20 };
 
-/* Unless it has more references than the cache's own. */
-static bool add_object(struct walk *walk, uint64_t address, uint32_t references)
+/*
+ * Unless it has more references than those counted here. A tuple cannot grow, so its items are
+ * added too. They follow its length, or from 3.14 its hash.
+ */
+static void add_object(struct walk *walk, const struct link *link, uint64_t address, int depth)
 {
-    return (uint32_t)target_word(walk->target, address) <= references && add_block(walk, address);
-}
+    /* The dictionary has the key too. */
+    const uint32_t references =
+        2 * (address == link->key) + (address == link->result) + (depth > 0);
+    struct tuple tuple;
 
-/* The dictionary has the key too. In a tuple of arguments, the items are last. */
-static void add_key(struct walk *walk, const struct graph *graph, const struct link *link)
-{
-    struct tuple key;
-
-    if (!add_object(walk, link->key, 2 + (link->key == link->result)) ||
-        !target_read(walk->target, link->key, &key, sizeof key) || key.length > MOST_ITEMS ||
-        !has_type(walk->target, key.object, "tuple"))
+    if ((uint32_t)target_word(walk->target, address) > references)
         return;
 
-    const struct block *block = &graph->blocks.all.items[blocks_find(&graph->blocks, link->key)];
-    for (uint64_t i = 1; i <= key.length; i++) {
-        const uint64_t item = target_word(walk->target, block->start + block->size - i * WORD);
-        add_object(walk, item, 1 + (item == link->result));
-    }
+    const struct block *block = add_block(walk, address);
+    if (!block || depth == DEEPEST_TUPLE ||
+        !target_read(walk->target, address, &tuple, sizeof tuple) || tuple.length > MOST_ITEMS ||
+        !(target_word(walk->target, tuple.object.type + TYPE_FLAGS) & TYPE_IS_TUPLE))
+        return;
+    for (uint64_t i = 0, at = address + sizeof tuple;
+         i <= tuple.length && at < block->start + block->size; i++, at += WORD)
+        add_object(walk, link, target_word(walk->target, at), depth + 1);
 }
 
 static bool try_lru_cache(struct cache_search *search, const struct graph *graph, uint64_t address,
                           const uint64_t *words, size_t count)
 {
     const uint64_t root = address + offsetof(struct lru_cache, root);
-    struct walk walk = {search, graph->target, 0};
+    struct walk walk = {search, graph->target, 0, CACHE_ALONE};
     struct lru_cache cache;
     uint64_t entries = 0;
 
@@ -100,8 +102,9 @@ static bool try_lru_cache(struct cache_search *search, const struct graph *graph
         if (entries == cache.most || !add_block(&walk, link.next) ||
             !target_read(graph->target, link.next, &link, sizeof link))
             return !cache_drop(search);
-        add_key(&walk, graph, &link);
-        add_object(&walk, link.result, 1);
+        add_object(&walk, &link, link.key, 0);
+        if (link.result != link.key)
+            add_object(&walk, &link, link.result, 0);
     }
     if (entries == 0)
         return true;
@@ -155,7 +158,7 @@ static bool is_dead(const struct target *target, uint64_t address)
 static bool try_view_references(struct cache_search *search, const struct graph *graph,
                                 uint64_t address, const uint64_t *words, size_t count)
 {
-    struct walk walk = {search, graph->target, 0};
+    struct walk walk = {search, graph->target, 0, CACHE_ALONE};
     struct view_references views;
     struct list list;
     uint64_t dead = 0;
@@ -217,7 +220,7 @@ static uint64_t table_of(const struct graph *graph, const struct root *root)
 void numpy_find_small_arrays(struct cache_search *search, const struct graph *graph)
 {
     const uint64_t limit = SLOTS * SIZES * (SIZES - 1) / 2;
-    struct walk walk = {search, graph->target, 0};
+    struct walk walk = {search, graph->target, 0, CACHE_DATA};
     uint64_t table = 0, previous = 0;
     int agreeing = 0;
 

@@ -146,8 +146,9 @@ class Garbage(CommandTest):
     def test_only_an_lru_cache_with_a_limit_is_bounded(self):
         cache = "@functools.lru_cache({})\ndef square(name, i):\n return {}"
         body = "square('key' * 9 + str(i), i + 1000){}"
+        nested = "(name + 'x', (i * i,))"
 
-        run = self.marked(body.format(""), 500, before=cache.format(9999, "i * i"), status=None)
+        run = self.marked(body.format(""), 500, before=cache.format(9999, nested), status=None)
         if any("pointers" in note for note in run.result["notes"]):
             raise unittest.SkipTest("the search for pointers is not allowed here")
         self.assertEqual(run.status, 0, run.text)
@@ -157,7 +158,8 @@ class Garbage(CommandTest):
             (10**8, "i * i", ""),
             (9999, "[]", ".append(bytes(100))"),
         ):
-            self.marked(body.format(use), 500, before=cache.format(limit, result), status=1)
+            run = self.marked(body.format(use), 500, before=cache.format(limit, result), status=1)
+            self.assertFalse(run.result["sites"][0]["lost"], run.text)
 
     def test_the_caches_of_numpy_and_pandas_are_bounded(self):
         for module, before, body, name in (
