@@ -3,6 +3,7 @@
 #include "tracker/heap/shadow.h"
 
 enum { BUCKET_BITS = 9, BUCKETS = 1 << (SHADOW_LEAF_BITS - BUCKET_BITS), FEW_BLOCKS = 256 };
+enum { BUCKET_BLOCKS = (1 << BUCKET_BITS) / 32 };
 enum { CELL = sizeof(uint32_t), SPILLED = (1 << SHADOW_WIDE_SIZE_BITS) - 1 };
 
 /* The blocks that reach into the memory of one leaf of the shadow map. Zeroed is none. */
@@ -206,14 +207,39 @@ uint32_t blocks_search(const struct blocks *blocks, uint64_t address)
         low = leaf->buckets[(address >> BUCKET_BITS) % BUCKETS];
         high = leaf->buckets[(address >> BUCKET_BITS) % BUCKETS + 1];
     }
-    while (low < high) {
+    while (high - low > BUCKET_BLOCKS) {
         const uint32_t middle = low + (high - low) / 2;
         if (all[middle].start <= address)
             low = middle + 1;
         else
             high = middle;
     }
+    /* These loads overlap, which those of a bisection cannot. */
+    for (uint32_t i = low; i < high; i++)
+        low += all[i].start <= address;
     return low > 0 && address < block_end(&all[low - 1]) ? low - 1 : NO_BLOCK;
+}
+
+void blocks_prefetch(const struct blocks *blocks, struct piece page)
+{
+    const uint32_t *buckets[PAGE / WORD];
+    size_t count = 0;
+
+    for (size_t i = 0; i < PAGE / WORD; i++) {
+        const uint64_t address = page.words[i];
+        if (address - blocks->low >= blocks->span)
+            continue;
+
+        const struct block_leaf *leaf = &blocks->leaves[address >> SHADOW_LEAF_BITS];
+        if (leaf->buckets) {
+            buckets[count] = &leaf->buckets[(address >> BUCKET_BITS) % BUCKETS];
+            __builtin_prefetch(buckets[count++]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        __builtin_prefetch(&blocks->all.items[buckets[i][0]]);
+        __builtin_prefetch(&blocks->all.items[buckets[i][1]]);
+    }
 }
 
 void blocks_read(struct blocks *blocks, const struct target *target)

@@ -39,6 +39,9 @@ static inline bool block_starts_at(const struct block *block, uint64_t address)
 
 uint32_t blocks_search(const struct blocks *blocks, uint64_t address);
 
+/* A search for a distant address waits twice for memory. This lets a page's waits overlap. */
+void blocks_prefetch(const struct blocks *blocks, struct piece page);
+
 /* The index of the block that an address lies in, or NO_BLOCK. */
 static inline uint32_t blocks_find(const struct blocks *blocks, uint64_t address)
 {

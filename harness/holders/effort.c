@@ -51,6 +51,14 @@ void effort_check_time(void)
         effort_give_up(LOOK_OUT_OF_TIME);
 }
 
+/* Page faults and misses of the TLB would otherwise be half of the time. */
+static void *with_huge_pages(struct area area)
+{
+    if (area.size >= HUGE_AREA)
+        madvise(area.start, area.size, MADV_HUGEPAGE);
+    return area.start;
+}
+
 void *effort_allocate(size_t count, size_t size)
 {
     const size_t bytes = count ? count * size : 1;
@@ -60,8 +68,8 @@ void *effort_allocate(size_t count, size_t size)
         start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (start == MAP_FAILED)
         effort_give_up(LOOK_OUT_OF_ROOM);
-    areas[area_count++] = (struct area){start, bytes};
-    return start;
+    areas[area_count] = (struct area){start, bytes};
+    return with_huge_pages(areas[area_count++]);
 }
 
 void *effort_enlarge(void *items, size_t *capacity, size_t size)
@@ -81,8 +89,5 @@ void *effort_enlarge(void *items, size_t *capacity, size_t size)
         effort_give_up(LOOK_OUT_OF_ROOM);
     *area = (struct area){moved, 2 * area->size};
     *capacity *= 2;
-    /* Page faults would otherwise be half of the time. */
-    if (area->size >= HUGE_AREA)
-        madvise(moved, area->size, MADV_HUGEPAGE);
-    return moved;
+    return with_huge_pages(*area);
 }

@@ -7,6 +7,8 @@
 /* A thread's own variables lie below its control block. */
 enum { THREAD_LOCAL_BYTES = 64 << 10, CONTROL_BLOCK_BYTES = 4096 };
 
+enum { NEAR_BLOCKS = 4096 }; /* whose entries are likely to be in the processor's cache */
+
 static const uint64_t ARENA_HEAP_SPAN = 64 << 20;
 
 struct scan {
@@ -139,6 +141,15 @@ static bool is_allocators(const struct scan *scan, uint64_t page)
     return (page >= scan->arena_start && page < scan->arena_end) || page < scan->held_back_end;
 }
 
+static bool last_pointer_went_far(const struct scan *scan)
+{
+    const struct graph *graph = scan->graph;
+    const size_t count = graph->pointers.count;
+
+    return count > 0 && graph->pointers.items[count - 1].block - scan->next_block + NEAR_BLOCKS >
+                            2 * NEAR_BLOCKS;
+}
+
 static void scan_piece(void *context, struct piece piece)
 {
     struct scan *scan = context;
@@ -149,6 +160,8 @@ static void scan_piece(void *context, struct piece piece)
     for (uint64_t start = piece.start; start < piece.end; start += PAGE) {
         const struct piece page = {start, start + PAGE, piece.words + (start - piece.start) / WORD};
 
+        if (last_pointer_went_far(scan))
+            blocks_prefetch(&scan->graph->blocks, page);
         while (scan->next_block < count && block_end(&all[scan->next_block]) <= start)
             scan->next_block++;
         uint32_t index = scan->next_block;

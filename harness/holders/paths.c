@@ -200,6 +200,10 @@ static void follow_pointers(struct search *search, uint32_t block, uint64_t cost
         const uint32_t next = pointer->block;
         struct queue *queue = pointer->is_interior ? &search->interiors : &search->hops;
 
+        /* Along a list, each step waits for these. */
+        __builtin_prefetch(&search->graph->first_pointers[next]);
+        __builtin_prefetch(&search->caches[next]);
+        __builtin_prefetch(&blocks[next]);
         if (of_block[next] ||
             (member.role == CACHE_DATA && search->caches[next].cache != member.cache))
             continue;
