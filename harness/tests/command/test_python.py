@@ -165,6 +165,12 @@ class Frames(PythonTest):
             run = self.run_script("loop.py", *options, status=0)
             self.assertEqual(run.result["suppressed"][0]["caller"]["line"], 4)
 
+    def test_what_suppressions_leave_may_be_as_noisy_as_any_script(self):
+        setup = "import depot, random; random.seed(1)"
+        self.write_loop(setup, "depot.remember(5000); last = bytes(random.randrange(20000, 30000))")
+        (self.folder / "known.supp").write_text("leak:remember")
+        self.run_script("loop.py", "--iterations", 128, "--suppress", "known.supp", status=0)
+
 
 class Blame(PythonTest, BundleTest):
     def test_each_kind_of_variable_is_named(self):
