@@ -29,6 +29,15 @@ static const char *explanation_of(const struct resident_rise *rise)
     }
 }
 
+/* Their stacks are in no metric, but glibc keeps a block for each until it is joined. */
+static bool leaves_threads(const struct result *result)
+{
+    FOR_EACH (site, result->sites)
+        if (strcmp(site->entry, "pthread_create") == 0)
+            return true;
+    return false;
+}
+
 void result_explain_rss(struct result *result, const struct measurement *measurement)
 {
     const char *name = builtin_metric_name(METRIC_RSS);
@@ -42,6 +51,11 @@ void result_explain_rss(struct result *result, const struct measurement *measure
     const char *explanation = explanation_of(rise);
 
     rss->cause = rise->cause;
+    if (rise->cause == RSS_FIRST_TOUCH && leaves_threads(result)) {
+        rss->cause = RSS_MAPPED;
+        explanation = "the stacks of threads that are never joined. To cure it, let each end, and "
+                      "call pthread_join() or pthread_detach() for it";
+    }
     /* Every job's start-up touches memory, and leaves some of it free. */
     if (result->options.is_job && verdict_passes(rss->verdict) &&
         (rise->cause == RSS_FIRST_TOUCH || rise->bytes < NOTABLE_IN_JOB))

@@ -163,8 +163,8 @@ struct result *result_from_measurement(const struct measurement *measurement,
     add_launches(result, measurement);
     FOR_EACH (name, names)
         add_metric(result, measurement, *name);
-    result_explain_rss(result, measurement);
     result_add_sites(result, measurement);
+    result_explain_rss(result, measurement);
     result_add_looks(result, measurement);
     if (options->is_job)
         result_add_job(result, measurement_worst_launch(measurement));

@@ -53,7 +53,9 @@ class OtherWays(Case):
 
     def test_threads_that_end_and_are_never_joined(self):
         """No metric has their stacks, but glibc keeps a table on the heap for each."""
-        self.assertEqual(self.elusive("unjoined_thread").verdicts()["heap"], "growing")
+        run = self.elusive("unjoined_thread")
+        self.assertEqual(run.verdicts()["heap"], "growing")
+        self.assertNotIn("first touches", run.text)
 
 
 class Refusals(Case):
