@@ -31,7 +31,7 @@ static const struct result_frame *past_helpers(const struct result_site *site)
 static struct cause cause_of_site(const struct result_site *site)
 {
     const struct result_frame *caller = site->caller ? past_helpers(site) : NULL;
-    const bool is_own = site_is_in_program(site);
+    const bool is_own = caller && site_is_in_program(site);
 
     return (struct cause){.metric = site->metric,
                           .library = is_own ? "" : cause_library_name(site->library),
