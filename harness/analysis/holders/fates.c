@@ -198,6 +198,15 @@ static void refuse_overflow(struct change *changes, const struct stack_set *set,
             changes[i].cache = 0;
 }
 
+/* Where the most of a stack lies. A full cache may be in doubt, while a free list excuses it. */
+static enum cache_id home_of(struct fate fate, enum cache_id home)
+{
+    for (enum cache_id id = 1; id < CACHES; id++)
+        if (fate.cached[id].bytes > fate.cached[home].bytes)
+            home = id;
+    return home;
+}
+
 struct cache_findings fates_in_caches(const struct stack_set *set, const struct look_record *looks,
                                       struct tracer tracer)
 {
@@ -227,7 +236,8 @@ struct cache_findings fates_in_caches(const struct stack_set *set, const struct 
         const struct stack *stack = set->stacks[i];
         stack_set_add(changes[i].cache ? &found.inside : &found.rest, stack);
         if (changes[i].cache) {
-            found.caches[changes[i].cache].gain += stack->last - stack->before;
+            const enum cache_id home = home_of(fate_of(&looks->later, set, i), changes[i].cache);
+            found.caches[home].gain += stack->last - stack->before;
             add(&outside, changes[i].outside, 1);
         }
     }

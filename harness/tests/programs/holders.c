@@ -167,10 +167,11 @@ static long asked_for, made;
 
 static KEPT_APART void litter_the_stack(struct node *list)
 {
-    struct node *volatile copies[256];
+    struct node *volatile copies[4 * ROW];
 
-    for (size_t i = 0; i < sizeof copies / sizeof *copies; i++)
+    for (size_t i = 0; i < 4 * (size_t)ROW; i++)
         copies[i] = list;
+    (void)copies;
 }
 
 static void *make_on_request(void *unused)
