@@ -104,6 +104,8 @@ static void write_address(struct document *page, const struct draft *draft)
     const struct result *run = draft->run;
     const char *uncounted = run->blame.count > 0 ? blame_uncounted_clause(run->blame.items) : NULL;
 
+    if (!uncounted && run->blame.count > 0)
+        uncounted = blame_open_files_clause(run, run->blame.items);
     if (!draft->grows)
         document_paragraph(page, TONE_STRONG, "This run is %s, so it shows no bug to report.",
                            verdict_words[draft->run->verdict]);

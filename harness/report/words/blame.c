@@ -178,18 +178,29 @@ static const char *growth_remark(const struct result *result, const struct resul
                        library, things);
 }
 
+const char *blame_open_files_clause(const struct result *result,
+                                    const struct result_finding *finding)
+{
+    const struct library_spec *counted = library_named(finding->probe);
+
+    if (!counted || finding->party != PARTY_INTERMEDIARY)
+        return NULL;
+    FOR_EACH (site, result->sites)
+        if (site->chain.count > 1 && strcmp(site->metric, finding->metric) == 0 &&
+            words_match(counted->probe.opens_files, site->chain.items[site->chain.count - 1].entry))
+            return pool_printf("whole files from %s stay open, and the program must close each",
+                               site_function_text(site->entry));
+    return NULL;
+}
+
 static const char *intermediary_remark(const struct result *result,
                                        const struct result_finding *finding)
 {
-    const struct library_spec *counted = library_named(finding->probe);
     const char *library = site_library_text(finding->library);
+    const char *open_files = blame_open_files_clause(result, finding);
 
-    FOR_EACH (site, result->sites)
-        if (counted && site->chain.count > 1 && strcmp(site->metric, finding->metric) == 0 &&
-            words_match(counted->probe.opens_files, site->chain.items[site->chain.count - 1].entry))
-            return pool_printf("Whole files stay open: check that the program closes each one "
-                               "from %s before blaming %s.",
-                               site_function_text(site->entry), library);
+    if (open_files)
+        return pool_printf("Check the program before blaming %s: %s.", library, open_files);
     return pool_printf("The fault is in %s, unless the program leaves one of that library's own "
                        "objects open.",
                        library);

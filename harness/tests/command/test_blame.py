@@ -127,7 +127,9 @@ class Identifiers(BlameTest):
         self.assertEqual((made["H5Fcreate"], made["H5Gopen2"]), (1, 1))
         self.assertEqual({site["entry"] for site in sites_of(run, "hdf5.ids")}, {"nc_create"})
         self.assert_add_up(run, "hdf5.ids")
-        self.assertRegex(self.report(), r"^# netCDF-C .* under nc_create, which leaves 1 HDF5")
+        report = self.report()
+        self.assertRegex(report, r"^# netCDF-C .* under nc_create, which leaves 1 HDF5")
+        self.assertIn("Check the program before filing this", report.splitlines()[2])
 
 
 class WithinALibrary(LibraryTest):

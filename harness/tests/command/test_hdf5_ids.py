@@ -64,7 +64,7 @@ class Identifiers(HandleTest):
         finding = self.assert_blames(run, "intermediary", "handles")
         self.assertRegex(finding["library"], "^libnetcdf")
         self.assertEqual(finding["entry"], "nc_create")
-        self.assertIn("closes each one from nc_create before blaming libnetcdf", run.text)
+        self.assertIn("whole files from nc_create stay open", run.text)
 
     def test_h5py(self):
         setup = "import h5py; file = h5py.File('a.h5', 'w'); file['d'] = [1]; kept = []"
