@@ -27,7 +27,8 @@ static struct name named(enum name_space space, const void *value)
 /* Managed memory counts as the device's, wherever it prefers to lie. */
 static struct probe_metric *metric_at(CUmemLocation location, CUmemAllocationType type)
 {
-    const bool is_on_host = location.type > CU_MEM_LOCATION_TYPE_DEVICE;
+    enum { HOST = 2, HOST_NUMA_CURRENT = 4 }; /* not in CUDA 12.0; later kinds are on a device */
+    const bool is_on_host = (int)location.type >= HOST && (int)location.type <= HOST_NUMA_CURRENT;
 
     return is_on_host && type == CU_MEM_ALLOCATION_TYPE_PINNED ? pinned : device;
 }
