@@ -129,6 +129,11 @@ class CommandTest(unittest.TestCase):
         path.chmod(0o755)
         return path
 
+    def stepped(self, command):
+        """A wrapper that puts a binary, of one thread and process, on programs/stepped_clock.c."""
+        clock = program("libstepped_clock.so")
+        return self.script("stepped", f'LD_PRELOAD="$LD_PRELOAD:{clock}" exec "{command}" "$@"')
+
     def assert_close(self, actual, expected, share=0.01):
         self.assertAlmostEqual(actual, expected, delta=abs(expected) * share)
 

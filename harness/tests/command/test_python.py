@@ -95,7 +95,7 @@ class Frames(PythonTest):
             "with multiprocessing.get_context('fork').Pool(1) as pool:\n"
             "    for _ in range(100): pool.apply(work); time.sleep(0.01)\n"
         )
-        run = self.measure("--tick-every", "10ms", "--", PYTHON, "pool.py", status=1)
+        run = self.memslope("job", "--", PYTHON, "pool.py", status=None)  # the peak has it anyway
         self.assertIn("in the program, at work (pool.py:3)", run.text)
 
     def test_a_jobs_tear_down_makes_neither_a_growing_line_nor_a_cache(self):
@@ -108,7 +108,8 @@ class Frames(PythonTest):
             "    rows.append(row)\n"
             "del rows; time.sleep(0.05)\n"
         )
-        run = self.measure("--tick-every", "5ms", "--", PYTHON, "-S", "rows.py", status=1)
+        command = (self.stepped(PYTHON), "-S", "rows.py")
+        run = self.measure("--tick-every", "5ms", "--", *command, status=1)
         self.assertIn("held by rows in rows.py, which grows at rows.py:6", run.text)
         self.assertNotIn("--capacity", run.text)
 

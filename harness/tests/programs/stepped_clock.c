@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/select.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -142,4 +143,14 @@ int usleep(useconds_t microseconds)
     const struct timespec time = {microseconds / 1000000, microseconds % 1000000 * 1000L};
 
     return clock_nanosleep(CLOCK_MONOTONIC, 0, &time, NULL);
+}
+
+/* Python sleeps by this before 3.11. */
+int select(int count, fd_set *reads, fd_set *writes, fd_set *errors, struct timeval *limit)
+{
+    const struct timespec time = {limit ? limit->tv_sec : 0, limit ? limit->tv_usec * 1000 : 0};
+
+    if (count == 0 && limit)
+        return clock_nanosleep(CLOCK_MONOTONIC, 0, &time, NULL);
+    return pselect(count, reads, writes, errors, limit ? &time : NULL, NULL);
 }
