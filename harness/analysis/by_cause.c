@@ -209,7 +209,8 @@ struct sweep_test by_cause_test(const char *name, const char *file, const struct
                               .reason = reason_of(result),
                               .iterations = result->iterations,
                               .file = file,
-                              .pass_seconds = result->time.per_iteration};
+                              .pass_seconds = result->time.per_iteration,
+                              .has_source = result->source != NULL};
 
     if (!sweep_test_is_measured(&test))
         test.obstacle = test.verdict == VERDICT_FAILED ? OBSTACLE_FAILS : OBSTACLE_SKIPPED;
@@ -277,6 +278,8 @@ static bool is_smaller(const struct sweep_test *test, const struct sweep_test *t
 {
     if (test->causes.count != than->causes.count)
         return test->causes.count < than->causes.count;
+    if (test->has_source != than->has_source)
+        return test->has_source;
     return test->pass_seconds < than->pass_seconds;
 }
 

@@ -52,6 +52,7 @@ struct sweep_test {
     struct sweep_causes causes; /* its own */
     struct named_texts libraries;
     double pass_seconds;
+    bool has_source; /* so its bundle has a run.sh */
 };
 
 struct sweep_tests {

@@ -241,6 +241,9 @@ static void keep_source(struct result *result, const struct measure_options *opt
 {
     struct test_case source = {.arguments = texts_from(options->command, 1)};
 
+    /* A wrapper's arguments are not the program's. */
+    if (strcmp(result->ranks.items->program, basename(*options->command.items)) != 0)
+        return;
     FOR_EACH (site, result->sites) {
         FOR_EACH (frame, site->frames) {
             if (strcmp(frame->function, "main") == 0 && language_of(frame->file) &&

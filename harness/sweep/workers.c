@@ -69,6 +69,7 @@ static struct sweep_test read_step(const struct test_files *files)
         const struct sweep_test whole = by_cause_test("", files->shown_result, file.run);
         step.test.causes = whole.causes;
         step.test.pass_seconds = whole.pass_seconds;
+        step.test.has_source = whole.has_source;
     }
     step.test.outcome = OUTCOME_UNSTATED; /* the whole suite decides which record applies */
     step.test.differences = (struct texts){0};

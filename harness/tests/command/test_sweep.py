@@ -70,6 +70,8 @@ class Sweep(SweepTest):
             self.script(name, f"exec {self.suite}/serial {words}")
         run = self.memslope(*self.sweep_words("--iterations", 64, "./good", "./bad"), status=1)
         self.assertEqual(list(fates(run).values()), ["flat", "growing"])
+        wrapped = json.loads((self.folder / run.result["tests"][1]["file"]).read_text())
+        self.assertIsNone(wrapped.get("source"))  # its run.sh would have the wrapper's arguments
 
     def test_a_baseline_fails_only_on_what_is_new(self):
         gate = (*LEAKY, "--baseline", "growth.json")
