@@ -5,6 +5,7 @@
 #include "tracker/heap/heap.h"
 #include "tracker/output/record_writer.h"
 #include "tracker/runtime/kernel.h"
+#include "tracker/stacks/scripts.h"
 
 #include <errno.h>
 #include <string.h>
@@ -303,8 +304,8 @@ void garbage_after_tick(int64_t iteration, int64_t next_survey)
     state.iteration = iteration;
     if (!LOAD(lull.end) && record->garbage.freed >= NOTABLE_GARBAGE)
         consider_lull(iteration);
-    if (state.marked != iteration && is_due(iteration + step, next_survey) &&
-        lock_try(&request_lock)) {
+    if (state.marked != iteration && !scripts_are_starting() &&
+        is_due(iteration + step, next_survey) && lock_try(&request_lock)) {
         if (!python_exits && py.Py_IsInitialized())
             request(iteration);
         lock_release(&request_lock);

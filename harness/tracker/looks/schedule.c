@@ -5,6 +5,7 @@
 #include "tracker/output/record_writer.h"
 #include "tracker/runtime/kernel.h"
 #include "tracker/runtime/settings.h"
+#include "tracker/stacks/scripts.h"
 
 #include <string.h>
 
@@ -30,6 +31,7 @@ static int64_t process_started_at, time_taken;
 
 static struct {
     int64_t window_end, last_look;
+    struct sample after_imports; /* of the heap */
     bool has_risen, has_given_up;
 } loop;
 
@@ -115,9 +117,21 @@ static bool is_due(int64_t iteration)
     return gain() >= LARGE_GAIN || kernel_nanoseconds() - process_started_at >= settings.look_after;
 }
 
+/* A look at what Python has imported is slow, and finds nothing. So its window stays open. */
+static bool waits_after_imports(int64_t iteration)
+{
+    if (scripts_are_starting())
+        loop.after_imports = (struct sample){iteration, heap()->last.value};
+
+    const int64_t imported_at = loop.after_imports.iteration;
+    return iteration < 2 * imported_at &&
+           (iteration < imported_at + imported_at / 4 ||
+            heap()->last.value - loop.after_imports.value < NOTABLE_GAIN);
+}
+
 void looks_consider(int64_t iteration)
 {
-    if (!can_look(iteration))
+    if (!can_look(iteration) || waits_after_imports(iteration))
         return;
     /* A loop that has been looked at has moved on to other work, and may end before the window. */
     if (iteration < loop.window_end) {

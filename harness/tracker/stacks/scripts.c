@@ -1,6 +1,7 @@
 #include "tracker/stacks/scripts.h"
 
 #include "tracker/output/record_writer.h"
+#include "tracker/runtime/kernel.h"
 #include "tracker/runtime/own_memory.h"
 #include "tracker/runtime/settings.h"
 #include "tracker/stacks/script_functions.h"
@@ -10,6 +11,7 @@
 
 struct scripts scripts;
 static const struct module *interpreters_module;
+static int64_t first_import_at, last_import_at;
 
 struct weaving {
     struct backtrace backtrace;
@@ -106,6 +108,19 @@ static size_t count_lost_calls(struct weaving *weaving, const struct known_stack
     return calls;
 }
 
+/* Only a new stack counts: a loop may try a missing module in each iteration. */
+static void note_import(uint32_t stack)
+{
+    static uint32_t newest;
+
+    if (stack <= LOAD(newest))
+        return;
+    STORE(newest, stack);
+    STORE(last_import_at, kernel_nanoseconds());
+    if (!LOAD(first_import_at))
+        STORE(first_import_at, LOAD(last_import_at));
+}
+
 SLOW_PATH uint64_t scripts_weave(uint32_t native_stack, uint64_t key)
 {
     const struct known_stack native = stack_table_get(native_stack);
@@ -126,6 +141,8 @@ SLOW_PATH uint64_t scripts_weave(uint32_t native_stack, uint64_t key)
 
     const uint64_t stack =
         stack_table_add(&weaving.backtrace) | (weaving.in_import ? STACK_IN_IMPORT : 0);
+    if (weaving.in_import)
+        note_import((uint32_t)stack);
     memo_add(scripts.stacks, key, stack);
     return stack;
 }
@@ -146,4 +163,13 @@ SLOW_PATH uint32_t scripts_count_sharers(void)
 
     const uint64_t draw = memo_mix(0, __atomic_add_fetch(&draws, 1, __ATOMIC_RELAXED));
     return FEWEST + (uint32_t)(draw >> (64 - SPREAD_BITS));
+}
+
+bool scripts_are_starting(void)
+{
+    static const int64_t LONGEST_PAUSE = 100000000, LONGEST_START = 20000000000; /* nanoseconds */
+    const int64_t first = LOAD(first_import_at), now = kernel_nanoseconds();
+
+    return settings.tick_every > 0 && first && now - first < LONGEST_START &&
+           now - LOAD(last_import_at) < LONGEST_PAUSE;
 }

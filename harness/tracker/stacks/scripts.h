@@ -43,4 +43,7 @@ static ALWAYS_INLINE uint64_t scripts_complete(uint32_t native_stack, struct cal
 bool scripts_may_share(void);
 uint32_t scripts_count_sharers(void);
 
+/* By the clock: the first imports are under way, so a walk over all objects would be wasted. */
+bool scripts_are_starting(void);
+
 #endif
