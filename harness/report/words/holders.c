@@ -179,7 +179,7 @@ static bool slows_down(const struct result_metric *heap)
     const double *at = series->iterations.items, *level = series->values.items;
     size_t last = 0, middle = 1;
 
-    /* Up to the highest point, since a job's series goes on through its tear-down. */
+    /* Up to the highest point, in case the series goes on through a tear-down. */
     for (size_t i = 0; i < series->values.count; i++)
         last = level[i] >= level[last] ? i : last;
     if (heap->shape != SHAPE_LINEAR || last < 3)
@@ -195,6 +195,7 @@ static bool slows_down(const struct result_metric *heap)
 static bool looks_like_a_cache(const struct result *result)
 {
     const struct result_metric *heap = result_metric(result, "heap");
+    const bool is_by_clock = result->options.tick_every > 0; /* so it slows down after start-up */
 
     if (!metric_grows(heap) || result->options.capacity > 0 || result_left_handles(result, NULL))
         return false;
@@ -206,7 +207,7 @@ static bool looks_like_a_cache(const struct result *result)
             return false;
     FOR_EACH (site, result->sites)
         if (site->holders.count > 0)
-            return has_cache_in_a_name(site) || slows_down(heap);
+            return has_cache_in_a_name(site) || (!is_by_clock && slows_down(heap));
     return false;
 }
 
