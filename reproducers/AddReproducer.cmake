@@ -66,8 +66,10 @@ function(add_reproducer_test variant)
   set_tests_properties(${name} PROPERTIES LABELS "${${build}_labels}" TIMEOUT 300
                                           ENVIRONMENT "${environment}")
   if(arg_RANKS)
-    # Every launch binds its ranks to the first cores, however many there are.
-    set_tests_properties(${name} PROPERTIES PROCESSORS ${arg_RANKS} RESOURCE_LOCK first_cores)
+    # Every launch binds its ranks to the first cores, however many there are. So these run one at
+    # a time, and the cost makes them start first.
+    set_tests_properties(${name} PROPERTIES
+      PROCESSORS ${arg_RANKS} RESOURCE_LOCK first_cores COST 80)
   endif()
 endfunction()
 

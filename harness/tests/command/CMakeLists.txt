@@ -24,9 +24,10 @@ foreach(script ${scripts})
   set_tests_properties(${name} PROPERTIES
     LABELS command SKIP_RETURN_CODE 77 TIMEOUT 600
     ENVIRONMENT "MEMSLOPE_BUILD=${PROJECT_BINARY_DIR};CC=${CMAKE_C_COMPILER}")
-  # Ranks spin while they wait, so an MPI test takes both cores.
+  # Ranks spin while they wait, so an MPI test takes both cores. CTest seldom has two free
+  # later on, and would leave these to run alone at the end, so the cost makes them start first.
   if(name MATCHES "mpi")
-    set_tests_properties(${name} PROPERTIES LABELS "command;mpi" PROCESSORS 2)
+    set_tests_properties(${name} PROPERTIES LABELS "command;mpi" PROCESSORS 2 COST 90)
   elseif(name MATCHES "gpu")
     set_tests_properties(${name} PROPERTIES LABELS "command;gpu")
   endif()
