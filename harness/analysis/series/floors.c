@@ -26,6 +26,11 @@ void floors_from_sketch(struct floors *floors, const struct sketch *sketch)
     }
 }
 
+int floors_span_of(const struct floors *floors, int64_t tick)
+{
+    return (int)fmin(FLOOR_SPANS - 1, FLOOR_SPANS * (double)tick / floors->length);
+}
+
 void floors_kept(const struct floors *floors, int last, double kept[static FLOOR_SPANS])
 {
     double lowest = INFINITY;

@@ -16,6 +16,8 @@ struct floors {
 /* The sketch must have a point. */
 void floors_from_sketch(struct floors *floors, const struct sketch *sketch);
 
+int floors_span_of(const struct floors *floors, int64_t tick);
+
 /* What is never given back before span `last` ends: the lowest floor from each span up to that. */
 void floors_kept(const struct floors *floors, int last, double kept[static FLOOR_SPANS]);
 

@@ -1,6 +1,7 @@
 #include "measure/job/nodes.h"
 
 #include "analysis/series/course.h"
+#include "analysis/series/floors.h"
 #include "support/memory.h"
 
 #include <math.h>
@@ -26,6 +27,26 @@ double rank_memory_slope(const struct rank *rank)
     return fmax(allocated, failing_slope(&rank->metrics[METRIC_RSS]));
 }
 
+/* The verdict is of a plain sum, which has a shared page once for each process that holds it. */
+static void count_pages_once(struct judgement *total, const struct sketch *resident)
+{
+    const double rise = (double)resident->peak - course_level_at(resident, total->from);
+    const double mean = rise / (double)(total->to - total->from);
+    struct floors floors;
+
+    floors_from_sketch(&floors, resident);
+
+    const struct floor_rate rate = floors_rate(&floors, floors_span_of(&floors, total->from),
+                                               floors_span_of(&floors, total->to));
+    const double slope = rate.slope > 0 ? fmin(rate.slope, mean) : mean;
+    if (slope > 0 && slope < total->slope) {
+        total->slope = slope;
+        total->slope_low = fmin(rate.low, slope);
+        total->slope_high = fmax(rate.high, slope);
+    }
+    judgement_set_amounts(total, resident);
+}
+
 /* Its first process answers for it, since that has started the others or stands beside them. */
 static void judge_total(struct launch *launch, const struct node_totals *node, struct rank *first,
                         double period)
@@ -43,6 +64,7 @@ static void judge_total(struct launch *launch, const struct node_totals *node, s
         total.verdict = VERDICT_INCONCLUSIVE;
         total.doubt = DOUBT_ISOLATED_STEPS;
     }
+    count_pages_once(&total, &node->resident);
     rss->judgement = total;
     rss->is_of_node = true;
     first->resident.cause = RSS_UNSTATED;

@@ -49,11 +49,6 @@ static struct growth growth_on(const struct launch *launch, const struct node_to
     return growth;
 }
 
-static int span_of(const struct floors *floors, int64_t tick)
-{
-    return (int)fmin(FLOOR_SPANS - 1, FLOOR_SPANS * (double)tick / floors->length);
-}
-
 /* The limit is on resident memory, so that is the line to follow. */
 static void follow_growth(struct result_forecast *forecast, const struct result_axis *axis,
                           const struct sketch *resident, struct growth growth)
@@ -63,11 +58,11 @@ static void follow_growth(struct result_forecast *forecast, const struct result_
     floors_from_sketch(&floors, resident);
 
     /* The very end of a rise may already be part of the fall. */
-    int last = span_of(&floors, growth.to);
+    int last = floors_span_of(&floors, growth.to);
     while (last > 0 && floors.value[last - 1] > floors.value[last])
         last--;
 
-    const double slope = floors_rate(&floors, span_of(&floors, growth.from), last).slope;
+    const double slope = floors_rate(&floors, floors_span_of(&floors, growth.from), last).slope;
     forecast->slope = axis_rate(axis, slope >= LEAST_TOUCHED * growth.slope ? slope : growth.slope);
     forecast->used = floors.value[last];
     forecast->at = axis_position(axis, floors.time[last]);

@@ -62,6 +62,8 @@ class Verdict(JobTest):
         run = self.scenario("pile", status=1, steps=240)
         self.assertTrue(run.metric("rss")["of_node"])
         self.assert_says(run, "in the sum of")
+        # Each tenth of a second adds 2 MB, in a process that shares 8 MB more.
+        self.assertLess(run.metric("rss")["slope"], 90e6)
 
     def test_a_runtime_is_said_to_hide_its_objects(self):
         java = shutil.copy(program("job"), self.folder / "java")

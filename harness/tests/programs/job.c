@@ -137,8 +137,10 @@ static void pile_up(long step, long steps)
     static int ends[2];
     char ready;
 
-    if (step == 0)
+    if (step == 0) {
         REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+        touched((size_t)160 * BLOCK); /* which they all share */
+    }
     if (step % (steps / 12) != 0)
         return;
     if (fork() == 0) {

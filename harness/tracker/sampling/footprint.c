@@ -90,19 +90,33 @@ static int64_t bytes_after(const char *text, const char *label)
     return found ? 1024 * strtoll(found + strlen(label), NULL, 10) : 0;
 }
 
+/* After a fork the tracker's own pages are shared too, but `rss` has left them out already. */
+static int64_t shared_part_of(int64_t rss, const char *rollup)
+{
+    const int64_t resident = bytes_after(rollup, "\nRss:");
+    const int64_t shared = resident - bytes_after(rollup, "\nPss:");
+    const int64_t anonymous = bytes_after(rollup, "\nAnonymous:");
+    const int64_t proportional = bytes_after(rollup, "\nPss_Anon:");
+
+    if (proportional == 0 || anonymous <= proportional || resident <= rss)
+        return shared;
+
+    const int64_t own = resident - rss < anonymous ? resident - rss : anonymous;
+    return shared - own / 1024 * ((anonymous - proportional) / 1024) / (anonymous / 1024) * 1024;
+}
+
 /* The kernel walks every page for this, so it gets only a small share of the time. */
-static void note_shared_pages(int64_t iteration)
+static void note_shared_pages(int64_t iteration, int64_t rss)
 {
     static int64_t next_time;
-    char text[256];
+    char text[768];
 
     if (record->shared_pages.count > 0 && kernel_nanoseconds() < next_time)
         return;
 
     const int64_t start = kernel_thread_nanoseconds();
     if (kernel_read_text(PROC_SELF "smaps_rollup", text, sizeof text))
-        sketch_add(&record->shared_pages, iteration,
-                   bytes_after(text, "\nRss:") - bytes_after(text, "\nPss:"));
+        sketch_add(&record->shared_pages, iteration, shared_part_of(rss, text));
     next_time = kernel_nanoseconds() + SHARED_PAGES_DIVISOR * (kernel_thread_nanoseconds() - start);
 }
 
@@ -117,7 +131,7 @@ void footprint_note(int64_t iteration, const struct kernel_metrics *kernel)
     if (kernel->levels[METRIC_MAPPED] == LEVEL_UNKNOWN)
         return;
     if (settings.tick_every)
-        note_shared_pages(iteration);
+        note_shared_pages(iteration, kernel->levels[METRIC_RSS]);
     weigh_blocks(live, footprint->taken - live, series->count == 0);
     sketch_add(&series[ALLOCATOR_SPARE], iteration, footprint->taken - live);
     sketch_add(&series[ALLOCATOR_EXTRA_ARENAS], iteration, footprint->extra_arenas);
