@@ -185,6 +185,16 @@ static bool is_first_touch(const struct record *record, const struct judgement *
                 taken_over(record, middle - eighth, sure_end_of(rss))) < TAKEN_SHARE * rise;
 }
 
+/* A buffer that is allocated just as the rise begins, and filled all through it. */
+static bool fills_early_buffer(const struct record *record, const struct judgement *rss,
+                               double rise)
+{
+    const int64_t begun = rss->from + (rss->to - rss->from) / 8;
+
+    return taken_over(record, begun, sure_end_of(rss)) < TAKEN_SHARE * rise &&
+           is_first_touch(record, rss, rise);
+}
+
 static double untouched_at(const struct record *record, int64_t tick)
 {
     double untouched = -course_level_at(&record->series[METRIC_RSS].sketch, tick);
@@ -222,7 +232,9 @@ static void judge_resident(struct process *process, struct judgement *rss)
         if (is_waived || (sum_suspects(process, heap, rss, &suspects) &&
                           heap_rise - rise_over(&suspects, rss->from, end) >= HEAP_SHARE * rise)) {
             const bool is_reduced = heap->refinement.suppressed || fills_caches(process, heap, rss);
-            course_excuse(rss, is_waived || is_reduced ? COURSE_EXCUSED : COURSE_ONE_TIME, floor);
+            const enum course why =
+                fills_early_buffer(record, rss, rise) ? COURSE_FIRST_TOUCH : COURSE_ONE_TIME;
+            course_excuse(rss, is_waived || is_reduced ? COURSE_EXCUSED : why, floor);
             return;
         }
     }

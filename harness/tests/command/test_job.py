@@ -47,7 +47,8 @@ class Verdict(JobTest):
         self.assertEqual({run.metric(name)["course"] for name in ("heap", "rss")}, {"one_time"})
 
     def test_filling_a_buffer_passes(self):
-        self.assertEqual(self.scenario("fill", status=0).metric("rss")["course"], "first_touch")
+        for name in "fill", "read-fill":
+            self.assertEqual(self.scenario(name, status=0).metric("rss")["course"], "first_touch")
 
     def test_fragmentation_grows(self):
         run = self.scenario("fragment", status=1)

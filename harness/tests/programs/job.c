@@ -97,6 +97,15 @@ static void fill(long step, long steps)
     memset(buffer + step * 2 * BLOCK, 1, (size_t)2 * BLOCK);
 }
 
+/* It is rising already when the buffer is allocated. */
+static void read_then_fill(long step, long steps)
+{
+    if (step < 4)
+        touched((size_t)2 * BLOCK);
+    else
+        fill(step, steps);
+}
+
 /* Only the headers are kept, and each step's blocks are too large for the holes of the last. */
 static void fragment(long step, long steps)
 {
@@ -163,6 +172,7 @@ int main(int argc, char **argv)
         {"garbage", collect},
         {"stages", stages},
         {"fill", fill},
+        {"read-fill", read_then_fill},
         {"fragment", fragment},
         {"start-up", start_up},
         {"pile", pile_up},
