@@ -163,20 +163,13 @@ static void pile_up(long step, long steps)
 int main(int argc, char **argv)
 {
     static const struct scenario scenarios[] = {
-        {"level", work},
-        {"leak", leak},
-        {"little", leak_little},
-        {"beside", leak_beside_much},
-        {"late", leak_late},
-        {"fds", leak_descriptors},
-        {"garbage", collect},
-        {"stages", stages},
-        {"fill", fill},
-        {"read-fill", read_then_fill},
-        {"fragment", fragment},
-        {"start-up", start_up},
-        {"pile", pile_up},
-        {0},
+        {"level", work},         {"leak", leak},
+        {"little", leak_little}, {"beside", leak_beside_much},
+        {"late", leak_late},     {"fds", leak_descriptors},
+        {"garbage", collect},    {"stages", stages},
+        {"fill", fill},          {"read-fill", read_then_fill},
+        {"fragment", fragment},  {"start-up", start_up},
+        {"pile", pile_up},       {0},
     };
     const struct scenario *scenario = find_scenario(scenarios, argc, argv);
     const long steps = number_argument(argc, argv, 2, 200);

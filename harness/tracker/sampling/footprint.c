@@ -98,11 +98,12 @@ static int64_t shared_part_of(int64_t rss, const char *rollup)
     const int64_t anonymous = bytes_after(rollup, "\nAnonymous:");
     const int64_t proportional = bytes_after(rollup, "\nPss_Anon:");
 
-    if (proportional == 0 || anonymous <= proportional || resident <= rss)
+    if (proportional <= 0 || anonymous <= proportional || resident <= rss)
         return shared;
 
     const int64_t own = resident - rss < anonymous ? resident - rss : anonymous;
-    return shared - own / 1024 * ((anonymous - proportional) / 1024) / (anonymous / 1024) * 1024;
+    const int64_t shared_per_mille = 1000 * (anonymous - proportional) / anonymous;
+    return shared - own * shared_per_mille / 1000;
 }
 
 /* The kernel walks every page for this, so it gets only a small share of the time. */
