@@ -17,6 +17,7 @@ enum {
     SHORTEST_STILLNESS = 4, /* iterations */
     SHORT_RUN = 256,        /* a shorter one may hide as much in all as one this long */
     FULL_CACHE_FLOOR = 16,  /* a full cache passes with this many times the usual floor */
+    SMALLEST_OBJECT = 16,   /* bytes; a smaller rise is a text that has gained a digit */
 };
 
 /* As shares of the run. */
@@ -347,6 +348,41 @@ static void look_for_pass(const struct evidence *evidence, const struct sketch *
     set_passed(result, evidence, series, rises.end, floor);
 }
 
+/* How much a series gained by one or two steps within its leeway, however late; else 0. */
+static double gain_within_leeway(const struct evidence *evidence)
+{
+    const struct curve *curve = &evidence->curve;
+    double from = WARM_UP * curve->length;
+    double gain = curve->kept[curve->trusted - 1] - curve->kept[curve_point_at(curve, from)];
+    struct rises rises = rises_find(curve, from, fmax(evidence->tolerance, SMALLEST_OBJECT - 1));
+    bool under_way = rises.end - rises.latest.start > rises.still;
+
+    if (gain > (double)evidence->options->leeway || under_way || rises.count > rises.episodes ||
+        rises.episodes > ONE_TIME_STEPS || !rises.brief ||
+        (rises.episodes == ONE_TIME_STEPS && could_recur(&rises)))
+        return 0;
+    return gain;
+}
+
+/* Such steps are taken for noise, so the floor rises by what they could hide. */
+static void look_for_pass_within_leeway(const struct evidence *exact, const struct sketch *series,
+                                        struct judgement *result)
+{
+    double gain = gain_within_leeway(exact);
+    struct evidence evidence = *exact;
+    struct judgement lenient = *result;
+
+    if (gain == 0)
+        return;
+    evidence.tolerance += gain;
+    evidence.resolution += RARE_STRIKES * gain;
+    look_for_pass(&evidence, series, &lenient);
+    if (verdict_passes(lenient.verdict)) {
+        set_passed(result, exact, series, curve_horizon(&exact->curve), lenient.floor);
+        result->recent_step = gain;
+    }
+}
+
 /* All that a handful of samples can show. */
 static bool rises_at_every_sample(const struct evidence *evidence)
 {
@@ -422,6 +458,8 @@ struct judgement verdict_judge(const struct sketch *series, const struct verdict
     }
     if (!find_growth(&evidence, &result))
         look_for_pass(&evidence, series, &result);
+    if (result.verdict == VERDICT_INCONCLUSIVE && result.doubt == DOUBT_ISOLATED_STEPS)
+        look_for_pass_within_leeway(&evidence, series, &result);
     if (within_capacity && !verdict_passes(result.verdict))
         apply_capacity(&evidence, series, &result);
     return result;

@@ -30,6 +30,7 @@ struct verdict_options {
     double max_floor; /* a run that could hide more growth per iteration than this is no pass */
     int64_t capacity; /* growth that stays under this is a cache filling; 0 for none */
     int64_t slack;    /* how far a reading can be off, as those of rss are; 0 for exact metrics */
+    int64_t leeway;   /* one or two steps that add up to no more need not be seen to be over */
     bool runaway;     /* the loop was stopped because it grew too much, so there will be no more */
 };
 

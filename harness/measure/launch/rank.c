@@ -25,6 +25,9 @@ static double negligible_python_rate(int64_t iterations)
     return HIDDEN_BYTES / fmax(SHORT_RUN, (double)iterations);
 }
 
+/* Such a move may come at any time, as may a counter's first value past 256, which is allocated. */
+enum { PYTHON_LEEWAY = 16 << 10 };
+
 static struct verdict_options how_to_judge(const struct metric *metric, const struct record *record,
                                            const struct measure_options *options)
 {
@@ -40,8 +43,10 @@ static struct verdict_options how_to_judge(const struct metric *metric, const st
     if (options->tick_every > 0 || record->lineage.leader)
         how.max_floor =
             fmax(how.max_floor, negligible_rate(&record->series[metric->series].sketch));
-    if (metric->series == METRIC_HEAP && record->garbage.state != GARBAGE_UNKNOWN)
+    if (metric->series == METRIC_HEAP && record->garbage.state != GARBAGE_UNKNOWN) {
         how.max_floor = fmax(how.max_floor, negligible_python_rate(record->iterations));
+        how.leeway = PYTHON_LEEWAY;
+    }
     return how;
 }
 

@@ -334,6 +334,38 @@ START_TEST(slack_forgives_what_a_reading_can_be_off_by)
 }
 END_TEST
 
+static const struct verdict_options LENIENT = {.quantum = 1, .max_floor = 512, .leeway = 2048};
+
+START_TEST(a_counter_within_the_leeway_passes_wherever_the_run_ends)
+{
+    const struct model counter = {.steps = {{11, 1}, {101, 1}, {258, 32}, {1001, 1}}};
+
+    for (int64_t n = 16; n < 1300; n += n < 320 ? 1 : 13) {
+        struct judgement result = judge_with(counter, n, LENIENT);
+        ck_assert_msg(verdict_passes(result.verdict), "after %d iterations", (int)n);
+    }
+    ck_assert_int_eq(judge_with(counter, 300, LENIENT).settled_at, 258);
+    ck_assert_double_ge(judge_with(counter, 300, LENIENT).floor, 32 / 258.0);
+    expect_doubt(judge(counter, 300), DOUBT_ISOLATED_STEPS);
+}
+END_TEST
+
+START_TEST(the_leeway_is_for_nothing_that_is_large_or_recurs)
+{
+    const struct model doubtful[] = {
+        {.steps = {{280, 2049}}},
+        {.stair = 32, .width = 140},
+        {.steps = {{70, 32}, {110, 32}, {280, 32}}},
+        {.steps = {{275, 32}, {279, 32}, {283, 32}, {287, 32}}},
+        {.steps = {{296, 32}, {297, 32}, {298, 32}, {299, 32}}},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(doubtful); i++)
+        expect_doubt(judge_with(doubtful[i], 300, LENIENT), DOUBT_ISOLATED_STEPS);
+    expect_slope(judge_with((struct model){.leak = 1, .steps = {{258, 32}}}, 300, LENIENT), 1, 0);
+}
+END_TEST
+
 START_TEST(growth_under_the_capacity_is_bounded)
 {
     struct verdict_options options = {.quantum = 1, .max_floor = 16, .capacity = 100000};
@@ -441,6 +473,8 @@ void unit_add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_reading_that_is_sometimes_one_too_high_is_flat, 0, 6);
     tcase_add_test(tests, the_last_iteration_may_tear_everything_down);
     tcase_add_test(tests, slack_forgives_what_a_reading_can_be_off_by);
+    tcase_add_test(tests, a_counter_within_the_leeway_passes_wherever_the_run_ends);
+    tcase_add_test(tests, the_leeway_is_for_nothing_that_is_large_or_recurs);
     tcase_add_test(tests, growth_under_the_capacity_is_bounded);
     tcase_add_test(tests, curves_are_told_from_lines);
     tcase_add_test(tests, a_full_cache_may_churn);
