@@ -115,13 +115,18 @@ static bool is_total(const char *name)
                           "pgfault pgmajfault sent received rx tx energy switches ctxt cumulative");
 }
 
+static bool names_memory(const char *name)
+{
+    return name_size_unit(name) || has_word(name, "rss heap mem memory");
+}
+
 /* Of nvidia-smi, pidstat, top, vmstat, sar, psutil and kubectl. */
 static bool is_other_reading(const char *name)
 {
     return has_word(name, "utilization temperature power clocks fan minflt majflt") ||
            is_word(name, "%cpu pr ni si so bi bo in cs us sy wa st kbactive kbinact kbdirty") ||
            (has_word(name, "cpu") && has_word(name, "user system sys cores load") &&
-            !name_size_unit(name));
+            !names_memory(name));
 }
 
 enum meaning name_meaning(const char *name)
@@ -129,17 +134,18 @@ enum meaning name_meaning(const char *name)
     if (is_other_reading(name))
         return MEANS_OTHER_READING;
     if ((has_word(name, "free memfree kbmemfree") && !has_word(name, "list lists")) ||
-        (has_word(name, "remaining left headroom") &&
-         (name_size_unit(name) || has_word(name, "mem memory"))) ||
-        name_is_available(name))
-        return MEANS_FREE;
+        (has_word(name, "headroom") && names_memory(name)) || name_is_available(name))
+        return has_word(name, "after before post pre rss used allocated") ? MEANS_USED_OR_FREE
+                                                                          : MEANS_FREE;
+    if (has_word(name, "remaining left") && names_memory(name))
+        return MEANS_USED_OR_FREE;
     if (is_total(name))
         return MEANS_TOTAL;
     if (name_size_unit(name) ||
         has_word(name, "rss maxrss vmrss pss vsz heap mem memory size used live mapped shared "
                        "pages fds files threads handles objects requests leaked kbmemused"))
         return MEANS_AMOUNT;
-    if (has_word(name, "loss accuracy tokens lr"))
+    if (has_word(name, "loss accuracy tokens lr") && !has_word(name, "cache cached"))
         return MEANS_OTHER_READING;
     if (has_word(name, "iteration iterations iter timestep") && !has_word(name, "time") &&
         !name_time_unit(name))
@@ -156,6 +162,11 @@ enum meaning name_meaning(const char *name)
     if (has_word(name, "id jobid jobidraw ppid uid tid"))
         return MEANS_IDENTIFIER;
     return MEANS_NOTHING;
+}
+
+bool name_may_be_free(const char *name)
+{
+    return name_meaning(name) == MEANS_FREE || name_meaning(name) == MEANS_USED_OR_FREE;
 }
 
 bool name_is_unit(const char *text)

@@ -6,9 +6,10 @@
 
 enum meaning {
     MEANS_NOTHING,
-    MEANS_AMOUNT, /* of memory, or of something else that can leak */
-    MEANS_FREE,   /* memory that is left */
-    MEANS_TOTAL,  /* of events since the start, which can only rise */
+    MEANS_AMOUNT,       /* of memory, or of something else that can leak */
+    MEANS_FREE,         /* memory that is left */
+    MEANS_USED_OR_FREE, /* as "bytes_remaining" or "rss_after_free" could be either */
+    MEANS_TOTAL,        /* of events since the start, which can only rise */
     MEANS_ITERATION,
     MEANS_TIME,
     MEANS_PROCESS, /* which rank, process or host a row is about */
@@ -17,6 +18,7 @@ enum meaning {
 };
 
 enum meaning name_meaning(const char *name);
+bool name_may_be_free(const char *name);
 
 /* "B", "kB", "MiB" and so on, or NULL. */
 const char *name_size_unit(const char *name);

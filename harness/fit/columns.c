@@ -227,6 +227,12 @@ static const char *reason_to_leave_out(const struct choice *choice, const struct
     return column->meaning == MEANS_ITERATION && !stats->sizes ? "a count of iterations" : NULL;
 }
 
+static bool is_page_cache(const struct choice *choice, size_t k)
+{
+    return name_is_page_cache(choice->columns[k].name) && stats_show_numbers(&choice->stats[k]) &&
+           has_column(choice, name_is_free_pages) && has_column(choice, name_is_block_buffers);
+}
+
 static int find_series(struct choice *choice, struct string_list *notes)
 {
     struct string_list left_out = {0};
@@ -237,11 +243,8 @@ static int find_series(struct choice *choice, struct string_list *notes)
         if (column->role != ROLE_NONE)
             continue;
         const char *reason = reason_to_leave_out(choice, column, &choice->stats[k]);
-        if (!reason && name_is_page_cache(column->name) && has_column(choice, name_is_free_pages) &&
-            has_column(choice, name_is_block_buffers)) {
-            column->role = ROLE_PAGE_CACHE;
+        if (!reason && is_page_cache(choice, k))
             reason = "page cache, which counts as free";
-        }
         if (!reason || (choice->count == 1 && stats_show_numbers(&choice->stats[k]))) {
             column->role = ROLE_SERIES;
             found++;
@@ -274,9 +277,13 @@ static int assign_roles(struct choice *choice, const struct table_options *optio
     if (options->columns.count == 0 && find_series(choice, notes) < 0)
         return -1;
 
-    for (size_t k = 0; k < choice->count; k++)
-        if (choice->columns[k].role == ROLE_NONE && choice->columns[k].meaning == MEANS_PROCESS)
-            choice->columns[k].role = ROLE_PROCESS;
+    for (size_t k = 0; k < choice->count; k++) {
+        struct column *column = &choice->columns[k];
+        if (column->role == ROLE_NONE && column->meaning == MEANS_PROCESS)
+            column->role = ROLE_PROCESS;
+        else if (column->role == ROLE_NONE && is_page_cache(choice, k))
+            column->role = ROLE_PAGE_CACHE;
+    }
     return 0;
 }
 

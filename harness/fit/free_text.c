@@ -17,13 +17,24 @@ static bool is_letter(char character)
     return isalpha((unsigned char)character) || character == '_';
 }
 
+/* The last word, unless those before it change its sense, as in "Free memory". */
 static const char *label_start(const char *line, const char *end)
 {
-    const char *start = end;
+    const char *word = end, *phrase;
 
-    while (start > line && end - start < LONGEST_LABEL && is_letter(start[-1]))
-        start--;
-    return start;
+    while (word > line && end - word < LONGEST_LABEL && is_letter(word[-1]))
+        word--;
+    for (phrase = word; phrase > line && end - phrase < LONGEST_LABEL; phrase--)
+        if (!is_letter(phrase[-1]) && phrase[-1] != ' ')
+            break;
+    phrase += strspn(phrase, " ");
+    if (phrase >= word)
+        return word;
+
+    const char *all = pool_printf("%.*s", (int)(end - phrase), phrase);
+    return name_may_be_free(all) && name_meaning(all) != name_meaning(all + (word - phrase))
+               ? phrase
+               : word;
 }
 
 const char *free_text_label(const char *line, const char *number)
@@ -55,6 +66,15 @@ static enum meaning meaning_before(const struct fields *row, size_t k)
     while (k > 0 && !strpbrk(row->items[k - 1], DIGITS) && !is_letter(*row->items[k - 1]))
         k--;
     return k > 0 ? name_meaning(row->items[k - 1]) : MEANS_NOTHING;
+}
+
+static bool follows_words_for_free(const struct fields *row, size_t k)
+{
+    const char *before = "";
+
+    for (size_t i = k > LONGEST_LABEL ? k - LONGEST_LABEL : 0; i < k; i++)
+        before = pool_printf("%s %s", before, row->items[i]);
+    return name_may_be_free(free_text_label(before, strchr(before, '\0')));
 }
 
 static bool is_word(const char *text)
@@ -89,14 +109,14 @@ static const char *doubt_about(const struct layout *layout, const struct column 
         has_x |= columns[k].role == ROLE_X;
         series += columns[k].role == ROLE_SERIES;
         unlabelled += columns[k].role == ROLE_SERIES && label != MEANS_AMOUNT;
-        has_free |= columns[k].role == ROLE_SERIES && label == MEANS_FREE;
+        has_free |= columns[k].role == ROLE_SERIES && follows_words_for_free(&rows[0], k);
         skips_steps |= label == MEANS_ITERATION && !is_number(rows[0].items[k]) &&
                        strtod(rows[1].items[k], NULL) - strtod(rows[0].items[k], NULL) > 1;
     }
     if (words > 0 && series > 1 && unlabelled > 0)
         return "nothing says which of its numbers are memory";
     if (has_free)
-        return "its number is of free memory";
+        return "its number may be of free memory";
     return skips_steps && !has_x ? "its count of steps is no column" : NULL;
 }
 
@@ -199,7 +219,8 @@ static const char *suggestion_for(const char *first, const char *last)
              strtod(after[value - before].start, NULL) <= strtod(value->start, NULL)))
             value = &before[i];
     for (size_t i = 0; !value && i < count; i++)
-        value = before[i].meaning == MEANS_FREE ? &before[i] : NULL;
+        if (before[i].meaning == MEANS_FREE || before[i].meaning == MEANS_USED_OR_FREE)
+            value = &before[i];
     if (!value)
         return NULL;
     for (const struct found_number *number = value; number-- > before;)

@@ -4,7 +4,7 @@
 
 #include "fit/columns.h"
 
-/* The word before a number, past blanks and punctuation; or "". */
+/* The word or words that name a number, before any blanks and punctuation; or "". */
 const char *free_text_label(const char *line, const char *number);
 
 /* The length of the size's unit that follows a number, or 0. Sets where it starts. */

@@ -101,6 +101,14 @@ static struct judgement judge(struct table_series *series, const struct table_ax
     return ended ? part : whole;
 }
 
+static void doubt(struct result_metric *metric, const char *reason, const char *advice)
+{
+    metric->verdict = VERDICT_INCONCLUSIVE;
+    metric->reason = reason;
+    metric->advice = advice;
+    metric->floor = metric->settled_at = (struct optional){0};
+}
+
 /*
  * A collector's heap does this by design. A process that gives nearly all its memory back has more
  * likely been restarted, and then its lowest points say nothing of its growth.
@@ -117,12 +125,9 @@ static void weigh_climbs(struct result_metric *metric, const struct table_series
               "are restarts, each run grows.",
               series->name, (long long)climbs->count + 1, format_number(climbs->highest).text,
               series->unit ? " " : "", series->unit ? series->unit : "");
-    if (!name_is_process_size(series->name))
-        return;
-    metric->verdict = VERDICT_INCONCLUSIVE;
-    metric->reason = "it climbs and starts again, as a job that is restarted does";
-    metric->advice = "give the rows of one run";
-    metric->floor = metric->settled_at = (struct optional){0};
+    if (name_is_process_size(series->name))
+        doubt(metric, "it climbs and starts again, as a job that is restarted does",
+              "give the rows of one run");
 }
 
 static bool falls_steadily(struct table_series series, const struct table_axis *axis,
@@ -184,6 +189,10 @@ struct result *result_from_table(const struct series_table *table, const struct 
 
         *metric = metric_of(&series, &result->x, judgement);
         weigh_climbs(metric, &series, &result->notes);
+        if (name_meaning(series.name) == MEANS_USED_OR_FREE && verdict_passes(metric->verdict) &&
+            falls_steadily(series, axis, limits))
+            doubt(metric, "it falls steadily, which is growth if it is memory that is left",
+                  "name it `free` or `used`");
         if (series.negated)
             texts_add(
                 &result->notes,

@@ -37,7 +37,17 @@ class Columns(Logs):
             rows = (f"{9000 - (50 + used) * i} 20 {300 + 50 * i} {i * i % 97}" for i in ROWS)
             self.fit(["free buff cache cs", *rows], status=status)
             self.assertEqual(self.slopes(), {"free": used})
+            self.memslope("fit", "log", "--column", "free", status=status)
         self.fit(["free cache", *(f"500 {300 + 50 * i}" for i in ROWS)], status=1)  # a pool's
+
+    def test_a_name_that_could_be_either_passes_only_if_it_is_level(self):
+        for name in "bytes_remaining", "left_buffer_bytes", "mem_left", "rss_after_free":
+            for step, status in (400, 1), (0, 0), (-400, 3):
+                self.fit([f"rss,{name}", *(f"50,{90000 + step * i}" for i in ROWS)], status=status)
+
+    def test_memory_is_judged_whatever_else_its_name_says(self):
+        for name in "cpu_sys_mem", "cpu_user_rss", "kv_cache_tokens":
+            self.fit([f"rss,{name}", *(f"5000,{900 + 400 * i}" for i in ROWS)], status=1)
 
     def test_a_name_that_says_nothing_is_pointed_out(self):
         run = self.fit(["spare", *(9000 - 50 * i for i in ROWS)], status=0)
@@ -69,6 +79,8 @@ class FreeText(Logs):
             ([f"Step {10 * i}: RSS = {70 + 8.1 * i:.2f} MB" for i in ROWS], 0.81, "iteration"),
             ([f"date = {10101 + i:08} 0 memory = 1800.25 MB (pe= 0)" for i in ROWS], 0, "row"),
             ([f"MemAvailable:  {9000 - 4 * i} kB" for i in ROWS], 4, "row"),
+            ([f"Free memory: {9000 - 4 * i} kB" for i in ROWS], 4, "row"),
+            ([f"RSS after free: {9000 + 4 * i} kB" for i in ROWS], 4, "row"),
             (["CMDLINE python3 loop.py"]
              + [f"MEM {100 + i:.3f} {1777888800 + i / 2:.4f}" for i in ROWS], 2, "second"),
             ([line for i in ROWS for line in
