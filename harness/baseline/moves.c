@@ -107,10 +107,13 @@ static bool moved_between_calls(const struct entry *recorded, const struct entry
 
     /* A steady leak that was fixed has left no pool for another call to find empty. */
     FOR_EACH (own, recorded->causes) {
-        if (is_beside(own, cause) && (recycles || own->pool || cause->pool)) {
+        if (!is_beside(own, cause))
+            continue;
+        if (recycles || own->pool || cause->pool)
             weigh(&balance, own->slope, slope_like(measured, own));
-            pooled += recycles || own->pool ? own->slope : 0;
-        }
+        else
+            weigh(&balance, 0, fmax(0, slope_like(measured, own) - own->slope));
+        pooled += recycles || own->pool ? own->slope : 0;
     }
     FOR_EACH (own, measured->causes)
         if (is_beside(own, cause) && slope_like(recorded, own) == 0)

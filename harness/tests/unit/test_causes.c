@@ -37,6 +37,8 @@ static const struct {
      HEAP(64, LIB(hdf5, H5Oget_info3, 64)), OUTCOME_SAME, 0},
     {"a pool under another call", HEAP(900, POOL(libmine, send, 900)),
      HEAP(900, POOL(libmine, send, 300) "," POOL(libmine, reduce, 600)), OUTCOME_SAME, 0},
+    {"a pool under a call with a known leak", HEAP(300, POOL(libmine, send, 100) "," LIB(libmine, open, 200)),
+     HEAP(300, LIB(libmine, open, 300)), OUTCOME_SAME, 0},
     {"free lists under another call", HEAP(900, LIB(hdf5, H5Dwrite, 900)), HEAP(900, LIB(hdf5, H5Dopen, 900)),
      OUTCOME_SAME, 0},
     {"a pool's list of its blocks", HEAP(900, POOL(libmine, send, 900)),
