@@ -62,6 +62,9 @@
 #define CALLABLE_EXPORTER "exporter " /* a module that defines the function */
 #define CALLABLE_SKIPPED  "skipped "  /* the number of calls, which were all skipped */
 
+/* Under --tick-every: tools of a script's pipelines, which are seldom its real program. */
+#define FILTER_PROGRAMS " sleep cat tee tail grep sed awk gzip "
+
 enum exit_state { EXIT_RUNNING, EXIT_ENDED, EXIT_NOT_STARTED };
 
 /* Written by a rank's supervisor when it starts the program, and again when that ends. */

@@ -116,7 +116,8 @@ static bool add_rank(struct launch *launch, struct record *record, const struct 
     const int failure = worker_settle(process, record, options);
     struct record *whole = options->tick_every > 0 ? copy_record(record) : NULL;
 
-    launch->measured_seconds += (double)record->iterations * options->tick_every;
+    if (!process->is_filter)
+        launch->measured_seconds += (double)record->iterations * options->tick_every;
     launch->most_resident =
         fmax(launch->most_resident,
              fmax((double)record->peak.resident, (double)record->series[METRIC_RSS].sketch.peak));

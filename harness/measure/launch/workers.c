@@ -8,6 +8,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 
 /* As shares of the loop. A worker may be idle towards the end for longer if it often is. */
@@ -32,6 +33,12 @@ static int by_rank_and_age(const void *left, const void *right)
     return (a->lineage.born_at > b->lineage.born_at) - (a->lineage.born_at < b->lineage.born_at);
 }
 
+static bool is_filter(const struct record *header)
+{
+    return header->lineage.ancestors[0] != header->lineage.supervisor &&
+           strstr(FILTER_PROGRAMS, pool_printf(" %.*s ", RECORD_NAME_SIZE, header->program));
+}
+
 static struct relative read_relative(const char *path, struct record *header)
 {
     char name[2 * RECORD_NAME_SIZE];
@@ -46,7 +53,8 @@ static struct relative read_relative(const char *path, struct record *header)
                              .family = map_mix_text(0, name),
                              .lineage = header->lineage,
                              .state = header->state,
-                             .iterations = header->iterations};
+                             .iterations = header->iterations,
+                             .is_filter = is_filter(header)};
 }
 
 static void find_elders(const struct relatives *all)
@@ -185,7 +193,8 @@ static bool is_minor_step(const struct relative *process, const struct record *r
 {
     if (options->tick_every == 0 || process->lineage.ancestors[0] == process->lineage.supervisor)
         return false;
-    return is_brief(process) || (options->is_job && record->state == RECORD_RUNNING);
+    return process->is_filter || is_brief(process) ||
+           (options->is_job && record->state == RECORD_RUNNING);
 }
 
 /* Tools such as grep answer with their status, and a worker may take the end of its input ill. */
@@ -196,7 +205,7 @@ static bool status_is_failure(const struct relative *worker)
     if (worker->was_dismissed)
         return false;
     if (!lineage->leader)
-        return !is_brief(worker);
+        return !worker->is_filter && !is_brief(worker);
     return lineage->origin < FIRST_TICKS && worker->iterations >= VERDICT_MIN_ITERATIONS &&
            lineage->left_at > 0 && lineage->left_at < worker->elder->iterations;
 }

@@ -15,6 +15,7 @@ struct relative {
     struct record_lineage lineage;
     enum record_state state;
     int64_t iterations;
+    bool is_filter; /* such as grep, beside a script's real program */
 
     const struct relative *elder; /* its nearest ancestor that ticks; NULL unless it is a worker */
     bool was_dismissed;           /* the program told it to end */

@@ -81,9 +81,7 @@ class Script(JobTest):
 
     def test_a_step_that_is_replaced_is_bounded(self):
         script = self.script("job.sh", f"for n in 1 2; do {program('job')} leak 100; done")
-        self.assertEqual(
-            self.job(script, status=0).metric("heap")["course"], "ended"
-        )
+        self.assertEqual(self.job(script, status=0).metric("heap")["course"], "ended")
 
     def test_the_long_step_decides(self):
         job = program("job")
@@ -102,6 +100,15 @@ class Script(JobTest):
         script = self.script("job.sh", f"(printf %3000000s; {AWAIT_TICK}) | tail >/dev/null")
         run = self.job("--timeout", "5m", script, status=None)
         self.assertEqual([rank["program"] for rank in run.result["ranks"]], ["tail"])
+
+    def test_a_large_filter_neither_passes_nor_fails_a_job(self):
+        (self.folder / "patterns").write_text("".join(f"error {i * 7919}.\n" for i in range(8000)))
+        for feed, wrong in ("", 4), (f"{program('job_static')} fill 400; ", 0):
+            pipeline = f"({AWAIT_TICK}; {feed}sleep 0.5) | grep -F -f patterns"
+            script = self.script("job.sh", f"{pipeline} || echo no errors")
+            run = self.job("--timeout", "5m", script, status=None)
+            self.assertIn(run.status, {0, 3, 4} - {wrong}, run.text)
+            self.assertEqual([rank["program"] for rank in run.result["ranks"]], ["grep"])
 
     def test_a_first_step_does_not_pass_for_what_was_not_measured(self):
         job = program("job")

@@ -34,9 +34,7 @@ static const char wrappers[] = " sh bash dash ash ksh mksh zsh csh tcsh fish env
                                "orterun prterun orted prted prte hydra_pmi_proxy unshare nsenter "
                                "bwrap setpriv runuser su prlimit stdbuf setarch chrt ionice ";
 
-/* Likewise these, unless they are the command itself, or until their heap is larger than a buffer.
- */
-static const char filters[] = " sleep cat tee tail grep sed awk gzip ";
+/* Likewise a filter, unless it is the command itself, or until its heap is larger than a buffer. */
 enum { FILTER_BYTES = 1 << 20 };
 
 static pthread_mutex_t ticking = PTHREAD_MUTEX_INITIALIZER;
@@ -58,7 +56,7 @@ static bool program_is_among(const char *names)
 
 static bool is_idle_filter(void)
 {
-    return !settings.is_command && program_is_among(filters) &&
+    return !settings.is_command && program_is_among(FILTER_PROGRAMS) &&
            counters_live_bytes() < FILTER_BYTES;
 }
 
