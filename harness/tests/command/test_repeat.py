@@ -54,6 +54,7 @@ class NewProcess(RepeatTest):
         self.assertEqual(self.repeat("./saved", status=0).stdout.count("done"), 1)
         self.assertEqual(self.repeat("./saved", "leak", status=1).metric("heap")["slope"], 80)
         self.assertEqual(self.slope_with_three_lines("./saved", "read", "twice"), 2 * 3 * 80)
+        self.assertEqual(list(self.folder.glob("fort.*")), [])
 
     def test_cxx_reads_its_input_in_each_pass(self):
         for how in "read", "read_unsynced":

@@ -18,6 +18,9 @@ program saved
   total = 1
   open (newunit=unit, file='/dev/null', iostat=error)
   close (unit)
+  open (5, blank='null')
+  open (6, encoding='UTF-8')
+  write (0, *) 'started'
   if (command_argument_count() == 1) allocate (lost(10))
   if (command_argument_count() == 2) then
     open (10, file='input')

@@ -12,7 +12,8 @@
 /* Out of the way of the descriptors that a program counts on getting. */
 enum { HIGH_DESCRIPTOR = 200 };
 
-enum { INPUT_UNIT = 5, FIXED_UNITS = 1000 };
+enum { ERROR_UNIT = 0, INPUT_UNIT = 5, OUTPUT_UNIT = 6, FIXED_UNITS = 1000 };
+enum { OPEN_HAS_FILE = 1 << 8, OPEN_HAS_NEWUNIT = 1 << 23 };
 
 /* What gfortran passes for OPEN, CLOSE or REWIND. With no flags, only the unit is read. */
 struct statement {
@@ -134,12 +135,23 @@ STAND_IN int fclose(FILE *stream)
     return is_standard && passes_remain() ? fflush(stream) : HIDDEN(fclose)(stream);
 }
 
+/* Without FILE=, an OPEN only changes the mode of a unit that the runtime has connected. */
+static bool connects_numbered_unit(const struct statement *statement)
+{
+    const int unit = statement->unit;
+
+    if (statement->flags & OPEN_HAS_NEWUNIT || unit < 0 || unit >= FIXED_UNITS)
+        return false;
+    return statement->flags & OPEN_HAS_FILE ||
+           (unit != ERROR_UNIT && unit != INPUT_UNIT && unit != OUTPUT_UNIT);
+}
+
 /* Fortran closes its units as a program ends. One that is still open would go on where it was. */
 void _gfortran_st_open(struct statement *statement)
 {
     const int unit = statement->unit;
 
-    if (image_contains(CALLER) && unit >= 0 && unit < FIXED_UNITS) {
+    if (image_contains(CALLER) && connects_numbered_unit(statement)) {
         if (opened_in[unit] && opened_in[unit] < pass)
             _gfortran_st_close(&(struct statement){.unit = unit});
         opened_in[unit] = pass;
