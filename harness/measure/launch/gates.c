@@ -38,10 +38,12 @@ int gates_check_spelling(const struct measure_options *options,
     texts_add(&ours, GATE_RETAINED);
     for (const struct metric_spec *spec = metric_specs; spec->name; spec++)
         *LIST_PUSH(ours) = spec->name;
-    FOR_EACH (name, options->gate)
-        if (!texts_contain(measured, *name) && !texts_contain(ours, *name) &&
-            text_nearest(*name, ours.items, ours.count))
+    FOR_EACH (name, options->gate) {
+        const char *nearest = text_nearest(*name, ours.items, ours.count);
+        if (!texts_contain(measured, *name) && !texts_contain(ours, *name) && nearest &&
+            text_is_typo_of(*name, nearest))
             return refuse("gate", *name, ours);
+    }
     return 0;
 }
 

@@ -392,6 +392,8 @@ class BeforeALaunch(FaultTest):
         run = self.measure("--gate", "rsss", "--", script, *IDLE[1:], status=2)
         self.assertIn("did you mean rss?", run.stderr)
         self.assertEqual((self.folder / "launches").read_text(), "\n")
+        self.measure("--gate", "rows", "--", script, *IDLE[1:], status=2)  # a late gauge, maybe
+        self.assertGreater(len((self.folder / "launches").read_text()), 2)
 
 
 if __name__ == "__main__":
