@@ -6,6 +6,8 @@
 static const double LEAST_SITE_SHARE = 0.2;     /* of the steepest, for another to have a finding */
 static const double MOST = 0.5, NOTABLE = 0.05; /* shares of a site */
 
+static const double FAR_MORE = 2; /* times what the script holds */
+
 static struct result_finding finding_against(enum party party, enum evidence evidence,
                                              const char *library, const char *held_by)
 {
@@ -59,14 +61,23 @@ static bool runs_python(const struct result_site *site)
     return false;
 }
 
-static bool has_holder(const struct result_site *site, const struct result_holder *variable)
+static double share_of(const struct result_site *site, const struct result_holder *variable)
 {
     FOR_EACH (holder, site->holders)
         if (strcmp(holder->module, variable->module) == 0 &&
             strcmp(holder->symbol, variable->symbol) == 0 &&
             strcmp(holder->offset, variable->offset) == 0)
-            return true;
-    return false;
+            return holder->share;
+    return 0;
+}
+
+static double slope_held_by(const struct result *result, const struct result_holder *variable)
+{
+    double slope = 0;
+
+    FOR_EACH (site, result->sites)
+        slope += site->slope * share_of(site, variable);
+    return slope;
 }
 
 /*
@@ -79,7 +90,7 @@ static const struct result_holder *keeper_of(const struct result *result,
     FOR_EACH (site, result->sites)
         FOR_EACH (other, site->holders)
             if (*holder->package && other->in_script && !*other->container &&
-                other->share >= NOTABLE && has_holder(site, holder))
+                other->share >= NOTABLE && share_of(site, holder) > 0)
                 return other;
     return holder;
 }
@@ -91,6 +102,17 @@ static struct result_finding weigh_site(const struct result *result, const struc
     return site->lost.value > MOST * site->slope ? weigh_loss(site) : (struct result_finding){0};
 }
 
+/* Pointers cannot tell a list of live objects from a leak beside them, so a heavy one is named. */
+static struct result_finding weigh_list(const struct result *result, const struct result_site *site)
+{
+    const struct result_holder *list = site->holders.items;
+
+    if (site->holders.count == 0 || list->share <= MOST ||
+        slope_held_by(result, list) <= FAR_MORE * slope_held_by(result, keeper_of(result, list)))
+        return (struct result_finding){0};
+    return finding_against(PARTY_UNKNOWN, EVIDENCE_LISTED_OBJECTS, list->package, list->symbol);
+}
+
 static bool is_found(const struct result *result, const struct result_finding *finding)
 {
     FOR_EACH (earlier, result->blame)
@@ -99,6 +121,12 @@ static bool is_found(const struct result *result, const struct result_finding *f
                                             : strcmp(earlier->library, finding->library) == 0))
             return true;
     return false;
+}
+
+static void add_finding(struct result *result, struct result_finding finding)
+{
+    if (finding.party && !is_found(result, &finding))
+        *LIST_PUSH(result->blame) = finding;
 }
 
 /* The handles of objects that a package keeps at the same line are that package's too. */
@@ -131,8 +159,9 @@ void keepers_blame(struct result *result)
         if (finding.party == PARTY_LIBRARY && finding.evidence == EVIDENCE_KEPT_OBJECTS &&
             strcmp(finding.library, site->library) == 0)
             pass_on_handles(result, site, finding.library);
-        if (finding.party && site->slope >= LEAST_SITE_SHARE * steepest &&
-            !is_found(result, &finding))
-            *LIST_PUSH(result->blame) = finding;
+        if (finding.party && site->slope >= LEAST_SITE_SHARE * steepest) {
+            add_finding(result, finding);
+            add_finding(result, weigh_list(result, site));
+        }
     }
 }

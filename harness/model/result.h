@@ -253,6 +253,7 @@ enum evidence {
     EVIDENCE_MESSAGES_UNCOUNTED,
     EVIDENCE_KEPT_OBJECTS,
     EVIDENCE_LOST_OBJECTS,
+    EVIDENCE_LISTED_OBJECTS, /* a package holds far more, beside each that the script keeps */
 };
 
 /* Whose fault some growth is. The frames may be NULL. */

@@ -16,7 +16,7 @@ const char *const party_words[] = {"", "caller", "intermediary", "library", "unk
 static const char *const evidence_words[] = {
     "", "handles", "handles_flat", "handles_inconclusive", "counters_off", "returned_memory",
     "stored_for_caller", "unreceived_messages", "unmatched_receives", "messages_uncounted",
-    "kept_objects", "lost_objects", NULL};
+    "kept_objects", "lost_objects", "listed_objects", NULL};
 static const char *const free_list_words[] = {"", "off", "on", NULL};
 static const char *const holder_kind_words[] = {
     "", "variable", "local", "thread_local", "thread", "mapping", "shared", "many", "collector",

@@ -158,6 +158,10 @@ static const char *growth_remark(const struct result *result, const struct resul
 
     if (finding->evidence == EVIDENCE_KEPT_OBJECTS || finding->evidence == EVIDENCE_LOST_OBJECTS)
         return objects_remark(result, finding);
+    if (finding->evidence == EVIDENCE_LISTED_OBJECTS)
+        return pool_printf("%s keeps most of the memory, in %s. The fault is its own if that still "
+                           "grows once the script keeps nothing.",
+                           package_text(result, finding->library), finding->held_by);
     if (finding->party == PARTY_CALLER)
         return unmatched_remark(finding);
     if (finding->party == PARTY_LIBRARY)

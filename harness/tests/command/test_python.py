@@ -201,7 +201,9 @@ class Blame(PythonTest, BundleTest):
         self.write_loop("import depot; kept = []", "kept.append(depot.Listed())")
         run = self.run_script("loop.py")
         self.assertEqual(run.result["sites"][0]["holders"][0]["symbol"], "_live")
-        self.assertEqual(self.parties(run), {("caller", "depot", "kept")})
+        expected = {("caller", "depot", "kept"), ("unknown", "depot", "_live")}
+        self.assertEqual(self.parties(run), expected)
+        self.assertIn("keeps most of the memory, in _live", " ".join(run.stdout.split()))
 
     def test_a_package_is_named_with_its_version_everywhere(self):
         self.write_loop("import depot", "depot.remember(5000)")
