@@ -26,7 +26,12 @@ from suite_table import Case, list_cases  # noqa: E402
 
 MOST_ADDED, MOST_PER_GB = 0.2, 3.0
 LOOKS = 2
+VERDICT_STATUSES, SKIPPED = (0, 1, 3), 77
 HEAPS = [(1000000, "list"), (1024, "scattered"), (64, "list"), (64, "scattered")]
+
+
+class Skipped(Exception):
+    pass
 
 
 def cpu_time() -> float:
@@ -37,14 +42,19 @@ def cpu_time() -> float:
 def seconds(case: Case, options: list[str], folder: Path, by_cpu: bool) -> float:
     clock = cpu_time if by_cpu else time.monotonic
     start = clock()
-    subprocess.run(
+    run = subprocess.run(
         [*case.command[:2], *options, *case.command[2:]],
         cwd=folder,
         env={**os.environ, **case.environment},
         stdin=subprocess.DEVNULL,
         capture_output=True,
+        text=True,
         check=False,
     )
+    if run.returncode == SKIPPED:
+        raise Skipped
+    if run.returncode not in VERDICT_STATUSES:
+        sys.exit(f"{case.name} ended with status {run.returncode}:\n{run.stderr}")
     return clock() - start
 
 
@@ -68,7 +78,7 @@ def without_baseline(case: Case, folder: Path) -> Case:
         options.append(word)
         if word == "--update-baseline":
             options.pop()
-        elif len(options) > 1 and options[-2] == "--baseline":
+        elif options[-2:-1] == ["--baseline"] or options[-2:] == ["--gate", "retained"]:
             del options[-2:]
     program = case.command[case.command.index("--") :]
     return Case(case.name, [*case.command[:2], *options, *program], case.environment)
@@ -78,11 +88,16 @@ def measure_suite(arguments: argparse.Namespace) -> list[str]:
     folder, missed = arguments.build / "reproducers", []
     print("| Case | `--no-holders`, s | Added, s |\n|---|--:|--:|")
     for case in list_cases(folder):
-        if "--" in case.command and re.search(arguments.cases, case.name):
+        if "--" not in case.command or not re.search(arguments.cases, case.name):
+            continue
+        try:
             off, more = added(without_baseline(case, folder), folder, arguments)
-            print(f"| {case.name} | {off:.2f} | {more:.2f} |", flush=True)
-            if more > MOST_ADDED:
-                missed.append(f"{case.name} takes {more:.2f} s more")
+        except Skipped:
+            print(f"| {case.name} | skipped | |", flush=True)
+            continue
+        print(f"| {case.name} | {off:.2f} | {more:.2f} |", flush=True)
+        if more > MOST_ADDED:
+            missed.append(f"{case.name} takes {more:.2f} s more")
     return missed
 
 
