@@ -9,6 +9,20 @@
 #include <stdio.h>
 #include <string.h>
 
+/*
+ * Open MPI can hang when the tags of its nonblocking collectives, which count down, meet those of
+ * MPI_Dist_graph_create: its issue 13918. This takes them past that point.
+ */
+static void pass_clashing_tags(void)
+{
+    for (int i = 0; i < 64; i++) {
+        int value = 0;
+        MPI_Request request;
+        MPI_Ibcast(&value, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+}
+
 int main(int argc, char **argv)
 {
     int control = argc == 2 && strcmp(argv[1], "control") == 0;
@@ -28,6 +42,7 @@ int main(int argc, char **argv)
 
     int next = (rank + 1) % size, degree = 1, weight = 1;
 
+    pass_clashing_tags();
     long n = memslope_begin(1000);
     for (long i = 0; i < n; i++) {
         MPI_Comm graph;
