@@ -6,6 +6,7 @@
  *   WITNESS_CLOCK    if set, every process is sampled by the clock instead
  */
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
 #include <memslope.h>
@@ -76,7 +77,8 @@ static void *sample_by_clock(void *unused)
 {
     struct timespec now;
 
-    while (usleep(PERIOD_US) == 0 && clock_gettime(CLOCK_MONOTONIC, &now) == 0)
+    /* A program's setuid() interrupts the sleep, though every signal is blocked. */
+    while ((usleep(PERIOD_US) == 0 || errno == EINTR) && clock_gettime(CLOCK_MONOTONIC, &now) == 0)
         sample(now.tv_sec * 1000 + now.tv_nsec / 1000000);
     return unused;
 }
