@@ -22,11 +22,12 @@ from statistics import median
 ROOT = Path(__file__).resolve().parents[3]
 sys.path.insert(0, str(ROOT / "ci"))
 
+from bench.speed.runs import VERDICT_STATUSES  # noqa: E402
 from suite_table import Case, list_cases  # noqa: E402
 
 MOST_ADDED, MOST_PER_GB = 0.2, 3.0
 LOOKS = 2
-VERDICT_STATUSES, SKIPPED = (0, 1, 3), 77
+SKIPPED = 77
 HEAPS = [(1000000, "list"), (1024, "scattered"), (64, "list"), (64, "scattered")]
 
 
